@@ -1,0 +1,98 @@
+//! Keccak on four states at once, and on one with BMI's `andn` and `rorx`.
+
+use core::arch::x86_64::*;
+
+use crate::keccak::permutation::{Word, permute_scalar, permute_words};
+use crate::keccak::{Lanes, State};
+
+#[target_feature(enable = "bmi1,bmi2")]
+pub(super) fn permute(state: &mut State) {
+    permute_scalar(state);
+}
+
+#[target_feature(enable = "avx2")]
+pub(super) fn permute_lanes(lanes: &mut Lanes<'_>) {
+    let Some(states) = lanes.addresses() else { return };
+    // SAFETY: the addresses come from the exclusive references in `lanes`.
+    let mut words = unsafe { gather(states) }.map(Four);
+    permute_words(&mut words);
+    // SAFETY: as above.
+    unsafe { scatter(states, &words.map(|word| word.0)) };
+}
+
+/// Transposes four states into 25 vectors.
+///
+/// # Safety
+/// Each address must be valid for reading a state.
+#[inline]
+#[target_feature(enable = "avx2")]
+pub(crate) unsafe fn gather(states: [*mut State; 4]) -> [__m256i; 25] {
+    let [a, b, c, d] = states.map(|state| state.cast::<i64>());
+    let mut words = [_mm256_setzero_si256(); 25];
+    // SAFETY: the loads cover words 0 to 24 of each state.
+    unsafe {
+        for i in (0..24).step_by(2) {
+            let ac = _mm256_loadu2_m128i(c.add(i).cast(), a.add(i).cast());
+            let bd = _mm256_loadu2_m128i(d.add(i).cast(), b.add(i).cast());
+            words[i] = _mm256_unpacklo_epi64(ac, bd);
+            words[i + 1] = _mm256_unpackhi_epi64(ac, bd);
+        }
+        words[24] = _mm256_setr_epi64x(*a.add(24), *b.add(24), *c.add(24), *d.add(24));
+    }
+    words
+}
+
+/// Undoes [`gather`].
+///
+/// # Safety
+/// Each address must be valid for writing a state.
+#[inline]
+#[target_feature(enable = "avx2")]
+pub(crate) unsafe fn scatter(states: [*mut State; 4], words: &[__m256i; 25]) {
+    let [a, b, c, d] = states.map(|state| state.cast::<i64>());
+    // SAFETY: the stores cover words 0 to 24 of each state.
+    unsafe {
+        for i in (0..24).step_by(2) {
+            let ac = _mm256_unpacklo_epi64(words[i], words[i + 1]);
+            let bd = _mm256_unpackhi_epi64(words[i], words[i + 1]);
+            _mm256_storeu2_m128i(c.add(i).cast(), a.add(i).cast(), ac);
+            _mm256_storeu2_m128i(d.add(i).cast(), b.add(i).cast(), bd);
+        }
+        *a.add(24) = _mm256_extract_epi64::<0>(words[24]);
+        *b.add(24) = _mm256_extract_epi64::<1>(words[24]);
+        *c.add(24) = _mm256_extract_epi64::<2>(words[24]);
+        *d.add(24) = _mm256_extract_epi64::<3>(words[24]);
+    }
+}
+
+/// One word of four states. Only [`permute_lanes`] makes these, so AVX2 is there for the methods.
+#[derive(Clone, Copy)]
+struct Four(__m256i);
+
+impl Word for Four {
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        // SAFETY: see the type.
+        Self(unsafe { _mm256_xor_si256(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn xor_constant(self, constant: u64) -> Self {
+        // SAFETY: see the type.
+        self.xor(Self(unsafe { _mm256_set1_epi64x(constant as i64) }))
+    }
+
+    #[inline(always)]
+    fn rotate<const LEFT: i32, const RIGHT: i32>(self) -> Self {
+        // SAFETY: see the type.
+        Self(unsafe {
+            _mm256_or_si256(_mm256_slli_epi64::<LEFT>(self.0), _mm256_srli_epi64::<RIGHT>(self.0))
+        })
+    }
+
+    #[inline(always)]
+    fn chi(self, b: Self, c: Self) -> Self {
+        // SAFETY: see the type.
+        self.xor(Self(unsafe { _mm256_andnot_si256(b.0, c.0) }))
+    }
+}

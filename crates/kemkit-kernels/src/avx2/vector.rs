@@ -1,0 +1,89 @@
+//! Loads and stores over array references, so that the kernels need no pointers.
+
+use core::arch::x86_64::*;
+
+/// An integer type: it has no padding, and any bits are a value.
+pub(super) trait Integer: Copy {}
+impl Integer for u8 {}
+impl Integer for i8 {}
+impl Integer for i16 {}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+pub(super) fn load<T: Integer, const N: usize>(from: &[T; N]) -> __m256i {
+    const { assert!(size_of::<[T; N]>() == 32) };
+    // SAFETY: the array is 32 bytes long, and the load needs no alignment.
+    unsafe { _mm256_loadu_si256(from.as_ptr().cast()) }
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+pub(super) fn store<T: Integer, const N: usize>(to: &mut [T; N], vector: __m256i) {
+    const { assert!(size_of::<[T; N]>() == 32) };
+    // SAFETY: the array is 32 bytes long, and the store needs no alignment.
+    unsafe { _mm256_storeu_si256(to.as_mut_ptr().cast(), vector) }
+}
+
+/// Loads the first 16 bytes of `from`.
+#[inline]
+#[target_feature(enable = "avx2")]
+pub(super) fn load_half<T: Integer>(from: &[T]) -> __m128i {
+    assert!(size_of_val(from) >= 16);
+    // SAFETY: the length was just checked, and the load needs no alignment.
+    unsafe { _mm_loadu_si128(from.as_ptr().cast()) }
+}
+
+/// Overwrites the first 16 bytes of `to`.
+#[inline]
+#[target_feature(enable = "avx2")]
+pub(super) fn store_half<T: Integer>(to: &mut [T], vector: __m128i) {
+    assert!(size_of_val(to) >= 16);
+    // SAFETY: the length was just checked, and the store needs no alignment.
+    unsafe { _mm_storeu_si128(to.as_mut_ptr().cast(), vector) }
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+pub(super) fn splat(value: i16) -> __m256i {
+    _mm256_set1_epi16(value)
+}
+
+/// Keeps the optimizer from rewriting what is done with `vector` by what it knows of its value.
+#[inline]
+#[target_feature(enable = "avx2")]
+pub(super) fn opaque(mut vector: __m256i) -> __m256i {
+    // SAFETY: the assembly is a comment.
+    unsafe {
+        core::arch::asm!(
+            "/* {0} */",
+            inout(ymm_reg) vector,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    vector
+}
+
+/// Repeats a block for each listed index. The compiler does not unroll loops of this size reliably.
+macro_rules! unrolled {
+    (for $index:ident in [$($value:literal),+] $body:block) => {
+        $({
+            let $index: usize = $value;
+            $body
+        })+
+    };
+}
+pub(super) use unrolled;
+
+/// A constant array of integers from an expression in the index.
+macro_rules! table {
+    (|$index:ident in $len:literal| $value:expr) => {{
+        let mut table = [0; $len];
+        let mut $index: usize = 0;
+        while $index < $len {
+            table[$index] = $value;
+            $index += 1;
+        }
+        table
+    }};
+}
+pub(super) use table;

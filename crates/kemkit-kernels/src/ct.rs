@@ -1,0 +1,149 @@
+//! Comparing, selecting and wiping secrets without branching on them.
+
+use core::ops::{Deref, DerefMut};
+
+/// A secret truth value: all ones or all zeros.
+#[derive(Clone, Copy)]
+pub struct Mask(u8);
+
+impl Mask {
+    /// Whether `a` and `b` are equal. Their lengths are public.
+    pub fn equal(a: &[u8], b: &[u8]) -> Self {
+        if a.len() != b.len() {
+            return Self(0);
+        }
+        let mut difference = a.iter().zip(b).fold(0, |bits, (x, y)| bits | (x ^ y));
+        // Hidden twice: so that the loop cannot stop early, and so that no user of the mask knows
+        // that it has only two values.
+        hide(&mut difference);
+        let mut mask = (u16::from(difference).wrapping_sub(1) >> 8) as u8;
+        hide(&mut mask);
+        Self(mask)
+    }
+
+    /// Overwrites `target` with `source` if the mask is true.
+    #[inline]
+    pub fn copy_if<const N: usize>(self, target: &mut [u8; N], source: &[u8; N]) {
+        for (old, new) in target.iter_mut().zip(source) {
+            *old ^= self.0 & (*old ^ new);
+        }
+    }
+
+    /// Makes the value public. The caller says why an observer learns it anyway.
+    #[inline]
+    pub fn declassify(self) -> bool {
+        let mut value = [self.0];
+        declassify(&mut value);
+        value[0] != 0
+    }
+}
+
+/// Makes the optimizer forget what it knows of `value`.
+#[inline(always)]
+pub(crate) fn hide<T>(value: &mut T) {
+    #[cfg(all(
+        not(miri),
+        any(
+            target_arch = "x86",
+            target_arch = "x86_64",
+            target_arch = "arm",
+            target_arch = "aarch64",
+            target_arch = "riscv32",
+            target_arch = "riscv64"
+        )
+    ))]
+    {
+        let address = core::ptr::from_mut(value);
+        // SAFETY: the assembly is a comment.
+        unsafe { core::arch::asm!("/* {0} */", in(reg) address, options(nostack, preserves_flags)) }
+        return;
+    }
+    #[allow(unreachable_code)] // Targets without stable inline assembly get the best effort.
+    core::hint::black_box(value);
+}
+
+/// Marks bytes that derive from a secret as public. The caller says why they are.
+///
+/// It does nothing, except in the build that runs under memcheck.
+#[inline(always)]
+pub fn declassify(_bytes: &mut [u8]) {
+    #[cfg(kemkit_memcheck)]
+    memcheck::request(memcheck::MAKE_DEFINED, _bytes);
+}
+
+/// Valgrind's client requests. Memcheck reports a branch or an address that depends on undefined
+/// bytes, so marking the secrets undefined turns it into a constant-time checker.
+#[cfg(kemkit_memcheck)]
+pub mod memcheck {
+    const TOOL: usize = (b'M' as usize) << 24 | (b'C' as usize) << 16;
+    const MAKE_UNDEFINED: usize = TOOL + 1;
+    pub(super) const MAKE_DEFINED: usize = TOOL + 2;
+
+    /// Marks bytes as secret.
+    pub fn classify(bytes: &mut [u8]) {
+        request(MAKE_UNDEFINED, bytes);
+    }
+
+    pub(super) fn request(code: usize, bytes: &mut [u8]) {
+        let arguments = [code, bytes.as_mut_ptr() as usize, bytes.len(), 0, 0, 0];
+        // SAFETY: the rotations add up to two full turns and the exchange is with itself, so a CPU
+        // changes only the flags. Valgrind knows the sequence, reads `arguments` and writes `rdx`.
+        unsafe {
+            core::arch::asm!(
+                "rol rdi, 3", "rol rdi, 13", "rol rdi, 61", "rol rdi, 51", "xchg rbx, rbx",
+                in("rax") arguments.as_ptr(),
+                inout("rdx") 0usize => _,
+                options(nostack),
+            );
+        }
+    }
+}
+
+/// Plain data that has an all-zero value.
+pub trait Zeroed: Copy {
+    /// That value.
+    const ZERO: Self;
+}
+
+impl Zeroed for u8 {
+    const ZERO: Self = 0;
+}
+
+impl<T: Zeroed, const N: usize> Zeroed for [T; N] {
+    const ZERO: Self = [T::ZERO; N];
+}
+
+/// A value that is overwritten with zeros when dropped.
+///
+/// `zeroize::Zeroizing` writes one element at a time, which would double the cost of a decryption.
+#[derive(Clone)]
+pub struct Secret<T: Zeroed>(T);
+
+impl<T: Zeroed> Secret<T> {
+    /// A zero value, to be filled in place so that no copy is left behind.
+    pub const ZERO: Self = Self(T::ZERO);
+}
+
+impl<T: Zeroed> Deref for Secret<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T: Zeroed> DerefMut for Secret<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.0
+    }
+}
+
+impl<T: Zeroed> Drop for Secret<T> {
+    #[inline]
+    fn drop(&mut self) {
+        self.0 = T::ZERO;
+        zeroize::optimization_barrier(&self.0);
+    }
+}

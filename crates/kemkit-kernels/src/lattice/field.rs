@@ -1,0 +1,101 @@
+//! The constants of Z_q that the back ends share, derived at compile time.
+
+// Nothing here runs on a secret, or at run time at all.
+#![allow(clippy::integer_division_remainder_used)]
+
+use super::Q;
+
+const MODULUS: i64 = Q as i64;
+
+/// q⁻¹ mod 2¹⁶.
+pub(crate) const Q_INVERSE: i16 = -3327;
+const _: () = assert!(Q.wrapping_mul(Q_INVERSE) == 1);
+
+/// 128⁻¹ mod q: the factor that ends the inverse NTT.
+const SCALE: i64 = 3303;
+const _: () = assert!(128 * SCALE % MODULUS == 1);
+
+/// round(2^exponent / q), for dividing by q with a multiplication.
+pub(crate) const fn reciprocal(exponent: usize) -> i16 {
+    let rounded = ((1 << exponent) + MODULUS / 2) / MODULUS;
+    assert!(rounded <= i16::MAX as i64);
+    rounded as i16
+}
+
+/// A constant to multiply by. With `x` any `i16`,
+/// `mulhi(x, value) - mulhi(x * twisted, q)` is the product, at most |x|·q/2¹⁷ + (q + 1)/2 in size.
+#[derive(Clone, Copy)]
+pub(crate) struct Factor {
+    /// The constant times 2¹⁶, centred mod q.
+    pub value: i16,
+    /// `value` · q⁻¹ mod 2¹⁶.
+    pub twisted: i16,
+}
+
+impl Factor {
+    pub const ONE: Self = Self::new(1);
+    /// Takes a value into Montgomery form.
+    pub const MONTGOMERY: Self = Self::new(1 << 16);
+    pub const SCALE: Self = Self::new(SCALE);
+    /// The twiddle of the inverse NTT's last layer, with the final scaling folded in.
+    pub const SCALED_ZETA: Self = Self::new(zeta(1) * SCALE);
+
+    const fn new(constant: i64) -> Self {
+        let value = (((constant << 16) + MODULUS / 2) % MODULUS - MODULUS / 2) as i16;
+        let twisted = value.wrapping_mul(Q_INVERSE);
+        Self { value, twisted }
+    }
+
+    /// The twiddle for `block` of the NTT layer that has `blocks` blocks.
+    pub const fn twiddle(inverse: bool, blocks: usize, block: usize) -> Self {
+        let index = if inverse { 2 * blocks - 1 - block } else { blocks + block };
+        Self::new(zeta(index))
+    }
+
+    /// What coefficient `i` is multiplied by in a multiplier's constant half: 1 or γ, and 2¹⁶.
+    pub const fn gamma(i: usize) -> Self {
+        match i % 2 {
+            0 => Self::MONTGOMERY,
+            _ => Self::new((17 * zeta(i / 2) * zeta(i / 2) % MODULUS) << 16),
+        }
+    }
+}
+
+/// ζ^BitRev₇(i), with ζ = 17.
+const fn zeta(i: usize) -> i64 {
+    let mut exponent = (i as u8).reverse_bits() >> 1;
+    let mut power = 1;
+    while exponent > 0 {
+        power = power * 17 % MODULUS;
+        exponent -= 1;
+    }
+    power
+}
+
+/// One factor for each lane of a vector, split so that each half loads at once.
+#[derive(Clone, Copy)]
+#[repr(C, align(32))]
+pub(crate) struct Factors<const N: usize> {
+    pub value: [i16; N],
+    pub twisted: [i16; N],
+}
+
+/// A constant `[Factors<LANES>; COUNT]` from an expression in the vector's and the lane's index.
+macro_rules! factor_table {
+    (|$vector:ident in $count:literal, $lane:ident in $lanes:literal| $factor:expr) => {{
+        let mut table = [Factors { value: [0; $lanes], twisted: [0; $lanes] }; $count];
+        let mut $vector = 0;
+        while $vector < $count {
+            let mut $lane = 0;
+            while $lane < $lanes {
+                let factor: Factor = $factor;
+                table[$vector].value[$lane] = factor.value;
+                table[$vector].twisted[$lane] = factor.twisted;
+                $lane += 1;
+            }
+            $vector += 1;
+        }
+        table
+    }};
+}
+pub(crate) use factor_table;

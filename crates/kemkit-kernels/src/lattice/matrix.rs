@@ -1,0 +1,137 @@
+//! Expanding the public matrix Â from its seed, as a job for the Keccak lanes.
+
+use super::{MAX_RANK, NttPoly};
+use crate::Backend;
+use crate::ct::Zeroed;
+use crate::keccak::{Function, Job, Lanes, State};
+
+const MAX_ENTRIES: usize = MAX_RANK * MAX_RANK;
+
+/// A set of entries of the matrix: bit n stands for entry n in row-major order.
+type Set = u32;
+
+fn members(mut set: Set) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// Â\[i, j\] ← SampleNTT(ρ ‖ j ‖ i) (FIPS 203, algorithm 13, lines 3 to 7).
+pub struct MatrixSampler<'a> {
+    states: [State; MAX_ENTRIES],
+    filled: [u16; MAX_ENTRIES],
+    backend: Backend,
+    entries: &'a mut [NttPoly],
+    rank: usize,
+    /// The unfinished entries that have had no block, one, and more. Most finish with their third.
+    by_progress: [Set; 3],
+    awaited: Set,
+    boarded: Set,
+}
+
+impl<'a> MatrixSampler<'a> {
+    /// A job that fills the `rank`² `entries`, once it is [started](Self::start).
+    #[inline]
+    pub fn new(backend: Backend, rank: usize, entries: &'a mut [NttPoly]) -> Self {
+        assert!(rank <= MAX_RANK && entries.len() == rank * rank);
+        Self {
+            states: Zeroed::ZERO,
+            filled: [0; MAX_ENTRIES],
+            backend,
+            entries,
+            rank,
+            by_progress: [0; 3],
+            awaited: Set::MAX,
+            boarded: 0,
+        }
+    }
+
+    /// Gives the job its seed, once.
+    #[inline]
+    pub fn start(&mut self, rho: &[u8; 32]) -> &mut Self {
+        for i in 0..self.rank {
+            for j in 0..self.rank {
+                self.states[i * self.rank + j].seed(Function::SHAKE128, rho, &[j as u8, i as u8]);
+            }
+        }
+        self.by_progress[0] = (1 << self.entries.len()) - 1;
+        self
+    }
+
+    /// Makes the job count as done once rows 0 to `row` are. Later rows still fill spare lanes.
+    #[inline]
+    pub fn through_row(&mut self, row: usize) -> &mut Self {
+        self.awaited = (1 << ((row + 1) * self.rank)) - 1;
+        self
+    }
+
+    /// The matrix in row-major order. The rows that were waited for are complete.
+    #[inline]
+    pub fn entries(&self) -> &[NttPoly] {
+        self.entries
+    }
+
+    /// Picks up to `count` entries, the awaited ones first. Among those, the least advanced go
+    /// first, so that all finish together and no entry ends up in a permutation of its own.
+    fn choose(&self, mut count: usize) -> Set {
+        let mut chosen = 0;
+        let next_row = (self.awaited << self.rank) & !self.awaited;
+        for urgency in [self.awaited, next_row, !(self.awaited | next_row)] {
+            for progress in self.by_progress {
+                for entry in members(urgency & progress) {
+                    if count == 0 {
+                        return chosen;
+                    }
+                    chosen |= 1 << entry;
+                    count -= 1;
+                }
+            }
+        }
+        chosen
+    }
+
+    /// Takes what `entry` still needs from its latest block, and says whether that was enough.
+    fn sample(&mut self, entry: usize) -> bool {
+        let missing = &mut self.entries[entry].0[self.filled[entry].into()..];
+        let gained = match missing.first_chunk_mut() {
+            Some(room) => self.backend.sample_uniform(&self.states[entry], room),
+            None => {
+                let mut spare = [0; 128];
+                let gained = self.backend.sample_uniform(&self.states[entry], &mut spare);
+                missing.copy_from_slice(&spare[..missing.len()]);
+                gained
+            }
+        };
+        self.filled[entry] += gained as u16;
+        gained >= missing.len()
+    }
+}
+
+impl Job for MatrixSampler<'_> {
+    fn board<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
+        self.boarded = self.choose(lanes.free());
+        let (mut states, mut passed) = (self.states.iter_mut(), 0);
+        for entry in members(self.boarded) {
+            if let Some(state) = states.nth(entry - passed) {
+                lanes.offer(state);
+            }
+            passed = entry + 1;
+        }
+    }
+
+    fn advance(&mut self) {
+        let moved = self.boarded;
+        let [none, one, more] = self.by_progress;
+        self.by_progress = [none & !moved, one & !moved | none & moved, more | one & moved];
+        for entry in members(moved) {
+            self.by_progress[2] &= !(Set::from(self.sample(entry)) << entry);
+        }
+    }
+
+    #[inline]
+    fn is_done(&self) -> bool {
+        self.by_progress.iter().all(|set| set & self.awaited == 0)
+    }
+}

@@ -1,0 +1,23 @@
+//! The arithmetic under `kemkit`: Keccak in lanes, ML-KEM's ring, and Poly1305.
+//!
+//! This crate makes no API promise, and `kemkit` pins its exact version. It holds all of the
+//! project's `unsafe` code, behind a safe interface: a [`Backend`] proves that the CPU can run the
+//! kernels it leads to.
+
+#![no_std]
+#![warn(clippy::integer_division_remainder_used)]
+
+#[cfg(feature = "std")]
+extern crate std;
+
+mod backend;
+pub mod ct;
+pub mod keccak;
+pub mod lattice;
+mod poly1305;
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod portable;
+
+pub use backend::{Backend, UnusableBackend};
