@@ -109,6 +109,20 @@ impl<J: Job> Job for Meanwhile<J> {
     }
 }
 
+/// No job, for a caller that has no company to offer.
+impl Job for () {
+    #[inline]
+    fn board<'a>(&'a mut self, _: &mut Lanes<'a>) {}
+
+    #[inline]
+    fn advance(&mut self) {}
+
+    #[inline]
+    fn is_done(&self) -> bool {
+        true
+    }
+}
+
 impl<A: Job, B: Job> Job for (A, B) {
     #[inline]
     fn board<'a>(&'a mut self, lanes: &mut Lanes<'a>) {

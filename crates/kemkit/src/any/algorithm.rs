@@ -1,0 +1,136 @@
+//! Algorithms as values: their names, sizes and standing.
+
+use core::fmt;
+use core::str::FromStr;
+
+use super::schemes::{LongTerm, SCHEMES, Scheme};
+use crate::Error;
+
+/// A KEM with its parameters. Parse one from its name, ignoring case, `-` and `_`.
+#[derive(Clone, Copy)]
+pub struct Algorithm(pub(super) &'static Scheme);
+
+/// How far an algorithm has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// A published standard.
+    Standard,
+    /// A research paper's proposal.
+    Research,
+}
+
+impl Algorithm {
+    /// Every algorithm.
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        SCHEMES.iter().map(Self)
+    }
+
+    /// Its name, such as `ML-KEM-768`.
+    pub fn name(self) -> &'static str {
+        self.0.name
+    }
+
+    /// Its standing.
+    pub fn status(self) -> Status {
+        self.0.status
+    }
+
+    /// The size of a public key in bytes.
+    pub fn encapsulation_key_len(self) -> usize {
+        self.0.public_len
+    }
+
+    /// The size of a ciphertext in bytes.
+    pub fn ciphertext_len(self) -> usize {
+        self.0.ciphertext_len
+    }
+
+    /// The size of a shared secret in bytes.
+    pub fn shared_secret_len(self) -> usize {
+        32
+    }
+
+    /// Whether a key may decapsulate only once, and so can only be an
+    /// [`EphemeralKey`](super::EphemeralKey).
+    pub fn is_single_use(self) -> bool {
+        self.0.long_term.is_none()
+    }
+
+    /// The algorithm for long-term keys beside this one: itself, or for ML-KEM-EtM the ML-KEM of
+    /// the same level.
+    pub fn long_term_companion(self) -> Self {
+        let same_keys =
+            |other: &Self| other.encapsulation_key_len() == self.encapsulation_key_len();
+        let mut reusable = core::iter::once(self).chain(Self::all()).filter(|a| !a.is_single_use());
+        reusable.find(same_keys).unwrap_or(self)
+    }
+
+    /// The byte that stands for it in `kex` messages.
+    pub(crate) fn code(self) -> u8 {
+        self.0.code
+    }
+
+    pub(crate) fn long_term(self) -> Result<&'static LongTerm, Error> {
+        self.0.long_term.as_ref().ok_or(Error::SingleUse)
+    }
+}
+
+impl PartialEq for Algorithm {
+    fn eq(&self, other: &Self) -> bool {
+        self.code() == other.code()
+    }
+}
+
+impl Eq for Algorithm {}
+
+impl core::hash::Hash for Algorithm {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        self.code().hash(state);
+    }
+}
+
+impl FromStr for Algorithm {
+    type Err = UnknownAlgorithm;
+
+    fn from_str(name: &str) -> Result<Self, UnknownAlgorithm> {
+        fn letters(name: &str) -> impl Iterator<Item = u8> {
+            name.bytes().filter(|c| !b"-_".contains(c)).map(|c| c.to_ascii_lowercase())
+        }
+        Self::all().find(|known| letters(known.name()).eq(letters(name))).ok_or(UnknownAlgorithm)
+    }
+}
+
+impl fmt::Display for Algorithm {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Debug for Algorithm {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Standard => "standard",
+            Self::Research => "research",
+        })
+    }
+}
+
+/// A name is not that of any [`Algorithm`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct UnknownAlgorithm;
+
+impl fmt::Display for UnknownAlgorithm {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("unknown algorithm")
+    }
+}
+
+impl core::error::Error for UnknownAlgorithm {}

@@ -1,0 +1,170 @@
+//! The table of algorithms, and the object-safe face of each typed key.
+
+use alloc::boxed::Box;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use zeroize::Zeroizing;
+
+use super::Status;
+use crate::etm::{self, Cmac, Gmac, Kmac256, Mac, Poly1305};
+use crate::mlkem::{self, MlKem512, MlKem768, MlKem1024, Params};
+use crate::{Error, RandomSource, SharedSecret};
+
+/// The codes are part of the `kex` format, and never change.
+pub(super) static SCHEMES: &[Scheme] = &[
+    ml_kem::<MlKem512>("ML-KEM-512", 0x01),
+    ml_kem::<MlKem768>("ML-KEM-768", 0x02),
+    ml_kem::<MlKem1024>("ML-KEM-1024", 0x03),
+    ml_kem_etm::<MlKem512, Poly1305>("ML-KEM-EtM-512-Poly1305", 0x10),
+    ml_kem_etm::<MlKem512, Gmac>("ML-KEM-EtM-512-GMAC", 0x11),
+    ml_kem_etm::<MlKem512, Cmac>("ML-KEM-EtM-512-CMAC", 0x12),
+    ml_kem_etm::<MlKem512, Kmac256>("ML-KEM-EtM-512-KMAC256", 0x13),
+    ml_kem_etm::<MlKem768, Poly1305>("ML-KEM-EtM-768-Poly1305", 0x14),
+    ml_kem_etm::<MlKem768, Gmac>("ML-KEM-EtM-768-GMAC", 0x15),
+    ml_kem_etm::<MlKem768, Cmac>("ML-KEM-EtM-768-CMAC", 0x16),
+    ml_kem_etm::<MlKem768, Kmac256>("ML-KEM-EtM-768-KMAC256", 0x17),
+    ml_kem_etm::<MlKem1024, Poly1305>("ML-KEM-EtM-1024-Poly1305", 0x18),
+    ml_kem_etm::<MlKem1024, Gmac>("ML-KEM-EtM-1024-GMAC", 0x19),
+    ml_kem_etm::<MlKem1024, Cmac>("ML-KEM-EtM-1024-CMAC", 0x1a),
+    ml_kem_etm::<MlKem1024, Kmac256>("ML-KEM-EtM-1024-KMAC256", 0x1b),
+];
+
+type Parser<T> = fn(&[u8]) -> Result<Arc<T>, Error>;
+type Generator = fn(&mut dyn RandomSource) -> Result<Box<dyn Ephemeral>, Error>;
+type Encapsulation = Result<(Vec<u8>, SharedSecret), Error>;
+
+pub(super) struct Scheme {
+    pub name: &'static str,
+    pub code: u8,
+    pub status: Status,
+    pub public_len: usize,
+    pub ciphertext_len: usize,
+    pub parse: Parser<dyn Public>,
+    pub generate: Generator,
+    pub long_term: Option<LongTerm>,
+}
+
+/// What only a scheme with reusable keys has.
+pub(crate) struct LongTerm {
+    pub seed_len: usize,
+    pub(super) from_seed: Parser<dyn Reusable>,
+    pub(super) from_expanded: Parser<dyn Reusable>,
+}
+
+const fn ml_kem<P: Params>(name: &'static str, code: u8) -> Scheme {
+    Scheme {
+        name,
+        code,
+        status: Status::Standard,
+        public_len: size_of::<P::KeyBytes>(),
+        ciphertext_len: size_of::<P::Ciphertext>(),
+        parse: |bytes| Ok(Arc::new(mlkem::EncapsulationKey::<P>::from_bytes(bytes)?)),
+        generate: |rng| Ok(Box::new(mlkem::DecapsulationKey::<P>::generate_with_rng(rng)?)),
+        long_term: Some(LongTerm {
+            seed_len: 64,
+            from_seed: |seed| Ok(Arc::new(mlkem::DecapsulationKey::<P>::from_seed(seed)?)),
+            from_expanded: |bytes| {
+                Ok(Arc::new(mlkem::DecapsulationKey::<P>::from_expanded(bytes)?))
+            },
+        }),
+    }
+}
+
+const fn ml_kem_etm<P: Params, M: Mac>(name: &'static str, code: u8) -> Scheme {
+    Scheme {
+        name,
+        code,
+        status: Status::Research,
+        public_len: size_of::<P::KeyBytes>(),
+        ciphertext_len: size_of::<P::EtmCiphertext>(),
+        parse: |bytes| Ok(Arc::new(etm::EncapsulationKey::<P, M>::from_bytes(bytes)?)),
+        generate: |rng| Ok(Box::new(etm::DecapsulationKey::<P, M>::generate_with_rng(rng)?)),
+        long_term: None,
+    }
+}
+
+pub(super) trait Prepared: Send + Sync {
+    fn encapsulate(&self, rng: &mut dyn RandomSource) -> Encapsulation;
+}
+
+pub(super) trait Public: Prepared {
+    fn as_bytes(&self) -> &[u8];
+    fn prepare(&self) -> Arc<dyn Prepared>;
+}
+
+/// It borrows the key so as not to copy it out of its box. `EphemeralKey` allows one call.
+pub(super) trait Ephemeral: Send + Sync {
+    fn public(&self) -> Arc<dyn Public>;
+    fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error>;
+
+    fn decapsulate_implicit(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
+        self.decapsulate(ciphertext)
+    }
+}
+
+pub(super) trait Reusable: Ephemeral {
+    fn seed(&self) -> Option<&[u8]>;
+    fn to_expanded(&self) -> Option<Zeroizing<Vec<u8>>>;
+}
+
+/// Every scheme's public keys have the same methods.
+macro_rules! public_keys {
+    ($module:ident<$($parameter:ident: $bound:ident),*>) => {
+        impl<$($parameter: $bound),*> Public for $module::EncapsulationKey<$($parameter),*> {
+            fn as_bytes(&self) -> &[u8] {
+                self.as_bytes()
+            }
+
+            fn prepare(&self) -> Arc<dyn Prepared> {
+                Arc::new(self.prepare())
+            }
+        }
+        public_keys!(@encapsulate $module::EncapsulationKey<$($parameter: $bound),*>);
+        public_keys!(@encapsulate $module::PreparedKey<$($parameter: $bound),*>);
+    };
+    (@encapsulate $module:ident::$key:ident<$($parameter:ident: $bound:ident),*>) => {
+        impl<$($parameter: $bound),*> Prepared for $module::$key<$($parameter),*> {
+            fn encapsulate(&self, rng: &mut dyn RandomSource) -> Encapsulation {
+                let (ciphertext, secret) = self.encapsulate_with_rng(rng)?;
+                Ok((AsRef::<[u8]>::as_ref(&ciphertext).to_vec(), secret))
+            }
+        }
+    };
+}
+public_keys!(mlkem<P: Params>);
+public_keys!(etm<P: Params, M: Mac>);
+
+impl<P: Params> Ephemeral for mlkem::DecapsulationKey<P> {
+    fn public(&self) -> Arc<dyn Public> {
+        Arc::new(self.encapsulation_key().clone())
+    }
+
+    fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
+        self.decapsulate(ciphertext)
+    }
+}
+
+impl<P: Params> Reusable for mlkem::DecapsulationKey<P> {
+    fn seed(&self) -> Option<&[u8]> {
+        self.seed()
+    }
+
+    fn to_expanded(&self) -> Option<Zeroizing<Vec<u8>>> {
+        Some(Zeroizing::new((*self.to_expanded()).as_ref().to_vec()))
+    }
+}
+
+impl<P: Params, M: Mac> Ephemeral for etm::DecapsulationKey<P, M> {
+    fn public(&self) -> Arc<dyn Public> {
+        Arc::new(self.encapsulation_key().clone())
+    }
+
+    fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
+        self.explicit(ciphertext)
+    }
+
+    fn decapsulate_implicit(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
+        self.implicit(ciphertext)
+    }
+}

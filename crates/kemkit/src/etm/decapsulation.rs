@@ -1,0 +1,138 @@
+//! Single-use private keys, and decapsulation (the paper's figure 11).
+
+use core::fmt;
+use core::marker::PhantomData;
+
+use kemkit_kernels::Backend;
+use kemkit_kernels::ct::{Mask, Secret};
+use kemkit_kernels::keccak::{Hash, Job};
+
+use super::mac::Tag;
+use super::{EncapsulationKey, Mac};
+use crate::error::ensure_length;
+use crate::kpke::{self, DecryptionKey, EncodedKey, EncryptionKey, Params, hash_g, hash_j};
+use crate::random::draw;
+use crate::secret::halves;
+use crate::{Error, RandomSource, SharedSecret};
+
+/// A private key that decapsulates once. It is wiped on drop and hidden from `Debug`.
+///
+/// Decapsulating consumes it, whatever the outcome. It cannot be cloned, exported, made from an
+/// ML-KEM key, or given where a long-term key is asked for.
+pub struct DecapsulationKey<P: Params, M: Mac> {
+    secret: DecryptionKey<P>,
+    public: EncapsulationKey<P, M>,
+    pub(super) h: [u8; 32],
+    z: Secret<[u8; 32]>,
+}
+
+impl<P: Params, M: Mac> DecapsulationKey<P, M> {
+    pub(super) const ZERO: Self = Self {
+        secret: DecryptionKey::ZERO,
+        public: EncapsulationKey(EncodedKey::ZERO, PhantomData),
+        h: [0; 32],
+        z: Secret::ZERO,
+    };
+
+    /// Makes a fresh key.
+    #[cfg(feature = "getrandom")]
+    #[inline]
+    pub fn generate() -> Result<Self, Error> {
+        Self::generate_with_rng(&mut crate::OsRandom)
+    }
+
+    /// Makes a key from the 64 bytes d ‖ z from `rng`. Replaying them would reuse the key.
+    pub fn generate_with_rng(rng: &mut dyn RandomSource) -> Result<Self, Error> {
+        let (backend, seed) = (Backend::current(), draw(rng)?);
+        let mut rho_sigma = Secret::<[u8; 64]>::ZERO;
+        kpke::expand_seed::<P>(backend, halves(&seed).0).read(&mut *rho_sigma);
+
+        let (mut key, mut h, mut unneeded) = (Self::ZERO, [0; 32], EncryptionKey::ZERO);
+        key.start(backend, &seed, &rho_sigma, &mut unneeded).read(&mut h);
+        key.h = h;
+        Ok(key)
+    }
+
+    /// Key generation between its two hashes: from G(d ‖ k) to the job that computes H(ek).
+    /// Without re-encryption, the key does not keep Â and t̂.
+    #[inline]
+    pub(super) fn start(
+        &mut self,
+        backend: Backend,
+        seed: &[u8; 64],
+        rho_sigma: &[u8; 64],
+        unneeded: &mut EncryptionKey<P>,
+    ) -> Hash<'_> {
+        *self.z = *halves(seed).1;
+        kpke::generate(backend, rho_sigma, unneeded, &mut self.secret, &mut self.public.0)
+    }
+
+    /// The public key.
+    #[inline]
+    pub fn encapsulation_key(&self) -> &EncapsulationKey<P, M> {
+        &self.public
+    }
+
+    /// Recovers the secret in `ciphertext`, or returns [`Error::Rejected`] if its tag is wrong.
+    #[inline]
+    pub fn decapsulate(self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
+        self.explicit(ciphertext)
+    }
+
+    /// Like [`decapsulate`](Self::decapsulate), but a wrong tag gives a secret that nobody else
+    /// knows, in the same time as a right one. It is slower: it hashes the whole ciphertext.
+    #[inline]
+    pub fn decapsulate_implicit(self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
+        self.implicit(ciphertext)
+    }
+
+    pub(crate) fn explicit(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
+        ensure_length!(CiphertextLength, ciphertext.len(), size_of::<P::EtmCiphertext>());
+        let (genuine, secret) = self.open(Backend::current(), (), ciphertext);
+        // Explicit rejection makes the verdict public.
+        if genuine.declassify() { Ok(secret) } else { Err(Error::Rejected) }
+    }
+
+    pub(crate) fn implicit(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
+        ensure_length!(CiphertextLength, ciphertext.len(), size_of::<P::EtmCiphertext>());
+        let backend = Backend::current();
+        let mut rejection = hash_j(backend, &self.z, ciphertext);
+        let (genuine, accepted) = self.open(backend, &mut rejection, ciphertext);
+
+        let mut secret = SharedSecret::ZERO;
+        rejection.read(&mut *secret.0);
+        genuine.copy_if(&mut secret.0, &accepted.0);
+        Ok(secret)
+    }
+
+    /// Whether the tag is right, and the secret if it is.
+    #[inline]
+    fn open(
+        &self,
+        backend: Backend,
+        mut company: impl Job,
+        ciphertext: &[u8],
+    ) -> (Mask, SharedSecret) {
+        let (c, tag) = ciphertext.split_at(size_of::<P::Ciphertext>());
+
+        // m ← K-PKE.Decrypt(c′);  K̄ ‖ k ← G(m ‖ h)
+        let (mut m, mut keys) = (Secret::<[u8; 32]>::ZERO, Secret::<[u8; 64]>::ZERO);
+        self.secret.decrypt(backend, c, &mut m);
+        hash_g(backend, &m, &self.h).read_beside(&mut company, &mut *keys);
+        let (k_bar, k) = halves(&keys);
+
+        // The right tag for a forged ciphertext is a secret too.
+        let mut expected = Secret::<Tag>::ZERO;
+        *expected = M::tag(backend, k, c);
+
+        let mut secret = SharedSecret::ZERO;
+        hash_j(backend, k_bar, tag).read_beside(company, &mut *secret.0);
+        (Mask::equal(&*expected, tag), secret)
+    }
+}
+
+impl<P: Params, M: Mac> fmt::Debug for DecapsulationKey<P, M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("etm::DecapsulationKey(..)")
+    }
+}

@@ -1,0 +1,281 @@
+//! K-PKE (FIPS 203, section 5): the encryption scheme under ML-KEM and ML-KEM-EtM.
+//!
+//! Hashing is handed to the caller as jobs, so that a transform can run its own hashes in the same
+//! permutations. Line numbers are those of the standard's algorithms.
+
+mod params;
+
+pub use params::{MlKem512, MlKem768, MlKem1024, Params};
+
+use kemkit_kernels::Backend;
+use kemkit_kernels::ct::{Secret, Zeroed, declassify};
+use kemkit_kernels::keccak::{Function, Hash, Job, Meanwhile};
+use kemkit_kernels::lattice::{MatrixSampler, NoiseSampler, NttPoly, Poly, Width};
+
+use crate::Error;
+use crate::error::ensure_length;
+use crate::secret::halves;
+
+/// G(a ‖ b) (section 4.1).
+#[inline]
+pub(crate) fn hash_g<'a>(backend: Backend, a: &[u8; 32], b: &'a [u8]) -> Hash<'a> {
+    Hash::of(backend, Function::SHA3_512, a, b)
+}
+
+/// J(a ‖ b) (section 4.1).
+#[inline]
+pub(crate) fn hash_j<'a>(backend: Backend, a: &[u8; 32], b: &'a [u8]) -> Hash<'a> {
+    Hash::of(backend, Function::SHAKE256, a, b)
+}
+
+/// ByteEncode₁₂(t̂) ‖ ρ, known to pass the modulus check.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct EncodedKey<P: Params>(P::KeyBytes);
+
+impl<P: Params> EncodedKey<P> {
+    pub const ZERO: Self = Self(Zeroed::ZERO);
+
+    /// The checks of section 7.2.
+    #[inline]
+    pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
+        ensure_length!(PublicKeyLength, bytes.len(), size_of::<P::KeyBytes>());
+        let backend = Backend::current();
+        if !bytes.as_chunks().0.iter().all(|row| backend.is_canonical(row)) {
+            return Err(Error::ModulusCheck);
+        }
+        let mut key = Self::ZERO;
+        key.0.as_mut().copy_from_slice(bytes);
+        Ok(key)
+    }
+
+    #[inline]
+    pub fn as_bytes(&self) -> &[u8] {
+        self.0.as_ref()
+    }
+
+    /// H(ek).
+    #[inline]
+    pub fn hash(&self, backend: Backend) -> Hash<'_> {
+        Hash::of(backend, Function::SHA3_256, &[], self.as_bytes())
+    }
+}
+
+/// A public key in the form that encryption computes with.
+#[derive(Clone)]
+pub(crate) struct EncryptionKey<P: Params> {
+    /// Â, row by row.
+    a: P::Matrix,
+    t: P::Vector,
+}
+
+/// ŝ.
+#[derive(Clone)]
+pub(crate) struct DecryptionKey<P: Params>(Secret<P::Multipliers>);
+
+/// One secret polynomial in each domain, reused throughout an operation and wiped after it.
+struct Scratch {
+    poly: Secret<Poly>,
+    ntt: Secret<NttPoly>,
+}
+
+impl Scratch {
+    const ZERO: Self = Self { poly: Secret::ZERO, ntt: Secret::ZERO };
+
+    /// The NTT of noise polynomial `n`.
+    #[inline]
+    fn noise(&mut self, backend: Backend, noise: &NoiseSampler, n: usize) -> &NttPoly {
+        noise.sample(n, &mut self.poly);
+        backend.ntt(&self.poly, &mut self.ntt);
+        &self.ntt
+    }
+}
+
+/// Algorithm 13, line 1: (ρ, σ) ← G(d ‖ k).
+#[inline]
+pub(crate) fn expand_seed<P: Params>(backend: Backend, d: &[u8; 32]) -> Hash<'static> {
+    hash_g(backend, d, const { &[P::K as u8] })
+}
+
+/// The rest of algorithm 13, K-PKE.KeyGen, from ρ ‖ σ.
+///
+/// Returns H(ek), which absorbs each row of the key while the next is sampled, and is unfinished.
+pub(crate) fn generate<'a, P: Params>(
+    backend: Backend,
+    rho_sigma: &[u8; 64],
+    EncryptionKey { a, t }: &mut EncryptionKey<P>,
+    DecryptionKey(s): &mut DecryptionKey<P>,
+    encoded: &'a mut EncodedKey<P>,
+) -> Hash<'a> {
+    let (rho, sigma) = halves(rho_sigma);
+    let (rows, encoded_rho) = encoded.0.as_mut().as_chunks_mut::<384>();
+    encoded_rho.copy_from_slice(rho);
+    declassify(encoded_rho); // It is part of the public key.
+
+    // 3–15: Â from ρ; s and e from σ.
+    let mut matrix = MatrixSampler::new(backend, P::K, a.as_mut());
+    let mut noise = NoiseSampler::new(backend);
+    matrix.start(&encoded_rho.as_chunks().0[0]);
+    backend.run((noise.start(sigma, P::ETA1, 2 * P::K, 0), matrix.through_row(0)));
+
+    // 16: ŝ ← NTT(s)
+    let mut scratch = Scratch::ZERO;
+    for (i, s) in s.as_mut().iter_mut().enumerate() {
+        backend.multiplier(scratch.noise(backend, &noise, i), s);
+    }
+
+    // 17–19: t̂ ← Â ∘ ŝ + NTT(e);  ek ← ByteEncode₁₂(t̂) ‖ ρ
+    let mut h = Hash::new(backend, Function::SHA3_256);
+    for (i, (t, row)) in t.as_mut().iter_mut().zip(rows).enumerate() {
+        backend.run((Meanwhile(&mut h), matrix.through_row(i)));
+        backend.dot(&matrix.entries()[i * P::K..], 1, s.as_ref(), t);
+        backend.add_ntt(t, scratch.noise(backend, &noise, P::K + i));
+        backend.encode(t, row);
+        declassify(row); // It is part of the public key.
+        backend.decode(row, t); // Unreduced, t̂ is out of range and says more than the key does.
+        h.absorb(row);
+    }
+    h.absorb(encoded_rho).close();
+    h
+}
+
+/// Algorithm 14, lines 9 to 17: y, e₁ and e₂ from the coins r.
+#[inline]
+pub(crate) fn start_noise<'a, P: Params>(
+    noise: &'a mut NoiseSampler,
+    r: &[u8; 32],
+) -> &'a mut NoiseSampler {
+    noise.start(r, P::ETA1, P::K, P::K + 1)
+}
+
+impl<P: Params> EncryptionKey<P> {
+    pub const ZERO: Self = Self { a: Zeroed::ZERO, t: Zeroed::ZERO };
+
+    /// Algorithm 14, lines 2 to 8. `meanwhile` gets the job that samples Â, to run beside its own;
+    /// what it leaves undone is finished afterwards.
+    #[inline]
+    pub fn expand<T>(
+        &mut self,
+        backend: Backend,
+        encoded: &EncodedKey<P>,
+        meanwhile: impl FnOnce(&mut MatrixSampler<'_>) -> T,
+    ) -> T {
+        let (rows, rho) = encoded.as_bytes().as_chunks::<384>();
+        for (row, t) in rows.iter().zip(self.t.as_mut()) {
+            backend.decode(row, t);
+        }
+        let mut matrix = MatrixSampler::new(backend, P::K, self.a.as_mut());
+        let result = meanwhile(matrix.start(&rho.as_chunks().0[0]));
+        backend.run(&mut matrix);
+        result
+    }
+
+    /// The whole of algorithm 14, K-PKE.Encrypt, with `company` in the lanes that its hashing
+    /// leaves free.
+    #[inline]
+    pub fn encrypt_beside(
+        &self,
+        backend: Backend,
+        company: impl Job,
+        m: &[u8; 32],
+        r: &[u8; 32],
+        c: &mut [u8],
+    ) {
+        let mut noise = NoiseSampler::new(backend);
+        backend.run((Meanwhile(company), start_noise::<P>(&mut noise, r)));
+        self.encrypt(backend, m, &noise, c);
+    }
+
+    /// Algorithm 14, lines 18 to 24, with the noise from [`start_noise`].
+    pub fn encrypt(&self, backend: Backend, m: &[u8; 32], noise: &NoiseSampler, c: &mut [u8]) {
+        let (c1, c2) = c.split_at_mut(P::K * P::DU.bytes());
+        let mut scratch = Scratch::ZERO;
+
+        // 18: ŷ ← NTT(y)
+        let mut y = Secret::<P::Multipliers>::ZERO;
+        for (i, y) in y.as_mut().iter_mut().enumerate() {
+            backend.multiplier(scratch.noise(backend, noise, i), y);
+        }
+
+        // 19, 22: u ← NTT⁻¹(Âᵀ ∘ ŷ) + e₁;  c₁ ← ByteEncode(Compress(u))
+        let Scratch { poly: sum, ntt: product } = &mut scratch;
+        let mut term = Secret::<Poly>::ZERO;
+        for (i, c1) in c1.chunks_exact_mut(P::DU.bytes()).enumerate() {
+            backend.dot(&self.a.as_ref()[i..], P::K, y.as_ref(), product);
+            backend.inverse_ntt(product, sum);
+            noise.sample(P::K + i, &mut term);
+            backend.add(sum, &term);
+            backend.compress(P::DU, sum, c1);
+        }
+
+        // 20, 21, 23: v ← NTT⁻¹(t̂ᵀ ∘ ŷ) + e₂ + Decompress₁(m);  c₂ ← ByteEncode(Compress(v))
+        backend.dot(self.t.as_ref(), 1, y.as_ref(), product);
+        backend.inverse_ntt(product, sum);
+        noise.sample(2 * P::K, &mut term);
+        backend.add(sum, &term);
+        backend.decompress(Width::D1, m, &mut term);
+        backend.add(sum, &term);
+        backend.compress(P::DV, sum, c2);
+    }
+}
+
+/// A public key with all that can be computed before the message is known.
+#[derive(Clone)]
+pub(crate) struct ExpandedKey<P: Params> {
+    pub pke: EncryptionKey<P>,
+    /// H(ek).
+    pub h: [u8; 32],
+}
+
+impl<P: Params> ExpandedKey<P> {
+    pub const ZERO: Self = Self { pke: EncryptionKey::ZERO, h: [0; 32] };
+
+    #[inline]
+    pub fn expand(&mut self, backend: Backend, encoded: &EncodedKey<P>) {
+        let Self { pke, h } = self;
+        pke.expand(backend, encoded, |matrix| encoded.hash(backend).read_beside(matrix, h));
+    }
+}
+
+impl<P: Params> DecryptionKey<P> {
+    pub const ZERO: Self = Self(Secret::ZERO);
+
+    /// Algorithm 15, line 5: ŝ ← ByteDecode₁₂(dk).
+    pub fn decode(&mut self, backend: Backend, bytes: &[u8]) {
+        let mut poly = Secret::<NttPoly>::ZERO;
+        for (bytes, s) in bytes.as_chunks().0.iter().zip(self.0.as_mut()) {
+            backend.decode(bytes, &mut poly);
+            backend.multiplier(&poly, s);
+        }
+    }
+
+    /// Algorithm 13, line 20: dk ← ByteEncode₁₂(ŝ).
+    pub fn encode(&self, backend: Backend, bytes: &mut [u8]) {
+        let mut poly = Secret::<NttPoly>::ZERO;
+        for (bytes, s) in bytes.as_chunks_mut().0.iter_mut().zip(self.0.as_ref()) {
+            backend.dot(&[NttPoly::ONE], 1, core::slice::from_ref(s), &mut poly);
+            backend.encode(&poly, bytes);
+        }
+    }
+
+    /// Algorithm 15, K-PKE.Decrypt.
+    pub fn decrypt(&self, backend: Backend, c: &[u8], m: &mut [u8; 32]) {
+        let (c1, c2) = c.split_at(P::K * P::DU.bytes());
+        let mut scratch = Scratch::ZERO;
+        let Scratch { poly: w, ntt: product } = &mut scratch;
+
+        // 3: û ← NTT(Decompress(ByteDecode(c₁)))
+        let mut u = P::Vector::ZERO;
+        for (c1, u) in c1.chunks_exact(P::DU.bytes()).zip(u.as_mut()) {
+            backend.decompress(P::DU, c1, w);
+            backend.ntt(w, u);
+        }
+
+        // 4, 6, 7: w ← v − NTT⁻¹(ŝᵀ ∘ û);  m ← ByteEncode₁(Compress₁(w))
+        let mut mask = Secret::<Poly>::ZERO;
+        backend.dot(u.as_ref(), 1, self.0.as_ref(), product);
+        backend.inverse_ntt(product, &mut mask);
+        backend.decompress(P::DV, c2, w);
+        backend.subtract(w, &mask);
+        backend.compress(Width::D1, w, m);
+    }
+}

@@ -1,0 +1,64 @@
+//! Fast, constant-time post-quantum key establishment.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`mlkem`] | ML-KEM (FIPS 203) |
+//! | [`etm`] | ML-KEM-EtM: a research KEM that decapsulates without re-encrypting, once per key |
+//! | [`any`] | every KEM behind one set of types, chosen by name |
+//! | [`kex`] | authenticated key exchange over any of them, without I/O |
+//! | [`keyfile`] | reading and writing keys as PKCS#8 and SubjectPublicKeyInfo |
+//!
+//! ```
+//! use kemkit::mlkem::{DecapsulationKey, MlKem768};
+//!
+//! let key = DecapsulationKey::<MlKem768>::generate()?;
+//! let (ciphertext, sent) = key.encapsulation_key().encapsulate()?;
+//! assert_eq!(key.decapsulate(&ciphertext)?, sent);
+//! # Ok::<(), kemkit::Error>(())
+//! ```
+//!
+//! The code has had no outside audit.
+
+#![no_std]
+#![forbid(unsafe_code)]
+#![warn(clippy::integer_division_remainder_used)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+#[cfg(feature = "alloc")]
+pub mod any;
+mod batch;
+mod error;
+pub mod etm;
+#[cfg(feature = "hazmat")]
+pub mod hazmat;
+#[cfg(feature = "alloc")]
+pub mod kex;
+#[cfg(feature = "keyfile")]
+pub mod keyfile;
+mod kpke;
+pub mod mlkem;
+mod random;
+mod secret;
+
+pub use error::Error;
+#[cfg(feature = "getrandom")]
+pub use random::OsRandom;
+pub use random::RandomSource;
+pub use secret::SharedSecret;
+
+use kemkit_kernels::Backend;
+
+/// The name of the back end in use: `portable`, `avx2` or `avx512`.
+///
+/// It is the fastest that the CPU can run, unless the environment variable `KEMKIT_BACKEND` names
+/// another. If that one cannot run here, the library ignores it and this returns
+/// [`Error::Backend`].
+pub fn backend() -> Result<&'static str, Error> {
+    Backend::requested().map(|_| Backend::current().name()).map_err(|_| Error::Backend)
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct ReadmeExamples;

@@ -1,0 +1,107 @@
+//! Many operations at once. One operation's serial hashes cannot fill the Keccak lanes, but those
+//! of a group can. The results are those of single calls in the same order.
+
+use kemkit_kernels::Backend;
+use kemkit_kernels::lattice::NoiseSampler;
+
+use super::encapsulation::finish;
+use super::{DecapsulationKey, EncapsulationKey};
+use crate::batch::{Digests, GROUP, digests, for_each_group};
+use crate::error::ensure_length;
+use crate::kpke::{self, EncryptionKey, Params, hash_g, hash_j, start_noise};
+use crate::secret::halves;
+use crate::{Error, RandomSource, SharedSecret};
+
+impl<P: Params> DecapsulationKey<P> {
+    /// Puts a fresh key in each of `keys`.
+    #[cfg(feature = "getrandom")]
+    pub fn generate_batch(keys: &mut [Option<Self>]) -> Result<(), Error> {
+        Self::generate_batch_with_rng(keys, &mut crate::OsRandom)
+    }
+
+    /// Puts a key in each of `keys`, made from the next 64 bytes of `rng`.
+    pub fn generate_batch_with_rng(
+        keys: &mut [Option<Self>],
+        rng: &mut dyn RandomSource,
+    ) -> Result<(), Error> {
+        let backend = Backend::current();
+        for_each_group(keys, rng, |_, seeds, keys| {
+            let g = seeds.iter().map(|seed| kpke::expand_seed::<P>(backend, halves(seed).0));
+            let rho_sigma = digests(backend, g);
+            let h = keys
+                .iter_mut()
+                .enumerate()
+                .map(|(i, key)| key.insert(Self::ZERO).start(backend, &seeds[i], &rho_sigma[i]));
+            let h = digests(backend, h);
+            for (key, h) in keys.iter_mut().flatten().zip(&*h) {
+                key.expanded.h = *h;
+            }
+        })
+    }
+
+    /// Puts the secret of each of `ciphertexts` in the same place in `secrets`.
+    ///
+    /// If any length is wrong, nothing is decapsulated.
+    pub fn decapsulate_batch(
+        &self,
+        ciphertexts: &[impl AsRef<[u8]>],
+        secrets: &mut [Option<SharedSecret>],
+    ) -> Result<(), Error> {
+        ensure_length!(BatchLength, secrets.len(), ciphertexts.len());
+        for c in ciphertexts {
+            ensure_length!(CiphertextLength, c.as_ref().len(), size_of::<P::Ciphertext>());
+        }
+        let backend = Backend::current();
+        let mut m = Digests::ZERO;
+        for (group, secrets) in ciphertexts.chunks(GROUP).zip(secrets.chunks_mut(GROUP)) {
+            for (c, m) in group.iter().zip(&mut *m) {
+                self.secret.decrypt(backend, c.as_ref(), m);
+            }
+            let g = m[..group.len()].iter().map(|m| hash_g(backend, m, &self.expanded.h));
+            let k_r = digests(backend, g);
+            let k_bar =
+                digests(backend, group.iter().map(|c| hash_j(backend, self.z(), c.as_ref())));
+
+            for (i, (c, secret)) in group.iter().zip(secrets).enumerate() {
+                let genuine = self.reencrypts_to(backend, (), &m[i], &k_r[i], c.as_ref());
+                let secret = secret.insert(SharedSecret::new(&k_bar[i]));
+                genuine.copy_if(&mut secret.0, halves(&k_r[i]).0);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<P: Params> EncapsulationKey<P> {
+    /// Encapsulates to each of `keys`, into the same place in `results`.
+    #[cfg(feature = "getrandom")]
+    pub fn encapsulate_batch(
+        keys: &[Self],
+        results: &mut [Option<(P::Ciphertext, SharedSecret)>],
+    ) -> Result<(), Error> {
+        Self::encapsulate_batch_with_rng(keys, results, &mut crate::OsRandom)
+    }
+
+    /// Encapsulates to each of `keys` with the next 32 bytes of `rng`.
+    pub fn encapsulate_batch_with_rng(
+        keys: &[Self],
+        results: &mut [Option<(P::Ciphertext, SharedSecret)>],
+        rng: &mut dyn RandomSource,
+    ) -> Result<(), Error> {
+        ensure_length!(BatchLength, results.len(), keys.len());
+        let backend = Backend::current();
+        let mut expanded = EncryptionKey::ZERO;
+        for_each_group(results, rng, |offset, m, results| {
+            let keys = &keys[offset..][..results.len()];
+            let h = digests::<32>(backend, keys.iter().map(|key| key.0.hash(backend)));
+            let k_r = digests(backend, m.iter().zip(&*h).map(|(m, h)| hash_g(backend, m, h)));
+
+            for (i, (key, result)) in keys.iter().zip(results).enumerate() {
+                let mut noise = NoiseSampler::new(backend);
+                start_noise::<P>(&mut noise, halves(&k_r[i]).1);
+                expanded.expand(backend, &key.0, |matrix| backend.run((matrix, &mut noise)));
+                *result = Some(finish(backend, &expanded, &m[i], &k_r[i], &noise));
+            }
+        })
+    }
+}

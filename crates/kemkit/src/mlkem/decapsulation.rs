@@ -1,0 +1,185 @@
+//! Private keys: ML-KEM.KeyGen and ML-KEM.Decaps.
+
+use core::fmt;
+
+use kemkit_kernels::Backend;
+use kemkit_kernels::ct::{Mask, Secret, Zeroed};
+use kemkit_kernels::keccak::{Hash, Job};
+use zeroize::Zeroizing;
+
+use super::EncapsulationKey;
+use crate::error::ensure_length;
+use crate::kpke::{self, DecryptionKey, EncodedKey, ExpandedKey, Params, hash_g, hash_j};
+use crate::random::draw;
+use crate::secret::halves;
+use crate::{Error, RandomSource, SharedSecret};
+
+/// A private key, held expanded. It is wiped on drop and hidden from `Debug`.
+#[derive(Clone)]
+pub struct DecapsulationKey<P: Params> {
+    pub(crate) secret: DecryptionKey<P>,
+    pub(crate) expanded: ExpandedKey<P>,
+    public: EncapsulationKey<P>,
+    /// d ‖ z. Of a key that was imported expanded, only z is known.
+    seed: Secret<[u8; 64]>,
+    has_seed: bool,
+}
+
+impl<P: Params> DecapsulationKey<P> {
+    pub(crate) const ZERO: Self = Self {
+        secret: DecryptionKey::ZERO,
+        expanded: ExpandedKey::ZERO,
+        public: EncapsulationKey(EncodedKey::ZERO),
+        seed: Secret::ZERO,
+        has_seed: false,
+    };
+
+    /// Makes a fresh key.
+    #[cfg(feature = "getrandom")]
+    #[inline]
+    pub fn generate() -> Result<Self, Error> {
+        Self::generate_with_rng(&mut crate::OsRandom)
+    }
+
+    /// Makes a key from the 64 bytes d ‖ z from `rng`.
+    #[inline]
+    pub fn generate_with_rng(rng: &mut dyn RandomSource) -> Result<Self, Error> {
+        Self::from_seed(&*draw::<64>(rng)?)
+    }
+
+    /// Expands the 64-byte seed d ‖ z (algorithm 16).
+    pub fn from_seed(seed: &[u8]) -> Result<Self, Error> {
+        ensure_length!(PrivateKeyLength, seed.len(), 64);
+        let mut key = Self::ZERO;
+        key.fill(Backend::current(), &seed.as_chunks().0[0]);
+        Ok(key)
+    }
+
+    /// Algorithm 16, in place.
+    #[inline]
+    pub(crate) fn fill(&mut self, backend: Backend, seed: &[u8; 64]) {
+        let mut rho_sigma = Secret::<[u8; 64]>::ZERO;
+        kpke::expand_seed::<P>(backend, halves(seed).0).read(&mut *rho_sigma);
+        let mut h = [0; 32];
+        self.start(backend, seed, &rho_sigma).read(&mut h);
+        self.expanded.h = h;
+    }
+
+    /// Algorithm 16 between its two hashes: from G(d ‖ k) to the job that computes H(ek).
+    #[inline]
+    pub(super) fn start(
+        &mut self,
+        backend: Backend,
+        seed: &[u8; 64],
+        rho_sigma: &[u8; 64],
+    ) -> Hash<'_> {
+        (*self.seed, self.has_seed) = (*seed, true);
+        let Self { secret, expanded, public, .. } = self;
+        kpke::generate(backend, rho_sigma, &mut expanded.pke, secret, &mut public.0)
+    }
+
+    /// Reads FIPS 203's expanded form, dk_PKE ‖ ek ‖ H(ek) ‖ z.
+    ///
+    /// Makes the hash check of section 7.3, the modulus check, and a pairwise check.
+    pub fn from_expanded(bytes: &[u8]) -> Result<Self, Error> {
+        ensure_length!(PrivateKeyLength, bytes.len(), size_of::<P::ExpandedKey>());
+        let backend = Backend::current();
+        let (s, rest) = bytes.split_at(384 * P::K);
+        let (ek, rest) = rest.split_at(384 * P::K + 32);
+        let (h, z) = rest.split_at(32);
+
+        let mut key = Self::ZERO;
+        key.public = EncapsulationKey::from_bytes(ek)?;
+        key.expanded.expand(backend, &key.public.0);
+        if key.expanded.h != h {
+            return Err(Error::HashCheck);
+        }
+        key.secret.decode(backend, s);
+        key.seed[32..].copy_from_slice(z);
+
+        // Any message will do. Whether a key is accepted is public.
+        let (m, mut c, mut decrypted) =
+            (&key.expanded.h, P::Ciphertext::ZERO, Secret::<[u8; 32]>::ZERO);
+        key.expanded.pke.encrypt_beside(backend, (), m, m, c.as_mut());
+        key.secret.decrypt(backend, c.as_ref(), &mut decrypted);
+        if !Mask::equal(m, &*decrypted).declassify() {
+            return Err(Error::PairwiseCheck);
+        }
+        Ok(key)
+    }
+
+    /// The seed d ‖ z, which is all that needs storing. A key that was imported expanded has none.
+    pub fn seed(&self) -> Option<&[u8]> {
+        self.has_seed.then_some(&*self.seed)
+    }
+
+    /// The key in FIPS 203's expanded form.
+    pub fn to_expanded(&self) -> Zeroizing<P::ExpandedKey> {
+        let mut bytes = Zeroizing::new(P::ExpandedKey::ZERO);
+        let (s, rest) = (*bytes).as_mut().split_at_mut(384 * P::K);
+        let (ek, rest) = rest.split_at_mut(384 * P::K + 32);
+        let (h, z) = rest.split_at_mut(32);
+        self.secret.encode(Backend::current(), s);
+        ek.copy_from_slice(self.public.as_bytes());
+        h.copy_from_slice(&self.expanded.h);
+        z.copy_from_slice(self.z());
+        bytes
+    }
+
+    /// The public key.
+    #[inline]
+    pub fn encapsulation_key(&self) -> &EncapsulationKey<P> {
+        &self.public
+    }
+
+    /// Recovers the secret in `ciphertext` (algorithm 18).
+    ///
+    /// Only a wrong length is an error. Any other bad ciphertext gives a secret that nobody else
+    /// knows, in the same time as a good one.
+    pub fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
+        ensure_length!(CiphertextLength, ciphertext.len(), size_of::<P::Ciphertext>());
+        let backend = Backend::current();
+
+        // 7: K̄ ← J(z ‖ c), the longest chain, keeps a lane through all the other hashing.
+        let mut j = hash_j(backend, self.z(), ciphertext);
+
+        // 5, 6: m′ ← K-PKE.Decrypt(c);  (K′, r′) ← G(m′ ‖ h)
+        let (mut m, mut k_r) = (Secret::<[u8; 32]>::ZERO, Secret::<[u8; 64]>::ZERO);
+        self.secret.decrypt(backend, ciphertext, &mut m);
+        hash_g(backend, &m, &self.expanded.h).read_beside(&mut j, &mut *k_r);
+
+        let genuine = self.reencrypts_to(backend, &mut j, &m, &k_r, ciphertext);
+
+        // 9–12: K′ if c = c′, and K̄ otherwise.
+        let mut secret = SharedSecret::ZERO;
+        j.read(&mut *secret.0);
+        genuine.copy_if(&mut secret.0, halves(&k_r).0);
+        Ok(secret)
+    }
+
+    /// Algorithm 18, lines 8 and 9: whether K-PKE.Encrypt(ek, m′, r′) is `ciphertext`.
+    #[inline]
+    pub(super) fn reencrypts_to(
+        &self,
+        backend: Backend,
+        company: impl Job,
+        m: &[u8; 32],
+        k_r: &[u8; 64],
+        ciphertext: &[u8],
+    ) -> Mask {
+        let mut again = Secret::<P::Ciphertext>::ZERO;
+        self.expanded.pke.encrypt_beside(backend, company, m, halves(k_r).1, again.as_mut());
+        Mask::equal(ciphertext, again.as_ref())
+    }
+
+    #[inline]
+    pub(super) fn z(&self) -> &[u8; 32] {
+        halves(&self.seed).1
+    }
+}
+
+impl<P: Params> fmt::Debug for DecapsulationKey<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("mlkem::DecapsulationKey(..)")
+    }
+}

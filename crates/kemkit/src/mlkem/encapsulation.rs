@@ -1,0 +1,119 @@
+//! Public keys, and ML-KEM.Encaps.
+
+use core::fmt;
+
+use kemkit_kernels::Backend;
+use kemkit_kernels::ct::{Secret, Zeroed, declassify};
+use kemkit_kernels::lattice::NoiseSampler;
+
+use crate::kpke::{EncodedKey, EncryptionKey, ExpandedKey, Params, hash_g, start_noise};
+use crate::random::draw;
+use crate::secret::halves;
+use crate::{Error, RandomSource, SharedSecret};
+
+/// A public key that has passed FIPS 203's checks.
+#[derive(Clone, PartialEq, Eq)]
+pub struct EncapsulationKey<P: Params>(pub(crate) EncodedKey<P>);
+
+impl<P: Params> EncapsulationKey<P> {
+    /// Checks the length and the modulus (section 7.2).
+    #[inline]
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        EncodedKey::parse(bytes).map(Self)
+    }
+
+    /// The key as FIPS 203 encodes it.
+    #[inline]
+    pub fn as_bytes(&self) -> &[u8] {
+        self.0.as_bytes()
+    }
+
+    /// Does the work that depends on the key alone, which is most of an encapsulation.
+    pub fn prepare(&self) -> PreparedKey<P> {
+        let mut prepared = PreparedKey(ExpandedKey::ZERO);
+        prepared.0.expand(Backend::current(), &self.0);
+        prepared
+    }
+
+    /// Makes a fresh secret, and the ciphertext that carries it to the key's owner.
+    #[cfg(feature = "getrandom")]
+    #[inline]
+    pub fn encapsulate(&self) -> Result<(P::Ciphertext, SharedSecret), Error> {
+        self.encapsulate_with_rng(&mut crate::OsRandom)
+    }
+
+    /// Encapsulates with the 32 bytes m from `rng`.
+    pub fn encapsulate_with_rng(
+        &self,
+        rng: &mut dyn RandomSource,
+    ) -> Result<(P::Ciphertext, SharedSecret), Error> {
+        let (backend, m) = (Backend::current(), draw(rng)?);
+        let mut key = EncryptionKey::ZERO;
+        let mut k_r = Secret::<[u8; 64]>::ZERO;
+        let mut noise = NoiseSampler::new(backend);
+
+        // Algorithm 17. H(ek), G and the noise each need the one before, and Â fills their gaps.
+        key.expand(backend, &self.0, |matrix| {
+            let mut h = [0; 32];
+            self.0.hash(backend).read_beside(&mut *matrix, &mut h);
+            hash_g(backend, &m, &h).read_beside(&mut *matrix, &mut *k_r);
+            backend.run((matrix, start_noise::<P>(&mut noise, halves(&k_r).1)));
+        });
+        Ok(finish(backend, &key, &m, &k_r, &noise))
+    }
+}
+
+/// A public key with its matrix and its hash at hand, for encapsulating to it many times.
+#[derive(Clone)]
+pub struct PreparedKey<P: Params>(pub(crate) ExpandedKey<P>);
+
+impl<P: Params> PreparedKey<P> {
+    /// Makes a fresh secret, and the ciphertext that carries it to the key's owner.
+    #[cfg(feature = "getrandom")]
+    #[inline]
+    pub fn encapsulate(&self) -> Result<(P::Ciphertext, SharedSecret), Error> {
+        self.encapsulate_with_rng(&mut crate::OsRandom)
+    }
+
+    /// Encapsulates with the 32 bytes m from `rng`.
+    pub fn encapsulate_with_rng(
+        &self,
+        rng: &mut dyn RandomSource,
+    ) -> Result<(P::Ciphertext, SharedSecret), Error> {
+        let (backend, m) = (Backend::current(), draw(rng)?);
+
+        // Algorithm 17.
+        let mut k_r = Secret::<[u8; 64]>::ZERO;
+        hash_g(backend, &m, &self.0.h).read(&mut *k_r);
+        let mut noise = NoiseSampler::new(backend);
+        backend.run(start_noise::<P>(&mut noise, halves(&k_r).1));
+        Ok(finish(backend, &self.0.pke, &m, &k_r, &noise))
+    }
+}
+
+/// The end of algorithm 17, given (K, r) = G(m ‖ H(ek)) and the noise from r.
+#[inline]
+pub(super) fn finish<P: Params>(
+    backend: Backend,
+    key: &EncryptionKey<P>,
+    m: &[u8; 32],
+    k_r: &[u8; 64],
+    noise: &NoiseSampler,
+) -> (P::Ciphertext, SharedSecret) {
+    let mut c = P::Ciphertext::ZERO;
+    key.encrypt(backend, m, noise, c.as_mut());
+    declassify(c.as_mut()); // It is about to be sent.
+    (c, SharedSecret::new(halves(k_r).0))
+}
+
+impl<P: Params> fmt::Debug for EncapsulationKey<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("mlkem::EncapsulationKey(..)")
+    }
+}
+
+impl<P: Params> fmt::Debug for PreparedKey<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("mlkem::PreparedKey(..)")
+    }
+}

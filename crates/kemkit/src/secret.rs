@@ -1,0 +1,48 @@
+//! The secret that both ends arrive at.
+
+use core::fmt;
+
+use kemkit_kernels::ct::{Mask, Secret};
+
+/// A shared secret. It is wiped on drop, compares in constant time and is hidden from `Debug`.
+#[derive(Clone)]
+pub struct SharedSecret(pub(crate) Secret<[u8; 32]>);
+
+impl SharedSecret {
+    pub(crate) const ZERO: Self = Self(Secret::ZERO);
+
+    #[inline]
+    pub(crate) fn new(bytes: &[u8; 32]) -> Self {
+        let mut secret = Self::ZERO;
+        *secret.0 = *bytes;
+        secret
+    }
+
+    /// The secret's bytes.
+    #[inline]
+    pub fn as_bytes(&self) -> &[u8] {
+        &*self.0
+    }
+}
+
+impl PartialEq for SharedSecret {
+    fn eq(&self, other: &Self) -> bool {
+        // The caller asked for the answer.
+        Mask::equal(self.as_bytes(), other.as_bytes()).declassify()
+    }
+}
+
+impl Eq for SharedSecret {}
+
+impl fmt::Debug for SharedSecret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("SharedSecret(..)")
+    }
+}
+
+/// The two 32-byte values in a seed, or in an output of G.
+#[inline]
+pub(crate) fn halves(bytes: &[u8; 64]) -> (&[u8; 32], &[u8; 32]) {
+    let halves = bytes.as_chunks().0;
+    (&halves[0], &halves[1])
+}
