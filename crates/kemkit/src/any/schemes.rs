@@ -48,6 +48,8 @@ pub(super) struct Scheme {
 /// What only a scheme with reusable keys has.
 pub(crate) struct LongTerm {
     pub seed_len: usize,
+    #[cfg_attr(not(feature = "keyfile"), expect(dead_code))]
+    pub expanded_len: Option<usize>,
     pub(super) from_seed: Parser<dyn Reusable>,
     pub(super) from_expanded: Parser<dyn Reusable>,
 }
@@ -63,6 +65,7 @@ const fn ml_kem<P: Params>(name: &'static str, code: u8) -> Scheme {
         generate: |rng| Ok(Box::new(mlkem::DecapsulationKey::<P>::generate_with_rng(rng)?)),
         long_term: Some(LongTerm {
             seed_len: 64,
+            expanded_len: Some(size_of::<P::ExpandedKey>()),
             from_seed: |seed| Ok(Arc::new(mlkem::DecapsulationKey::<P>::from_seed(seed)?)),
             from_expanded: |bytes| {
                 Ok(Arc::new(mlkem::DecapsulationKey::<P>::from_expanded(bytes)?))

@@ -1,0 +1,124 @@
+//! The frame around each flight. Its header is checked before any of its body is waited for.
+
+use alloc::vec::Vec;
+
+use super::schedule::TAG_LEN;
+use super::{Auth, Error};
+use crate::any::Algorithm;
+
+const MAGIC: [u8; 3] = *b"KKX";
+pub(super) const VERSION: u8 = 1;
+/// Magic, version, kind, three settings, and the body's length.
+const HEADER_LEN: usize = 12;
+const ALERT: u8 = 4;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Kind {
+    Hello = 1,
+    Reply = 2,
+    Confirmation = 3,
+}
+
+/// What both ends must agree on.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Settings {
+    pub kem: Algorithm,
+    pub static_kem: Option<Algorithm>,
+    pub auth: Auth,
+}
+
+pub(super) fn code_of(algorithm: Option<Algorithm>) -> u8 {
+    algorithm.map_or(0, Algorithm::code)
+}
+
+pub(super) fn algorithm_of(code: u8) -> Option<Algorithm> {
+    Algorithm::all().find(|algorithm| algorithm.code() == code)
+}
+
+fn header(kind: u8, settings: [u8; 3], body_len: usize) -> Vec<u8> {
+    let mut message = Vec::with_capacity(HEADER_LEN + body_len);
+    message.extend(MAGIC);
+    message.extend([VERSION, kind]);
+    message.extend(settings);
+    message.extend((body_len as u32).to_be_bytes());
+    message
+}
+
+pub(super) fn alert(reason: u8, detail: u8) -> Vec<u8> {
+    header(ALERT, [reason, detail, 0], 0)
+}
+
+/// The ephemeral KEM that the start of a message names.
+pub(super) fn named_kem(received: &[u8]) -> Option<Algorithm> {
+    received.get(5).copied().and_then(algorithm_of)
+}
+
+impl Settings {
+    fn body_len(self, kind: Kind) -> usize {
+        let challenge = |covered: bool| {
+            self.static_kem.filter(|_| covered).map_or(0, Algorithm::ciphertext_len)
+        };
+        match kind {
+            Kind::Hello => self.kem.encapsulation_key_len() + challenge(self.auth.covers_server()),
+            Kind::Reply => {
+                self.kem.ciphertext_len() + challenge(self.auth.covers_client()) + TAG_LEN
+            }
+            Kind::Confirmation => TAG_LEN,
+        }
+    }
+
+    /// A message with its header written, and room for its body.
+    pub fn begin(self, kind: Kind) -> Vec<u8> {
+        let settings = [self.kem.code(), code_of(self.static_kem), self.auth as u8];
+        header(kind as u8, settings, self.body_len(kind))
+    }
+
+    /// Checks as much of a header as has arrived, and says how many bytes to wait for.
+    pub fn missing(self, expected: Kind, received: &[u8]) -> Result<usize, Error> {
+        if received.iter().zip(MAGIC).any(|(&byte, magic)| byte != magic) {
+            return Err(Error::foreign(received));
+        }
+        let Some((header, body)) = received.split_first_chunk::<HEADER_LEN>() else {
+            return Ok(HEADER_LEN - received.len());
+        };
+        let [_, _, _, version, kind, kem, static_kem, auth, length @ ..] = *header;
+        if version != VERSION {
+            return Err(Error::Version { theirs: version });
+        }
+        if kind == ALERT {
+            return Err(Error::from_alert(self, kem, static_kem));
+        }
+        if kind != expected as u8 {
+            return Err(Error::UnexpectedMessage { expected: expected as u8, actual: kind });
+        }
+        if auth != self.auth as u8 {
+            return Err(Error::AuthMismatch { ours: self.auth, theirs: Auth::from_code(auth) });
+        }
+        if static_kem != code_of(self.static_kem) {
+            let theirs = algorithm_of(static_kem);
+            return Err(Error::StaticKemMismatch { ours: self.static_kem, theirs });
+        }
+        if kem != self.kem.code() {
+            return Err(Error::KemMismatch { ours: self.kem, theirs: algorithm_of(kem) });
+        }
+
+        let (body_len, declared) = (self.body_len(expected), u32::from_be_bytes(length) as usize);
+        let wrong_length = |actual: usize| Error::MessageLength {
+            expected: HEADER_LEN + body_len,
+            actual: actual.saturating_add(HEADER_LEN),
+        };
+        if declared != body_len {
+            return Err(wrong_length(declared));
+        }
+        body_len.checked_sub(body.len()).ok_or(wrong_length(body.len()))
+    }
+
+    /// The body of a whole message.
+    pub fn body(self, kind: Kind, message: &[u8]) -> Result<&[u8], Error> {
+        if self.missing(kind, message)? > 0 {
+            let expected = HEADER_LEN + self.body_len(kind);
+            return Err(Error::MessageLength { expected, actual: message.len() });
+        }
+        Ok(&message[HEADER_LEN..])
+    }
+}

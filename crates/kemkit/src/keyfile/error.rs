@@ -1,0 +1,126 @@
+//! Why a key file cannot be read or written.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use core::fmt;
+
+use super::{MAX_LEN, password};
+use crate::any::Algorithm;
+
+/// Why a key file cannot be read or written. Text taken from the file is already escaped.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)] // On the fields, whose names say it all.
+pub enum Error {
+    /// The file is empty, or blank.
+    Empty,
+    /// The file is longer than [`MAX_LEN`].
+    TooLarge,
+    /// The file is neither PEM nor DER, and no algorithm was given to read it as a raw key.
+    Unrecognized,
+    /// A raw key has none of its algorithm's sizes.
+    RawLength { algorithm: Algorithm, actual: usize },
+    /// The file's structure is damaged.
+    Malformed { cause: String },
+    /// The file holds something else than a key of one of our algorithms.
+    Unsupported { found: String },
+    /// The file holds several keys.
+    SeveralKeys,
+    /// The file's key is not of the algorithm that the caller named.
+    OtherAlgorithm { expected: Algorithm, actual: Algorithm },
+    /// A private key was asked of a file with a public key.
+    NotPrivate,
+    /// The key is encrypted, and no password was given.
+    PasswordRequired,
+    /// The password does not decrypt the key.
+    WrongPassword,
+    /// Deriving the key's encryption key would take too much time or memory.
+    KdfTooCostly { demanded: String },
+    /// The file's expanded key is not the one that its seed gives.
+    SeedMismatch,
+    /// The file's public key is not that of its private key.
+    PublicKeyMismatch,
+    /// The seed was asked of a key that was imported expanded.
+    NoSeed,
+    /// The expanded form was asked of an algorithm that has none.
+    NoExpandedForm { algorithm: Algorithm },
+    /// The key itself is invalid.
+    Key(crate::Error),
+}
+
+impl Error {
+    pub(super) fn malformed(cause: impl fmt::Display) -> Self {
+        Self::Malformed { cause: cause.to_string() }
+    }
+
+    /// `name` comes from the file.
+    pub(super) fn unsupported(what: &str, name: &str) -> Self {
+        let shown: String = name.chars().take(60).collect();
+        Self::Unsupported { found: format!("{what} \"{}\"", shown.escape_default()) }
+    }
+}
+
+impl From<crate::Error> for Error {
+    fn from(error: crate::Error) -> Self {
+        Self::Key(error)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Empty => f.write_str("the file is empty"),
+            Self::TooLarge => {
+                write!(f, "the file is over {} MiB: too large for a key", MAX_LEN >> 20)
+            }
+            Self::Unrecognized => f.write_str(
+                "the file is neither PEM nor DER; a raw or hex key needs its algorithm named",
+            ),
+            Self::RawLength { algorithm, actual } => {
+                let public = algorithm.encapsulation_key_len();
+                write!(
+                    f,
+                    "wrong size for a raw {algorithm} key: expected {public} bytes (public)"
+                )?;
+                if let Ok(private) = algorithm.long_term() {
+                    write!(f, " or {} (seed)", private.seed_len)?;
+                    private.expanded_len.map_or(Ok(()), |len| write!(f, " or {len} (expanded)"))?;
+                }
+                write!(f, ", got {actual}")
+            }
+            Self::Malformed { cause } => write!(f, "the file is damaged: {cause}"),
+            Self::Unsupported { found } => {
+                write!(f, "the file holds {found}, which kemkit cannot use")
+            }
+            Self::SeveralKeys => f.write_str("the file holds several keys; give each its own file"),
+            Self::OtherAlgorithm { expected, actual } => {
+                write!(f, "expected a key for {expected}, but the file's is for {actual}")
+            }
+            Self::NotPrivate => {
+                f.write_str("the file holds a public key, but a private key is needed")
+            }
+            Self::PasswordRequired => f.write_str("the key is protected by a password"),
+            Self::WrongPassword => f.write_str("wrong password, or a damaged file"),
+            Self::KdfTooCostly { demanded } => write!(
+                f,
+                "the key's password protection demands too much work: {demanded}; the limits are {} \
+                 PBKDF2 iterations and an scrypt N·r·p of {}",
+                password::MAX_ITERATIONS,
+                password::MAX_SCRYPT_WORK,
+            ),
+            Self::SeedMismatch => f.write_str("the file's seed does not match its expanded key"),
+            Self::PublicKeyMismatch => {
+                f.write_str("the file's public key does not match its private key")
+            }
+            Self::NoSeed => {
+                f.write_str("the key was stored expanded, and its seed cannot be recovered")
+            }
+            Self::NoExpandedForm { algorithm } => {
+                write!(f, "{algorithm} keys are stored only as seeds")
+            }
+            Self::Key(error) => error.fmt(f),
+        }
+    }
+}
+
+impl core::error::Error for Error {}

@@ -1,0 +1,83 @@
+//! Password protection: PKCS#8's EncryptedPrivateKeyInfo under PBES2.
+
+use alloc::format;
+use alloc::vec::Vec;
+
+use der::asn1::OctetStringRef;
+use der::{Decode, Encode, ErrorKind, SecretDocument};
+use pkcs8::EncryptedPrivateKeyInfoRef;
+use pkcs8::pkcs5::{self, EncryptionScheme, pbes2};
+
+use super::Error;
+use crate::RandomSource;
+
+/// What we write: OWASP's figure for PBKDF2-HMAC-SHA256. OpenSSL reads scrypt only up to 32 MiB,
+/// which is no stronger.
+const ITERATIONS: u32 = 600_000;
+
+/// The limits on what a file may demand are a few seconds of work, and 1 GiB of memory.
+pub(super) const MAX_ITERATIONS: u32 = 10_000_000;
+pub(super) const MAX_SCRYPT_WORK: u64 = 1 << 23;
+
+fn unsupported(oid: impl core::fmt::Display) -> Error {
+    Error::Unsupported { found: format!("a key encrypted with algorithm {oid}") }
+}
+
+fn check_cost(kdf: &pbes2::Kdf) -> Result<(), Error> {
+    let demanded = match kdf {
+        pbes2::Kdf::Pbkdf2(kdf) if kdf.iteration_count > MAX_ITERATIONS => {
+            format!("{} PBKDF2 iterations", kdf.iteration_count)
+        }
+        pbes2::Kdf::Scrypt(kdf) => {
+            let (n, r, p) = (kdf.cost_parameter, kdf.block_size, kdf.parallelization);
+            // The `pkcs5` crate would panic on zero.
+            if !n.is_power_of_two() || n == 1 {
+                return Err(Error::malformed("scrypt's cost is not a power of two"));
+            }
+            // With a tiny N the time goes into PBKDF2 instead, at about 16 times the price.
+            if n.max(16).saturating_mul(u64::from(r) * u64::from(p)) <= MAX_SCRYPT_WORK {
+                return Ok(());
+            }
+            format!("scrypt with N = {n}, r = {r}, p = {p}")
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::KdfTooCostly { demanded })
+}
+
+pub(super) fn decrypt(der: &[u8], password: Option<&[u8]>) -> Result<SecretDocument, Error> {
+    let info = EncryptedPrivateKeyInfoRef::from_der(der).map_err(|error| match error.kind() {
+        ErrorKind::OidUnknown { oid } => unsupported(oid),
+        _ => Error::malformed(error),
+    })?;
+    let EncryptionScheme::Pbes2(scheme) = &info.encryption_algorithm else {
+        return Err(unsupported(info.encryption_algorithm.oid()));
+    };
+    check_cost(&scheme.kdf)?;
+    info.decrypt(password.ok_or(Error::PasswordRequired)?).map_err(|error| match error {
+        pkcs8::Error::EncryptedPrivateKey(pkcs5::Error::UnsupportedAlgorithm { oid }) => {
+            unsupported(oid)
+        }
+        pkcs8::Error::EncryptedPrivateKey(
+            error @ pkcs5::Error::AlgorithmParametersInvalid { .. },
+        ) => Error::malformed(error),
+        _ => Error::WrongPassword,
+    })
+}
+
+pub(super) fn encrypt(
+    der: &[u8],
+    password: &[u8],
+    rng: &mut dyn RandomSource,
+) -> Result<Vec<u8>, Error> {
+    let mut random = [[0; 16]; 2];
+    rng.fill(random.as_flattened_mut())?;
+    let [salt, iv] = random;
+    let scheme = pbes2::Parameters::generate_pbkdf2_sha256_aes256cbc(ITERATIONS, &salt, iv)
+        .map_err(Error::malformed)?;
+    let encrypted = scheme.encrypt(password, der).map_err(Error::malformed)?;
+    let encrypted_data = OctetStringRef::new(&encrypted).map_err(Error::malformed)?;
+    EncryptedPrivateKeyInfoRef { encryption_algorithm: scheme.into(), encrypted_data }
+        .to_der()
+        .map_err(Error::malformed)
+}

@@ -1,0 +1,131 @@
+//! Telling what a file is.
+
+use der::asn1::AnyRef;
+use der::{Decode, Encode, SliceReader, Tag, Tagged};
+use pkcs8::SubjectPublicKeyInfoRef;
+use x509_cert::Certificate;
+
+use super::text::{self, Block};
+use super::{Error, Format, KeyFile, MAX_LEN, ReadOptions, container, oid, password, private};
+use crate::any::{Algorithm, EncapsulationKey};
+
+/// Reads a key from a file's bytes, whatever its form, and checks it.
+///
+/// Of several PEM blocks it takes the private key, or else the public key, or else the first
+/// certificate.
+pub fn read(bytes: &[u8], options: &ReadOptions<'_>) -> Result<KeyFile, Error> {
+    if bytes.len() > MAX_LEN {
+        return Err(Error::TooLarge);
+    }
+    let text = text::decode(bytes);
+    if text.trim().is_empty() {
+        return Err(Error::Empty);
+    }
+    let file = if let Some(block) = key_block(&text)? {
+        from_der(&block.der()?, options.password)?
+    } else if let Some(decoded) = text::hex(&text) {
+        from_binary(&decoded?, options)?
+    } else {
+        from_binary(bytes, options)?
+    };
+    match (options.algorithm, file.public.algorithm()) {
+        (Some(expected), actual) if expected != actual => {
+            Err(Error::OtherAlgorithm { expected, actual })
+        }
+        _ => Ok(file),
+    }
+}
+
+fn key_block(text: &str) -> Result<Option<Block<'_>>, Error> {
+    for kind in ["PRIVATE KEY", "PUBLIC KEY", "CERTIFICATE"] {
+        let mut blocks = text::blocks(text).filter(|block| block.label.ends_with(kind));
+        let Some(block) = blocks.next() else { continue };
+        if !["", "ENCRYPTED ", "KEMKIT ", "KEMKIT ENCRYPTED "]
+            .contains(&block.label.trim_end_matches(kind))
+        {
+            return Err(Error::unsupported("a PEM block", block.label));
+        }
+        if kind != "CERTIFICATE" && blocks.next().is_some() {
+            return Err(Error::SeveralKeys);
+        }
+        return Ok(Some(block));
+    }
+    text::blocks(text)
+        .next()
+        .map_or(Ok(None), |other| Err(Error::unsupported("a PEM block", other.label)))
+}
+
+/// No DER structure has the size of a raw key of its own algorithm, so sizes are tried first.
+fn from_binary(bytes: &[u8], options: &ReadOptions<'_>) -> Result<KeyFile, Error> {
+    if let Some(file) =
+        options.algorithm.map(|algorithm| from_raw(algorithm, bytes)).transpose()?.flatten()
+    {
+        return Ok(file);
+    }
+    match (first_fields(bytes), options.algorithm) {
+        (Ok(_), _) => from_der(bytes, options.password),
+        (Err(_), Some(algorithm)) => Err(Error::RawLength { algorithm, actual: bytes.len() }),
+        (Err(error), None)
+            if matches!(bytes, [0x30, 0x81..=0x83, ..] | [0x30, _, 0x02, 0x01, ..]) =>
+        {
+            Err(Error::malformed(error))
+        }
+        (Err(_), None) => Err(Error::Unrecognized),
+    }
+}
+
+fn from_raw(algorithm: Algorithm, bytes: &[u8]) -> Result<Option<KeyFile>, Error> {
+    if bytes.len() == algorithm.encapsulation_key_len() {
+        return Ok(Some(KeyFile::of_public(
+            EncapsulationKey::from_bytes(algorithm, bytes)?,
+            Format::Raw,
+        )));
+    }
+    Ok(private::from_bare(algorithm, bytes)?.map(|key| KeyFile::of_private(key, Format::Raw)))
+}
+
+/// The first two fields of a sequence. Their tags tell all our structures apart.
+fn first_fields(der: &[u8]) -> der::Result<(AnyRef<'_>, AnyRef<'_>)> {
+    let sequence = AnyRef::from_der(der)?;
+    sequence.tag().assert_eq(Tag::Sequence)?;
+    let mut fields = SliceReader::new(sequence.value())?;
+    Ok((AnyRef::decode(&mut fields)?, AnyRef::decode(&mut fields)?))
+}
+
+fn from_der(der: &[u8], password: Option<&[u8]>) -> Result<KeyFile, Error> {
+    let (first, second) = first_fields(der).map_err(Error::malformed)?;
+    match (first.tag(), second.tag()) {
+        (Tag::Integer, Tag::Sequence) => {
+            Ok(KeyFile::of_private(private::decode(der)?, Format::Pkcs8))
+        }
+        (Tag::Integer, Tag::Utf8String) => {
+            container::decode(der, first.decode_as().map_err(Error::malformed)?)
+        }
+        (Tag::Sequence, Tag::OctetString) => {
+            let plain = password::decrypt(der, password)?;
+            match from_der(plain.as_bytes(), None) {
+                Err(Error::PasswordRequired) => Err(Error::malformed("the key is encrypted twice")),
+                file => Ok(KeyFile { is_encrypted: true, ..file? }),
+            }
+        }
+        (Tag::Sequence, Tag::BitString) => from_spki(der, Format::Spki),
+        (Tag::Sequence, Tag::Sequence) => {
+            let certificate = Certificate::from_der(der).map_err(Error::malformed)?;
+            let spki = certificate.tbs_certificate().subject_public_key_info().to_der();
+            from_spki(&spki.map_err(Error::malformed)?, Format::Certificate)
+        }
+        (Tag::Integer, Tag::Integer) => {
+            Err(Error::Unsupported { found: "an RSA or DSA key".into() })
+        }
+        (Tag::Integer, Tag::OctetString) => Err(Error::Unsupported { found: "an EC key".into() }),
+        _ => Err(Error::Unsupported { found: "an unknown DER structure".into() }),
+    }
+}
+
+fn from_spki(der: &[u8], format: Format) -> Result<KeyFile, Error> {
+    let spki = SubjectPublicKeyInfoRef::from_der(der).map_err(Error::malformed)?;
+    let algorithm = oid::algorithm_of(spki.algorithm)?;
+    let bytes = spki.subject_public_key.as_bytes();
+    let bytes = bytes.ok_or_else(|| Error::malformed("the public key is not whole bytes"))?;
+    Ok(KeyFile::of_public(EncapsulationKey::from_bytes(algorithm, bytes)?, format))
+}
