@@ -1,0 +1,136 @@
+//! `kemkit kat`: the known-answer driver. It uses only the library's public API.
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use base16ct::lower::encode_string as hex;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey, EphemeralKey};
+use kemkit::{Error, RandomSource};
+use serde_json::{Value, json};
+
+use crate::{algorithms, output};
+
+const MAX_LINE_LEN: usize = 16 << 20;
+
+pub fn run() -> Result<()> {
+    let text =
+        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(io::stdin());
+    let (mut input, mut line) = (BufReader::new(text), Vec::new());
+    loop {
+        line.clear();
+        let mut bounded = (&mut input).take(MAX_LINE_LEN as u64 + 1);
+        if bounded.read_until(b'\n', &mut line).context("cannot read stdin")? == 0 {
+            return Ok(());
+        }
+        let reply = if line.len() > MAX_LINE_LEN && !line.ends_with(b"\n") {
+            input.skip_until(b'\n').context("cannot read stdin")?;
+            Err(anyhow!("the request is over {} MiB", MAX_LINE_LEN >> 20))
+        } else if line.trim_ascii().is_empty() {
+            continue;
+        } else {
+            answer(&line)
+        };
+        output::line(reply.unwrap_or_else(|error| json!({"error": format!("{error:#}")})))?;
+    }
+}
+
+struct Request(Value);
+
+impl Request {
+    fn text(&self, field: &str) -> Result<&str> {
+        self.0[field].as_str().with_context(|| format!("the request needs a string `{field}`"))
+    }
+
+    fn bytes(&self, field: &str) -> Result<Vec<u8>> {
+        base16ct::mixed::decode_vec(self.text(field)?).map_err(|_| anyhow!("`{field}` is not hex"))
+    }
+}
+
+/// Hands out given bytes as randomness, and counts how many are asked for.
+struct Replay<'a> {
+    bytes: &'a [u8],
+    asked: usize,
+}
+
+impl RandomSource for Replay<'_> {
+    fn fill(&mut self, out: &mut [u8]) -> Result<(), Error> {
+        let start = self.asked;
+        self.asked += out.len();
+        out.copy_from_slice(self.bytes.get(start..self.asked).ok_or(Error::Randomness)?);
+        Ok(())
+    }
+}
+
+fn ephemeral_key(algorithm: Algorithm, seed: &[u8]) -> Result<EphemeralKey> {
+    let mut rng = Replay { bytes: seed, asked: 0 };
+    let key = EphemeralKey::generate_with_rng(algorithm, &mut rng);
+    ensure!(
+        rng.asked == seed.len(),
+        "wrong seed size: expected {} bytes, got {}",
+        rng.asked,
+        seed.len()
+    );
+    Ok(key?)
+}
+
+fn answer(line: &[u8]) -> Result<Value> {
+    let request = Request(serde_json::from_slice(line).context("the request is not JSON")?);
+    let operation = match request.text("op")? {
+        "keygen" => keygen,
+        "encaps" => encaps,
+        "decaps" => decaps,
+        _ => bail!("unknown `op`: expected keygen, encaps or decaps"),
+    };
+    operation(algorithms::parse(request.text("alg")?).map_err(anyhow::Error::msg)?, &request)
+}
+
+fn keygen(algorithm: Algorithm, request: &Request) -> Result<Value> {
+    let seed = request.bytes("seed")?;
+    if algorithm.is_single_use() {
+        return Ok(
+            json!({"ek": hex(ephemeral_key(algorithm, &seed)?.encapsulation_key().as_bytes())}),
+        );
+    }
+    let key = DecapsulationKey::from_seed(algorithm, &seed)?;
+    let mut reply = json!({"ek": hex(key.encapsulation_key().as_bytes())});
+    if let Some(expanded) = key.to_expanded() {
+        reply["dk"] = hex(&expanded).into();
+    }
+    Ok(reply)
+}
+
+fn encaps(algorithm: Algorithm, request: &Request) -> Result<Value> {
+    let key = EncapsulationKey::from_bytes(algorithm, &request.bytes("ek")?)?;
+    let coins = request.bytes("coins")?;
+    let mut rng = Replay { bytes: &coins, asked: 0 };
+    let result = key.encapsulate_with_rng(&mut rng);
+    ensure!(
+        rng.asked <= coins.len(),
+        "too few coins: expected {} bytes, got {}",
+        rng.asked,
+        coins.len()
+    );
+    let (ciphertext, secret) = result?;
+    Ok(json!({"ct": hex(&ciphertext), "ss": hex(secret.as_bytes())}))
+}
+
+fn decaps(algorithm: Algorithm, request: &Request) -> Result<Value> {
+    let ciphertext = request.bytes("ct")?;
+    let key = match (request.0.get("seed"), request.0.get("dk")) {
+        (Some(_), None) if algorithm.is_single_use() => {
+            let seed = request.bytes("seed")?;
+            let secret = ephemeral_key(algorithm, &seed)?.decapsulate_implicit(&ciphertext)?;
+            let explicit = ephemeral_key(algorithm, &seed)?.decapsulate(&ciphertext).ok();
+            ensure!(
+                explicit.iter().all(|same| *same == secret),
+                "the two forms of decapsulation disagree"
+            );
+            return Ok(json!({"ss": hex(secret.as_bytes()), "accepted": explicit.is_some()}));
+        }
+        (Some(_), None) => DecapsulationKey::from_seed(algorithm, &request.bytes("seed")?)?,
+        (None, Some(_)) => DecapsulationKey::from_expanded(algorithm, &request.bytes("dk")?)?,
+        _ => bail!("the request needs either `seed` or `dk`"),
+    };
+    Ok(json!({"ss": hex(key.decapsulate(&ciphertext)?.as_bytes())}))
+}

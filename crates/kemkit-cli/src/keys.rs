@@ -1,0 +1,210 @@
+//! The commands that make, convert and describe key files.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use base16ct::lower::encode_string as hex;
+use clap::{Args, ValueEnum};
+use kemkit::any::{Algorithm, DecapsulationKey};
+use kemkit::keyfile::{self, Form};
+use serde_json::json;
+use zeroize::Zeroizing;
+
+use crate::files::{self, Access, Staged};
+use crate::key_input::KeyInput;
+use crate::password::{self, Password};
+use crate::{algorithms, output, usage};
+
+fn private_pem(
+    key: &DecapsulationKey,
+    form: Form,
+    password: Option<Password>,
+) -> Result<Zeroizing<String>> {
+    Ok(match password {
+        Some(password) => keyfile::write_encrypted(key, form, &password)?.into(),
+        None => keyfile::write_private(key, form)?,
+    })
+}
+
+fn new_password(wanted: bool, file: Option<&Path>, flag: &str) -> Result<Option<Password>> {
+    (wanted || file.is_some()).then(|| password::new(file, flag)).transpose()
+}
+
+#[derive(Args)]
+pub struct Keygen {
+    /// The algorithm
+    #[arg(short, long, value_name = "ALG", default_value = "ML-KEM-768", value_parser = algorithms::parse)]
+    algorithm: Algorithm,
+    /// Where the private key goes. With -, it goes to stdout and no public key is written
+    #[arg(short, long, value_name = "KEY")]
+    output: PathBuf,
+    /// Protect the private key with a password, and ask for it
+    #[arg(long)]
+    encrypt: bool,
+    /// Protect the private key with the password on the first line of FILE
+    #[arg(long, value_name = "FILE")]
+    password_file: Option<PathBuf>,
+    /// Replace existing files
+    #[arg(long)]
+    force: bool,
+}
+
+impl Keygen {
+    pub fn run(self) -> Result<()> {
+        if self.algorithm.is_single_use() {
+            return Err(usage(format!(
+                "{}. There is no key file to make; to see it at work, run `kemkit kex --kem {}`",
+                kemkit::Error::SingleUse,
+                self.algorithm
+            )));
+        }
+        let public_path = (!files::is_standard_stream(&self.output)).then(|| {
+            let mut path = self.output.clone();
+            path.as_mut_os_string().push(".pub");
+            path
+        });
+        // Before anyone is asked for a password.
+        for path in [&self.output].into_iter().chain(&public_path) {
+            files::ensure_writable(path, self.force)?;
+        }
+        let password =
+            new_password(self.encrypt, self.password_file.as_deref(), "--password-file")?;
+
+        let key = DecapsulationKey::generate(self.algorithm)?;
+        let private = private_pem(&key, Form::Seed, password)?;
+        let public = keyfile::write_public(&key.encapsulation_key())?;
+        let private = Staged::new(&self.output, private.as_bytes(), Access::Owner, self.force)?;
+        let Some(public_path) = public_path else { return private.commit() };
+        let public = Staged::new(&public_path, public.as_bytes(), Access::Anyone, self.force)?;
+        private.commit()?;
+        public.commit()?;
+        output::note(format_args!(
+            "wrote the {} private key {} and its public key {}",
+            self.algorithm,
+            self.output.display(),
+            public_path.display()
+        ));
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FormName {
+    /// The seed alone
+    Seed,
+    /// The expanded key alone; the seed cannot be recovered from it
+    Expanded,
+    /// Both, as OpenSSL writes by default
+    Both,
+}
+
+#[derive(Args)]
+pub struct Convert {
+    /// The private key
+    key: PathBuf,
+    /// What the new file holds
+    #[arg(long)]
+    form: FormName,
+    /// Where it goes
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    #[command(flatten)]
+    input: KeyInput,
+    /// Protect the new file with a password, and ask for it
+    #[arg(long)]
+    encrypt: bool,
+    /// Protect the new file with the password on the first line of FILE
+    #[arg(long, value_name = "FILE")]
+    new_password_file: Option<PathBuf>,
+    /// Replace an existing file
+    #[arg(long)]
+    force: bool,
+}
+
+impl Convert {
+    pub fn run(self) -> Result<()> {
+        let passwords = self.input.password_file.iter().chain(&self.new_password_file);
+        files::ensure_one_stdin(passwords.chain([&self.key]))?;
+        files::ensure_writable(&self.output, self.force)?;
+        let file = self.input.open(&self.key)?;
+        let key = file.private_key().with_context(|| files::name(&self.key))?;
+        let form = match self.form {
+            FormName::Seed => Form::Seed,
+            FormName::Expanded => Form::Expanded,
+            FormName::Both => Form::Both,
+        };
+        let password =
+            new_password(self.encrypt, self.new_password_file.as_deref(), "--new-password-file")?;
+        let loses_password = file.is_encrypted() && password.is_none();
+
+        let pem = private_pem(&key, form, password).with_context(|| files::name(&self.key))?;
+        Staged::new(&self.output, pem.as_bytes(), Access::Owner, self.force)?.commit()?;
+        if loses_password {
+            output::note("note: the new file has no password; --encrypt would give it one");
+        }
+        Ok(())
+    }
+}
+
+#[derive(Args)]
+pub struct Pubkey {
+    /// The private key or certificate
+    key: PathBuf,
+    /// Where the public key goes
+    #[arg(short, long, value_name = "PUB", default_value = "-")]
+    output: PathBuf,
+    #[command(flatten)]
+    input: KeyInput,
+    /// Replace an existing file
+    #[arg(long)]
+    force: bool,
+}
+
+impl Pubkey {
+    pub fn run(self) -> Result<()> {
+        files::ensure_distinct(&self.key, &self.output)?;
+        let pem = keyfile::write_public(&self.input.open(&self.key)?.public_key())?;
+        Staged::new(&self.output, pem.as_bytes(), Access::Anyone, self.force)?.commit()
+    }
+}
+
+#[derive(Args)]
+pub struct Inspect {
+    /// A private key, public key or certificate
+    file: PathBuf,
+    #[command(flatten)]
+    input: KeyInput,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Inspect {
+    pub fn run(self) -> Result<()> {
+        let file = self.input.open(&self.file)?;
+        let (public, format) = (file.public_key(), file.format());
+        let kind = if file.form().is_some() { "private key" } else { "public key" };
+        let (algorithm, status) = (public.algorithm(), public.algorithm().status());
+        let form = file.form().map(|form| form.to_string());
+        let fingerprint = format!("sha256:{}", hex(&public.fingerprint()));
+        if self.json {
+            return output::line(json!({
+                "kind": kind,
+                "alg": algorithm.name(),
+                "status": status.to_string(),
+                "format": format.to_string(),
+                "form": form,
+                "encrypted": file.is_encrypted(),
+                "fingerprint": fingerprint,
+            }));
+        }
+        let form = form.map(|form| format!(", form: {form}")).unwrap_or_default();
+        let protection = if file.is_encrypted() { ", under a password" } else { "" };
+        output::line(format_args!(
+            "kind         {kind}\n\
+             algorithm    {algorithm} ({status})\n\
+             format       {format}{form}{protection}\n\
+             fingerprint  {fingerprint}"
+        ))
+    }
+}

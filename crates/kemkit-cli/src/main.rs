@@ -1,0 +1,94 @@
+//! The `kemkit` command.
+
+#![forbid(unsafe_code)]
+
+mod algorithms;
+mod encaps;
+mod files;
+mod kat;
+mod kex;
+mod key_input;
+mod keys;
+mod output;
+mod password;
+mod speed;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Post-quantum key establishment. The code has had no outside audit.
+#[derive(Parser)]
+#[command(name = "kemkit", version, after_help = "A file named - is stdin or stdout.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the algorithms, with their sizes and standing
+    List(algorithms::List),
+    /// Make a private key KEY and its public key KEY.pub
+    Keygen(keys::Keygen),
+    /// Write a private key in another form, or with another password
+    Convert(keys::Convert),
+    /// Write the public key of a private key or a certificate
+    Pubkey(keys::Pubkey),
+    /// Say what a key file holds
+    Inspect(keys::Inspect),
+    /// Write a ciphertext for a public key, and print its secret
+    Encaps(encaps::Encaps),
+    /// Print the secret in a ciphertext
+    Decaps(encaps::Decaps),
+    /// Time key exchanges over TCP
+    Kex(kex::Kex),
+    /// Time each algorithm's operations
+    Speed(speed::Speed),
+    /// Answer known-answer requests: one JSON object per line on stdin and on stdout
+    Kat,
+}
+
+/// A mistake on the command line that the argument parser cannot see. It exits with status 2.
+#[derive(Debug)]
+struct Usage(String);
+
+impl std::fmt::Display for Usage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+fn usage(message: impl ToString) -> anyhow::Error {
+    Usage(message.to_string()).into()
+}
+
+fn run(command: Command) -> anyhow::Result<()> {
+    let backend = kemkit::backend()?;
+    match command {
+        Command::List(list) => list.run(),
+        Command::Keygen(keygen) => keygen.run(),
+        Command::Convert(convert) => convert.run(),
+        Command::Pubkey(pubkey) => pubkey.run(),
+        Command::Inspect(inspect) => inspect.run(),
+        Command::Encaps(encaps) => encaps.run(),
+        Command::Decaps(decaps) => decaps.run(),
+        Command::Kex(kex) => kex.run(backend),
+        Command::Speed(speed) => speed.run(backend),
+        Command::Kat => kat::run(),
+    }
+}
+
+fn main() -> ExitCode {
+    let Err(error) = run(Cli::parse().command) else { return ExitCode::SUCCESS };
+    let reader_left = error
+        .downcast_ref::<output::StdoutError>()
+        .is_some_and(|error| error.0.kind() == ErrorKind::BrokenPipe);
+    if !reader_left {
+        output::note(format_args!("error: {error:#}"));
+    }
+    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+}

@@ -1,0 +1,45 @@
+//! Passwords, from a file or a prompt. Never from the command line, which other users can see.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use zeroize::Zeroizing;
+
+use crate::files;
+
+const MAX_FILE_LEN: usize = 64 << 10;
+
+pub type Password = Zeroizing<Vec<u8>>;
+
+/// The first line of a file.
+pub fn from_file(path: &Path) -> Result<Password> {
+    let bytes = files::read(path, MAX_FILE_LEN)?;
+    ensure!(
+        bytes.len() <= MAX_FILE_LEN,
+        "{} is over 64 KiB: too large for a password",
+        files::name(path)
+    );
+    // Without a byte order mark the bytes are taken as they are, as OpenSSL takes them.
+    let text = match encoding_rs::Encoding::for_bom(&bytes) {
+        Some((encoding, _)) => Zeroizing::new(encoding.decode(&bytes).0.into_owned().into_bytes()),
+        None => bytes,
+    };
+    let line = text.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
+    Ok(Zeroizing::new(line.to_vec()))
+}
+
+pub fn prompt(question: &str, flag: &str) -> Result<Password> {
+    let answer = rpassword::prompt_password(question)
+        .with_context(|| format!("a password is needed: pass {flag}, or run in a terminal"))?;
+    Ok(Zeroizing::new(answer.into_bytes()))
+}
+
+/// A password to protect a key with.
+pub fn new(file: Option<&Path>, flag: &str) -> Result<Password> {
+    let password = file.map_or_else(|| prompt("New password: ", flag), from_file)?;
+    ensure!(!password.is_empty(), "the new password is empty");
+    if file.is_none() {
+        ensure!(password == prompt("Repeat it: ", flag)?, "the two passwords differ");
+    }
+    Ok(password)
+}
