@@ -28,6 +28,8 @@ mod batch;
 mod decapsulation;
 mod encapsulation;
 mod mac;
+#[cfg(doctest)]
+mod misuse;
 
 pub use decapsulation::DecapsulationKey;
 pub use encapsulation::{EncapsulationKey, PreparedKey};

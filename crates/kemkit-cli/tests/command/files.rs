@@ -1,0 +1,124 @@
+//! The commands that read and write keys and ciphertexts.
+
+use crate::{Folder, with_stdin};
+
+fn folder_with_key() -> Folder {
+    let folder = Folder::new();
+    folder.succeed("keygen -a ml-kem-768 -o key");
+    folder
+}
+
+#[test]
+fn a_secret_goes_from_encaps_to_decaps() {
+    let folder = folder_with_key();
+    let sent = folder.succeed("encaps key.pub -o ct");
+    assert_eq!((hex::decode(sent.trim_end()).unwrap().len(), folder.read("ct").len()), (32, 1088));
+    assert_eq!(folder.succeed("decaps key ct"), sent);
+    assert_eq!(with_stdin(&mut folder.command("decaps key -"), &folder.read("ct")), sent);
+    assert_eq!(with_stdin(&mut folder.command("decaps - ct"), &folder.read("key")), sent);
+    assert_eq!(folder.succeed("pubkey key").as_bytes(), folder.read("key.pub"));
+}
+
+#[test]
+fn inspect_gives_both_halves_one_fingerprint() {
+    let folder = folder_with_key();
+    let (private, public) =
+        (folder.json("inspect key --json"), folder.json("inspect key.pub --json"));
+    assert_eq!(
+        [&private["kind"], &private["alg"], &private["form"], &public["kind"]],
+        ["private key", "ML-KEM-768", "seed", "public key"]
+    );
+    assert_eq!(private["fingerprint"], public["fingerprint"]);
+    assert!(folder.succeed("inspect key").contains(public["fingerprint"].as_str().unwrap()));
+}
+
+#[test]
+fn conversions_and_passwords_keep_the_key() {
+    let folder = folder_with_key();
+    folder.write("password", "sesame\n");
+    folder.write(
+        "from-windows",
+        Vec::from_iter("\u{feff}sesame\r\n".encode_utf16().flat_map(u16::to_le_bytes)),
+    );
+    folder.write("wrong", "barley");
+    folder.write("blank", "\n");
+    folder.succeed("convert key --form both --new-password-file password -o locked");
+    folder.succeed("convert locked --form seed --password-file from-windows -o unlocked");
+    assert_eq!(folder.read("unlocked"), folder.read("key"));
+    folder.fail("pubkey locked --password-file wrong -o out", 1, "locked: wrong password");
+    folder.fail("keygen --password-file blank -o out", 1, "password is empty");
+
+    folder.succeed("convert key --form expanded -o expanded");
+    assert_eq!(folder.succeed("pubkey expanded").as_bytes(), folder.read("key.pub"));
+    folder.fail("convert expanded --form seed -o out", 1, "seed cannot be recovered");
+}
+
+#[test]
+fn nothing_is_replaced_without_force() {
+    let folder = folder_with_key();
+    folder.write("other.pub", "precious");
+    for arguments in [
+        "keygen -o key",
+        "keygen -o other",
+        "pubkey key -o other.pub",
+        "encaps key.pub -o other.pub",
+    ] {
+        folder.fail(arguments, 1, "exists; pass --force");
+    }
+    folder.fail("pubkey key -o ./key --force", 2, "would destroy the key");
+    folder.succeed("keygen -o other --force");
+    assert_eq!(folder.succeed("pubkey other").as_bytes(), folder.read("other.pub"));
+}
+
+#[test]
+fn bad_input_names_its_cause_and_leaves_nothing() {
+    let folder = folder_with_key();
+    folder.write("short", [0; 768]);
+    folder.write("empty", "");
+    std::fs::File::create(folder.0.path().join("huge"))
+        .unwrap()
+        .set_len(if cfg!(unix) { 10 << 30 } else { 20 << 20 })
+        .unwrap();
+    for (arguments, status, cause) in [
+        ("decaps key short", 1, "expected 1088 bytes, got 768"),
+        ("decaps key huge", 1, "expected 1088 bytes, got over"),
+        ("decaps key.pub short", 1, "key.pub: the file holds a public key"),
+        ("decaps - -", 2, "only one input"),
+        ("encaps empty -o ct", 1, "empty: the file is empty"),
+        ("encaps huge -o ct", 1, "too large"),
+        ("encaps short -o ct", 1, "with -a"),
+        ("encaps missing -o ct", 1, "cannot read missing"),
+        ("encaps key.pub -o nowhere/ct", 1, "cannot write nowhere/ct"),
+        ("encaps key.pub -o -", 2, "give -o a file"),
+        ("inspect \x1b[2J", 1, r"\u{1b}[2J"),
+        ("keygen -o .", 1, "is a directory"),
+        ("keygen -a ML-KEM-EtM-768-GMAC -o new", 2, "kemkit kex"),
+        ("keygen -a kyber768 -o new", 2, "Kyber is not ML-KEM"),
+        ("keygen -a ml-kem-786 -o new", 2, "did you mean ML-KEM-768?"),
+    ] {
+        folder.fail(arguments, status, cause);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_private_key_is_for_its_owner_only_even_over_a_public_file() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = Folder::new();
+    folder.write("key", "");
+    folder.succeed("keygen -o key --force");
+    folder.succeed("convert key --form seed -o copy");
+    for name in ["key", "copy"] {
+        assert_eq!(folder.0.path().join(name).metadata().unwrap().permissions().mode() & 0o077, 0);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_ciphertext_is_not_kept_if_its_secret_cannot_be_printed() {
+    let folder = folder_with_key();
+    let full = std::fs::File::create("/dev/full").unwrap();
+    let output = folder.command("encaps key.pub -o ct").stdout(full).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).starts_with("error: cannot write to stdout"));
+    assert_eq!((output.status.code(), folder.listing().len()), (Some(1), 2));
+}

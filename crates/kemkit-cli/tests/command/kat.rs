@@ -1,0 +1,90 @@
+//! The known-answer driver, and through it the project's vectors on each back end.
+
+use std::path::Path;
+
+use kemkit_kernels::Backend;
+use serde_json::{Value, json};
+
+use crate::{Folder, with_stdin};
+
+fn replies(input: &[u8], backend: &str) -> Vec<Value> {
+    let output = with_stdin(Folder::new().command("kat").env("KEMKIT_BACKEND", backend), input);
+    output.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn check(file: &str, count: usize) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../vectors").join(file);
+    let text = std::fs::read_to_string(path).unwrap();
+    let cases: Vec<Value> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let requests = String::from_iter(cases.iter().map(|case| format!("{}\n", case["request"])));
+    for backend in Backend::supported() {
+        let replies = replies(requests.as_bytes(), backend.name());
+        assert_eq!(replies.len(), count);
+        for (line, (case, reply)) in (1..).zip(cases.iter().zip(replies)) {
+            for (field, expected) in case["expect"].as_object().unwrap() {
+                let actual = if field == "error" {
+                    &reply["error"].is_string().into()
+                } else {
+                    &reply[field]
+                };
+                assert_eq!(actual, expected, "{file}:{line} on {backend:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn ml_kem() {
+    check("mlkem.jsonl", 39);
+}
+
+#[test]
+fn ml_kem_etm() {
+    check("etm.jsonl", 144);
+}
+
+#[test]
+fn a_bad_request_gets_its_cause_and_the_next_is_answered() {
+    let keygen = |alg: &str, seed: &str| {
+        json!({"op": "keygen", "alg": alg, "seed": seed}).to_string().into_bytes()
+    };
+    let ek = "00".repeat(800);
+    let requests = [
+        (b"\xff{".to_vec(), "not JSON"),
+        (b"[]".to_vec(), "needs a string `op`"),
+        (br#"{"op": "sign"}"#.to_vec(), "unknown `op`"),
+        (vec![b'x'; 17 << 20], "over 16 MiB"),
+        (keygen("kyber512", ""), "Kyber is not ML-KEM"),
+        (keygen("ML-KEM-512", "xy"), "`seed` is not hex"),
+        (keygen("ML-KEM-EtM-512-GMAC", &"00".repeat(65)), "expected 64 bytes, got 65"),
+        (
+            json!({"op": "encaps", "alg": "ML-KEM-512", "ek": ek, "coins": "00"})
+                .to_string()
+                .into(),
+            "expected 32 bytes, got 1",
+        ),
+        (
+            json!({"op": "decaps", "alg": "ML-KEM-512", "ct": ""}).to_string().into(),
+            "`seed` or `dk`",
+        ),
+    ];
+    let mut lines = Vec::from_iter(requests.iter().map(|(request, _)| request.clone()));
+    lines.push(keygen("ML-KEM-512", &"00".repeat(64)));
+    let replies = replies(&lines.join(&b'\n'), "");
+    for ((_, cause), reply) in requests.iter().zip(&replies) {
+        assert!(reply["error"].as_str().unwrap().contains(cause), "{reply}");
+    }
+    assert_eq!(replies[requests.len()]["ek"].as_str().unwrap().len(), 1600);
+}
+
+#[test]
+fn requests_may_be_saved_on_windows() {
+    let request = json!({"op": "keygen", "alg": "ML-KEM-512", "seed": "AB".repeat(64)}).to_string();
+    let (clean, windows) = (replies(request.as_bytes(), ""), format!("\u{feff}{request}\r\n\r\n"));
+    assert!(clean[0]["ek"].is_string());
+    assert_eq!(replies(windows.as_bytes(), ""), clean);
+    assert_eq!(
+        replies(&Vec::from_iter(windows.encode_utf16().flat_map(u16::to_le_bytes)), ""),
+        clean
+    );
+}

@@ -1,0 +1,183 @@
+//! `kex`, `kex serve` and `kex connect`, on loopback.
+
+use std::io::{BufRead, BufReader, Lines, Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::process::{Child, ChildStderr, Stdio};
+
+use kemkit::kex::{self, Auth, Client};
+use serde_json::json;
+
+use crate::Folder;
+
+/// A running `kex serve`, which is killed on drop.
+struct Server {
+    process: Child,
+    log: Lines<BufReader<ChildStderr>>,
+    address: String,
+}
+
+impl Server {
+    fn start(folder: &Folder, flags: &str) -> Self {
+        let mut process =
+            folder.command(&format!("kex serve 0 {flags}")).stderr(Stdio::piped()).spawn().unwrap();
+        let mut log = BufReader::new(process.stderr.take().unwrap()).lines();
+        let address = log.next().unwrap().unwrap().split(' ').nth(2).unwrap().to_owned();
+        Self { process, log, address }
+    }
+
+    /// Checks the log line of the next connection to end.
+    fn logs(&mut self, text: &str) {
+        let line = self
+            .log
+            .by_ref()
+            .map(Result::unwrap)
+            .find(|line| line.contains("keys agreed"))
+            .unwrap();
+        assert!(line.contains(text), "expected `{text}` in: {line}");
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.process.kill().and_then(|()| self.process.wait()).unwrap();
+    }
+}
+
+fn hello() -> Vec<u8> {
+    Client::new("ML-KEM-768".parse().unwrap(), Auth::None, None, None).unwrap().start().unwrap().1
+}
+
+#[test]
+fn the_default_table_has_both_kems_in_every_mode() {
+    let folder = Folder::new();
+    let rows = folder.json("kex --rounds 3 --json");
+    let summary = |row: &serde_json::Value| {
+        json!([
+            row["auth"],
+            row["kem"],
+            row["static_kem"],
+            row["client_bytes"],
+            row["server_bytes"]
+        ])
+    };
+    let (plain, etm) = ("ML-KEM-768", "ML-KEM-EtM-768-Poly1305");
+    assert_eq!(
+        Vec::from_iter(rows.as_array().unwrap().iter().map(summary)),
+        [
+            json!(["none", plain, null, 1224, 1116]),
+            json!(["none", etm, null, 1224, 1132]),
+            json!(["server", plain, plain, 2312, 1116]),
+            json!(["server", etm, plain, 2312, 1132]),
+            json!(["client", plain, plain, 1224, 2204]),
+            json!(["client", etm, plain, 1224, 2220]),
+            json!(["all", plain, plain, 2312, 2204]),
+            json!(["all", etm, plain, 2312, 2220]),
+        ]
+    );
+    assert!(rows[0]["rounds"] == 3 && rows[0]["median_us"].is_f64() && rows[0]["mean_us"].is_f64());
+    let table = folder.succeed("kex --rounds 3");
+    assert!(
+        table.matches('%').count() == 4 && table.contains("stops no man in the middle"),
+        "{table}"
+    );
+}
+
+#[test]
+fn wrong_flags_are_explained() {
+    let folder = Folder::new();
+    folder.fail("kex --static-kem ML-KEM-EtM-768-GMAC", 2, "recover a key that is reused");
+    folder.fail("kex --rounds 0", 2, "--rounds");
+    folder.fail("kex serve 0 --auth all", 2, "takes --key and --peer");
+    folder.fail("kex connect 0 --auth server", 2, "takes --peer and no --key");
+    folder.fail("kex connect localhost", 2, "HOST:PORT");
+}
+
+#[test]
+fn two_processes_agree_and_both_name_what_differs() {
+    let folder = Folder::new();
+    for name in ["server", "client", "stranger"] {
+        folder.succeed(&format!("keygen -a ML-KEM-768 -o {name}"));
+    }
+    let mut server = Server::start(&folder, "--key server --peer client.pub");
+    let connect = format!("kex connect {} --rounds 5", server.address);
+    for (flags, client_says, server_says) in [
+        ("--key stranger --peer server.pub", "key confirmation failed", "key confirmation failed"),
+        ("--key client --peer stranger.pub", "key confirmation failed", "key confirmation failed"),
+        (
+            "--peer server.pub",
+            "this end uses server, the peer all",
+            "this end uses all, the peer server",
+        ),
+        (
+            "--key client --peer server.pub --kem ML-KEM-1024",
+            "uses ML-KEM-1024, the peer ML-KEM-768",
+            "the peer ML-KEM-1024",
+        ),
+    ] {
+        folder.fail(&format!("{connect} {flags}"), 1, client_says);
+        server.logs(server_says);
+    }
+    let rows = folder.json(&format!("{connect} --key client --peer server.pub --json"));
+    assert_eq!(rows[1]["auth"], "all");
+    server.logs("keys agreed: 10");
+}
+
+#[test]
+fn the_server_outlives_bad_clients_and_serves_beside_a_stalled_one() {
+    let folder = Folder::new();
+    let mut server = Server::start(&folder, "--timeout 600");
+    let _stalled = TcpStream::connect(&server.address).unwrap();
+
+    let oversized = [&hello()[..8], &[0xff; 4]].concat();
+    let unreduced = [&hello()[..12], &[0xff; 1184]].concat();
+    for (bytes, cause) in [
+        (&b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n"[..], "speaks HTTP"),
+        (&hello()[..500], "the hello is truncated: expected 1196 bytes, got 500"),
+        (&oversized, "expected 1196 bytes, got 4294967"),
+        (&unreduced, "modulus check"),
+        (&hello(), "closed the connection before its confirmation"),
+    ] {
+        let mut socket = TcpStream::connect(&server.address).unwrap();
+        socket.write_all(bytes).and_then(|()| socket.shutdown(Shutdown::Write)).unwrap();
+        server.logs(cause);
+    }
+    folder.succeed(&format!("kex connect {} --rounds 2", server.address));
+    server.logs("keys agreed: 4");
+    folder.fail(&format!("kex serve {}", server.address), 1, "in use");
+}
+
+#[test]
+fn a_stalled_peer_is_timed_out_by_either_end() {
+    let folder = Folder::new();
+    let mut server = Server::start(&folder, "--timeout 1");
+    let mut stalled = TcpStream::connect(&server.address).unwrap();
+    stalled.write_all(&hello()[..100]).unwrap();
+    server.logs("timed out after 1 s waiting for the hello");
+
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    folder.fail(
+        &format!("kex connect {} --timeout 1", silent.local_addr().unwrap()),
+        1,
+        "timed out",
+    );
+}
+
+#[test]
+fn a_client_hears_that_its_last_confirmation_was_refused() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let arguments =
+        format!("kex connect {} --kem ML-KEM-768 --rounds 1", listener.local_addr().unwrap());
+    let server = std::thread::spawn(move || {
+        let server =
+            kex::Server::new(&["ML-KEM-768".parse().unwrap()], Auth::None, None, None).unwrap();
+        let (mut socket, mut hello, mut confirmation) =
+            (listener.accept().unwrap().0, [0; 1196], [0; 28]);
+        socket.read_exact(&mut hello).unwrap();
+        let (state, reply) = server.respond(&hello).unwrap();
+        socket.write_all(&reply).and_then(|()| socket.read_exact(&mut confirmation)).unwrap();
+        confirmation[27] ^= 1;
+        socket.write_all(&state.finish(&confirmation).unwrap_err().alert().unwrap()).unwrap();
+    });
+    Folder::new().fail(&arguments, 1, "the peer gave up: key confirmation failed");
+    server.join().unwrap();
+}

@@ -1,0 +1,48 @@
+//! `list`, `speed`, and the choice of back end.
+
+use serde_json::json;
+
+use crate::Folder;
+
+#[test]
+fn list_gives_sizes_and_standing() {
+    let list = Folder::new().json("list --json");
+    for entry in [
+        json!({"name": "ML-KEM-768", "ek": 1184, "ct": 1088, "ss": 32, "status": "standard"}),
+        json!({"name": "ML-KEM-EtM-1024-CMAC", "ek": 1568, "ct": 1584, "ss": 32, "status": "research"}),
+    ] {
+        assert!(list.as_array().unwrap().contains(&entry), "{entry}");
+    }
+}
+
+#[test]
+fn speed_times_every_operation_of_what_the_filter_matches() {
+    let folder = Folder::new();
+    let report = folder.json("speed etm_512_poly --json");
+    let results = report["results"].as_array().unwrap();
+    assert_eq!(
+        Vec::from_iter(results.iter().map(|row| &row["op"])),
+        ["keygen", "encaps", "encaps-prepared", "decaps", "exchange"]
+    );
+    assert!(
+        results.iter().all(|row| row["alg"] == "ML-KEM-EtM-512-Poly1305" && row["ns"].is_u64())
+    );
+    assert_eq!(report["backend"], kemkit::backend().unwrap());
+    folder.fail("speed rsa", 2, "no algorithm's name contains 'rsa'");
+}
+
+#[test]
+fn a_back_end_that_cannot_run_is_an_error() {
+    let absent = if cfg!(target_arch = "x86_64") { "neon" } else { "avx2" };
+    let output = Folder::new().command("list").env("KEMKIT_BACKEND", absent).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("it can run: portable"));
+    assert_eq!(output.status.code(), Some(1));
+}
+
+#[test]
+fn a_closed_pipe_ends_the_command_quietly() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = Folder::new().command("list").stdout(writer).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+}

@@ -1,0 +1,84 @@
+//! The `kemkit` command, run as a user runs it.
+
+mod files;
+mod kat;
+mod kex;
+mod listing;
+
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
+
+use tempfile::TempDir;
+
+/// A scratch folder to run the command in.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_kemkit"));
+        command.args(arguments.split_whitespace()).current_dir(&self.0).stdin(Stdio::null());
+        command
+    }
+
+    fn succeed(&self, arguments: &str) -> String {
+        stdout_of(self.command(arguments).output().unwrap())
+    }
+
+    fn json(&self, arguments: &str) -> serde_json::Value {
+        serde_json::from_str(&self.succeed(arguments)).unwrap()
+    }
+
+    /// Expects `status`, a message with `cause`, no result, and no change to the folder.
+    fn fail(&self, arguments: &str, status: i32, cause: &str) {
+        let before = self.listing();
+        let output = self.command(arguments).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(message.contains(cause), "`{arguments}` said: {message}");
+        assert_eq!(
+            (output.status.code(), &output.stdout[..]),
+            (Some(status), &[][..]),
+            "{arguments}"
+        );
+        assert_eq!(self.listing(), before, "{arguments}");
+    }
+
+    fn listing(&self) -> Vec<(std::path::PathBuf, std::time::SystemTime)> {
+        let entries = std::fs::read_dir(&self.0).unwrap().map(Result::unwrap);
+        let mut listing = Vec::from_iter(
+            entries.map(|entry| (entry.path(), entry.metadata().unwrap().modified().unwrap())),
+        );
+        listing.sort();
+        listing
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::write(self.0.path().join(name), contents).unwrap();
+    }
+}
+
+fn stdout_of(output: Output) -> String {
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn with_stdin(command: &mut Command, input: &[u8]) -> String {
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(move || stdin.write_all(input).unwrap());
+        stdout_of(child.wait_with_output().unwrap())
+    })
+}

@@ -1,0 +1,115 @@
+//! What holds for every algorithm.
+
+use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey, EphemeralKey};
+use kemkit::{Error, RandomSource};
+use kemkit_testing::{Stream, on_each_backend};
+
+use crate::algorithm;
+
+#[test]
+fn exchanges_agree_and_have_the_listed_sizes() {
+    on_each_backend(|| {
+        for algorithm in Algorithm::all() {
+            let key = EphemeralKey::generate(algorithm).unwrap();
+            let public =
+                EncapsulationKey::from_bytes(algorithm, key.encapsulation_key().as_bytes())
+                    .unwrap();
+            let encapsulate = |key: &EncapsulationKey| {
+                key.encapsulate_with_rng(&mut Stream::new("coins").rng()).unwrap()
+            };
+            let (ciphertext, sent) = encapsulate(&public);
+            assert_eq!(
+                encapsulate(&public.prepare()),
+                (ciphertext.clone(), sent.clone()),
+                "{algorithm}"
+            );
+            assert_ne!(public.encapsulate().unwrap().1, public.encapsulate().unwrap().1);
+            assert_eq!(key.decapsulate(&ciphertext).unwrap(), sent, "{algorithm}");
+
+            let listed = [
+                algorithm.encapsulation_key_len(),
+                algorithm.ciphertext_len(),
+                algorithm.shared_secret_len(),
+            ];
+            assert_eq!([public.as_bytes().len(), ciphertext.len(), sent.as_bytes().len()], listed);
+        }
+    });
+}
+
+#[test]
+fn wrong_lengths_are_errors_with_both_sizes() {
+    for algorithm in Algorithm::all() {
+        let expected = algorithm.encapsulation_key_len();
+        for actual in [0, expected - 1, expected + 1] {
+            let key = EncapsulationKey::from_bytes(algorithm, &vec![0; actual]);
+            assert_eq!(key, Err(Error::PublicKeyLength { expected, actual }));
+        }
+        let (expected, key) =
+            (algorithm.ciphertext_len(), || EphemeralKey::generate(algorithm).unwrap());
+        let error = |actual| Err(Error::CiphertextLength { expected, actual });
+        assert_eq!(key().decapsulate(&vec![0; expected - 1]), error(expected - 1));
+        assert_eq!(key().decapsulate_implicit(&vec![0; expected + 1]), error(expected + 1));
+    }
+    let set = algorithm("ML-KEM-512");
+    let error = |expected| Some(Error::PrivateKeyLength { expected, actual: 3 });
+    assert_eq!(DecapsulationKey::from_seed(set, b"abc").err(), error(64));
+    assert_eq!(DecapsulationKey::from_expanded(set, b"abc").err(), error(1632));
+}
+
+#[test]
+fn a_single_use_algorithm_has_no_long_term_keys() {
+    let single_use = Vec::from_iter(Algorithm::all().filter(|algorithm| algorithm.is_single_use()));
+    assert_eq!(single_use.len(), 12);
+    for algorithm in single_use {
+        assert_eq!(DecapsulationKey::generate(algorithm).err(), Some(Error::SingleUse));
+        assert_eq!(DecapsulationKey::from_seed(algorithm, &[0; 64]).err(), Some(Error::SingleUse));
+        assert_eq!(DecapsulationKey::from_expanded(algorithm, &[]).err(), Some(Error::SingleUse));
+        let level = algorithm.name().split('-').nth(3).unwrap();
+        assert_eq!(algorithm.long_term_companion().name(), format!("ML-KEM-{level}"));
+    }
+}
+
+#[test]
+fn names_ignore_case_and_separators_and_are_distinct() {
+    for algorithm in Algorithm::all() {
+        assert_eq!(algorithm.name().to_uppercase().replace('-', "_").parse(), Ok(algorithm));
+        assert_eq!(Algorithm::all().filter(|other| *other == algorithm).count(), 1);
+    }
+    assert_eq!(algorithm("mlkem768").name(), "ML-KEM-768");
+    assert!(
+        ["", "ML-KEM", "kyber768", "ML-KEM-7680"]
+            .iter()
+            .all(|name| name.parse::<Algorithm>().is_err())
+    );
+}
+
+#[test]
+fn a_failure_of_the_generator_is_passed_on() {
+    struct Broken;
+    impl RandomSource for Broken {
+        fn fill(&mut self, _: &mut [u8]) -> Result<(), Error> {
+            Err(Error::Randomness)
+        }
+    }
+    for algorithm in Algorithm::all() {
+        assert_eq!(
+            EphemeralKey::generate_with_rng(algorithm, &mut Broken).err(),
+            Some(Error::Randomness)
+        );
+        let public = EphemeralKey::generate(algorithm).unwrap().encapsulation_key();
+        assert_eq!(public.encapsulate_with_rng(&mut Broken), Err(Error::Randomness));
+    }
+}
+
+#[test]
+fn debug_shows_no_secret() {
+    use kemkit::{etm, mlkem};
+    let typed = mlkem::DecapsulationKey::<mlkem::MlKem768>::generate().unwrap();
+    let once = etm::DecapsulationKey::<mlkem::MlKem768, etm::Gmac>::generate().unwrap();
+    let named = DecapsulationKey::generate(algorithm("ML-KEM-768")).unwrap();
+    let secret = typed.encapsulation_key().encapsulate().unwrap().1;
+    assert_eq!(
+        format!("{typed:?} {once:?} {named:?} {secret:?}"),
+        "mlkem::DecapsulationKey(..) etm::DecapsulationKey(..) DecapsulationKey(ML-KEM-768) SharedSecret(..)"
+    );
+}

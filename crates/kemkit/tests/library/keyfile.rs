@@ -1,0 +1,325 @@
+//! Key files: ours, OpenSSL's and the IETF's, clean and as people save them.
+
+use std::fs;
+use std::path::Path;
+
+use base64ct::{Base64, Encoding};
+use kemkit::any::{DecapsulationKey, EphemeralKey};
+use kemkit::keyfile::{self, Error, Form, Format, KeyFile, ReadOptions};
+use kemkit_testing::{Stream, cases, vector_path};
+
+use crate::{algorithm, flipped};
+
+const PASSWORD: &[u8] = b"correct horse";
+
+fn read_with(bytes: &[u8], name: Option<&str>, password: Option<&[u8]>) -> Result<KeyFile, Error> {
+    let mut options = ReadOptions::default();
+    (options.algorithm, options.password) = (name.map(algorithm), password);
+    keyfile::read(bytes, &options)
+}
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<KeyFile, Error> {
+    read_with(bytes.as_ref(), None, Some(PASSWORD))
+}
+
+/// The key of the seed 00 01 02 …, which the fixtures and the conformance files share.
+fn counting_key(name: &str) -> DecapsulationKey {
+    DecapsulationKey::generate_with_rng(algorithm(name), &mut |seed: &mut [u8]| {
+        seed.iter_mut().zip(0..).for_each(|(byte, i)| *byte = i);
+    })
+    .unwrap()
+}
+
+fn der_of(pem: &str) -> Vec<u8> {
+    Base64::decode_vec(&pem.lines().filter(|line| !line.starts_with('-')).collect::<String>())
+        .unwrap()
+}
+
+fn fixture(name: &str) -> String {
+    fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name))
+        .unwrap()
+}
+
+/// The file itself and, if it is text, the ways in which people save it.
+fn variants(bytes: &[u8]) -> Vec<Vec<u8>> {
+    let Ok(text) = str::from_utf8(bytes) else { return vec![bytes.to_vec()] };
+    let utf16 = |bytes_of: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(bytes_of).collect()
+    };
+    let rewrap = |line: &str| match line.split_at_checked(13) {
+        Some((head, tail)) if !line.contains(['-', ' ', ':']) => format!("{head}\n{tail}"),
+        _ => format!("{line}\n"),
+    };
+    let texts = [
+        text.to_owned(),
+        text.replace('\n', "\r\n"),
+        format!("\u{feff}{text}"),
+        text.replace('\n', "\n\t  "),
+        text.replace('\n', "  \n"),
+        text.replace('\n', " "),
+        text.lines().map(rewrap).collect(),
+        text.trim_end().to_owned(),
+    ];
+    texts
+        .map(String::into_bytes)
+        .into_iter()
+        .chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)])
+        .collect()
+}
+
+#[test]
+fn every_openssl_file_reads_however_it_was_saved() {
+    for name in ["ml-kem-512", "ml-kem-768", "ml-kem-1024"] {
+        let Some(folder) = vector_path(&format!("openssl/{name}")) else { continue };
+        let (file, mut keys) = (|name: &str| fs::read(folder.join(name)).unwrap(), 0);
+        for entry in fs::read_dir(&folder).unwrap() {
+            let file_name = entry.unwrap().file_name().into_string().unwrap();
+            if file_name.ends_with(".bin") {
+                continue;
+            }
+            keys += 1;
+            for bytes in variants(&file(&file_name)) {
+                let read = read(bytes).unwrap_or_else(|error| panic!("{file_name}: {error}"));
+                assert_eq!(
+                    read.public_key(),
+                    counting_key(name).encapsulation_key(),
+                    "{file_name}"
+                );
+                assert_eq!(read.is_encrypted(), file_name.starts_with("enc"));
+                if file_name.starts_with("pub") || file_name.starts_with("cert") {
+                    assert_eq!(read.private_key().err(), Some(Error::NotPrivate));
+                    continue;
+                }
+                for (ciphertext, secret) in [("ct.bin", "ss.bin"), ("ct-zero.bin", "ss-zero.bin")] {
+                    assert_eq!(
+                        read.private_key()
+                            .unwrap()
+                            .decapsulate(&file(ciphertext))
+                            .unwrap()
+                            .as_bytes(),
+                        file(secret)
+                    );
+                }
+            }
+        }
+        assert_eq!(keys, 25);
+    }
+}
+
+#[test]
+fn we_read_and_write_the_ietf_examples_exactly() {
+    for case in cases("lamps/keys.json") {
+        let name = case.text("parameterSet");
+        let file = |suffix: &str| {
+            fs::read_to_string(vector_path(&format!("lamps/{name}{suffix}")).unwrap()).unwrap()
+        };
+        let key = DecapsulationKey::from_seed(algorithm(name), &case.bytes("seed")).unwrap();
+        for form in [Form::Seed, Form::Expanded, Form::Both] {
+            let pem = file(&format!("-{form}.priv"));
+            assert_eq!(*keyfile::write_private(&key, form).unwrap(), pem);
+            for read in variants(pem.as_bytes()).iter().map(|bytes| read(bytes).unwrap()) {
+                assert_eq!(
+                    (read.form(), &*read.private_key().unwrap().to_expanded().unwrap()),
+                    (Some(form), &case.bytes("dk"))
+                );
+            }
+        }
+        assert_eq!(keyfile::write_public(&key.encapsulation_key()).unwrap(), file(".pub"));
+        assert_eq!(read(file(".crt")).unwrap().public_key().as_bytes(), case.bytes("ek"));
+    }
+}
+
+#[test]
+fn the_ietf_bad_keys_are_refused_with_their_causes() {
+    use kemkit::Error::{HashCheck, PairwiseCheck};
+    for (n, cause) in (1..).zip([
+        Error::SeedMismatch,
+        Error::Key(PairwiseCheck),
+        Error::Key(HashCheck),
+        Error::SeedMismatch,
+    ]) {
+        let Some(path) = vector_path(&format!("lamps/bad-ML-KEM-512-{n}.priv")) else { continue };
+        for bytes in variants(&fs::read(path).unwrap()) {
+            assert_eq!(read(bytes).unwrap_err(), cause, "key {n}");
+        }
+    }
+}
+
+/// These files stand for what users have stored. They never change.
+#[test]
+fn stored_files_keep_opening() {
+    for (file, name, format, form) in [
+        ("ml-kem-512-seed.pem", "ML-KEM-512", Format::Pkcs8, Some(Form::Seed)),
+        ("ml-kem-512-expanded.pem", "ML-KEM-512", Format::Pkcs8, Some(Form::Expanded)),
+        ("ml-kem-512-both.pem", "ML-KEM-512", Format::Pkcs8, Some(Form::Both)),
+        ("ml-kem-512-encrypted.pem", "ML-KEM-512", Format::Pkcs8, Some(Form::Seed)),
+        ("ml-kem-512.pub", "ML-KEM-512", Format::Spki, None),
+    ] {
+        let read = read(fixture(file)).unwrap();
+        assert_eq!(
+            (read.public_key(), read.format(), read.form()),
+            (counting_key(name).encapsulation_key(), format, form)
+        );
+    }
+}
+
+#[test]
+fn an_algorithm_without_an_oid_goes_in_a_versioned_container() {
+    let key = EphemeralKey::generate(algorithm("ML-KEM-EtM-512-GMAC")).unwrap().encapsulation_key();
+    let pem = keyfile::write_public(&key).unwrap();
+    assert!(pem.starts_with("-----BEGIN KEMKIT PUBLIC KEY-----\n"));
+    assert_eq!(
+        read(&pem).map(|file| (file.public_key(), file.format())),
+        Ok((key, Format::Container))
+    );
+
+    let der = der_of(&pem);
+    assert_eq!(der[4..12], *b"\x02\x01\x01\x0c\x13ML-");
+    let with = |at: usize, byte: u8| {
+        read([&der[..at], &[byte], &der[at + 1..]].concat()).unwrap_err().to_string()
+    };
+    assert!(with(6, 2).contains("container of version 2"));
+    assert!(with(9, 0x1b).contains(r#"algorithm "\u{1b}L-KEM"#));
+}
+
+#[test]
+fn raw_and_hex_keys_need_their_algorithm() {
+    let key = counting_key("ML-KEM-768");
+    let (public, expanded) = (key.encapsulation_key(), key.to_expanded().unwrap());
+    for (raw, form) in [
+        (public.as_bytes(), None),
+        (key.seed().unwrap(), Some(Form::Seed)),
+        (&expanded, Some(Form::Expanded)),
+    ] {
+        let with_colons = Vec::from_iter(raw.iter().map(|byte| format!("{byte:02X}"))).join(":");
+        let spelled = [hex::encode(raw) + "\n", format!("0x{}", hex::encode(raw)), with_colons];
+        for bytes in spelled.iter().flat_map(|text| variants(text.as_bytes())).chain([raw.to_vec()])
+        {
+            let file = read_with(&bytes, Some("ML-KEM-768"), None).unwrap();
+            assert_eq!(
+                (file.public_key(), file.form(), file.format()),
+                (public.clone(), form, Format::Raw)
+            );
+            assert_eq!(read(&bytes).unwrap_err(), Error::Unrecognized);
+        }
+    }
+    // The hex of 32 bytes is 64 bytes long, and must not pass for a raw seed.
+    let error = read_with(hex::encode([1; 32]).as_bytes(), Some("ML-KEM-768"), None).unwrap_err();
+    assert!(
+        error
+            .to_string()
+            .ends_with("expected 1184 bytes (public) or 64 (seed) or 2400 (expanded), got 32")
+    );
+    let other = read_with(fixture("ml-kem-512.pub").as_bytes(), Some("ML-KEM-768"), None);
+    assert!(matches!(other, Err(Error::OtherAlgorithm { .. })));
+}
+
+#[test]
+fn passwords() {
+    let key = counting_key("ML-KEM-768");
+    let pem = keyfile::write_encrypted(&key, Form::Both, PASSWORD).unwrap();
+    assert_eq!(read(&pem).unwrap().private_key().unwrap().seed(), key.seed());
+    assert_eq!(read_with(pem.as_bytes(), None, None).unwrap_err(), Error::PasswordRequired);
+    assert_eq!(
+        read_with(pem.as_bytes(), None, Some(b"wrong horse")).unwrap_err(),
+        Error::WrongPassword
+    );
+}
+
+#[test]
+fn absurd_kdf_work_is_refused_before_a_password_is_asked_for() {
+    use pkcs8::der::{Decode, Encode};
+    use pkcs8::pkcs5::pbes2::{Kdf, Pbkdf2Params, ScryptParams};
+    let der = der_of(&fixture("ml-kem-512-encrypted.pem"));
+    let info = pkcs8::EncryptedPrivateKeyInfoRef::from_der(&der).unwrap();
+    let scheme = info.encryption_algorithm.pbes2().unwrap().clone();
+    let pbkdf2 = *scheme.kdf.pbkdf2().unwrap();
+    let error = |kdf: Kdf| {
+        let encryption_algorithm = pkcs8::pkcs5::pbes2::Parameters { kdf, ..scheme.clone() }.into();
+        let info = pkcs8::EncryptedPrivateKeyInfoRef { encryption_algorithm, ..info.clone() };
+        read_with(&info.to_der().unwrap(), None, None).unwrap_err()
+    };
+    let scrypt = |cost_parameter, block_size, parallelization| {
+        error(
+            ScryptParams {
+                salt: pbkdf2.salt,
+                cost_parameter,
+                block_size,
+                parallelization,
+                key_length: None,
+            }
+            .into(),
+        )
+    };
+    let iterations = |iteration_count| error(Pbkdf2Params { iteration_count, ..pbkdf2 }.into());
+
+    for error in [
+        iterations(10_000_001),
+        iterations(u32::MAX),
+        scrypt(1 << 21, 8, 1),
+        scrypt(1 << 63, 8, 1),
+        scrypt(2, 2000, 2000),
+    ] {
+        assert!(matches!(error, Error::KdfTooCostly { .. }), "{error}");
+    }
+    assert!(matches!(scrypt(0, 8, 1), Error::Malformed { .. }));
+    assert_eq!(
+        [iterations(10_000_000), scrypt(1 << 20, 8, 1)],
+        [Error::PasswordRequired, Error::PasswordRequired]
+    );
+}
+
+#[test]
+fn what_is_not_a_key_is_named() {
+    let (private, public) = (fixture("ml-kem-512-seed.pem"), fixture("ml-kem-512.pub"));
+    let rsa = hex::decode("3014020100300d06092a864886f70d01010105000400").unwrap();
+    for (bytes, cause) in [
+        (Vec::new(), "is empty"),
+        ("\u{feff} \r\n".into(), "is empty"),
+        (vec![b' '; keyfile::MAX_LEN + 1], "too large"),
+        ("Dear Bob,".into(), "neither PEM nor DER"),
+        (rsa, "an RSA key"),
+        (private.replace("PRIVATE", "RSA PRIVATE").into(), "\"RSA PRIVATE KEY\""),
+        (private.replace("PRIVATE KEY", "\x1b[2J").into(), r"\u{1b}[2J"),
+        (private[..100].into(), "no END line"),
+        (private.replacen('A', "!", 2).replace("PRIV!TE", "PRIVATE").into(), "not valid base64"),
+        (der_of(&private)[..50].into(), "damaged"),
+        (private.repeat(2).into(), "several keys"),
+        (public.repeat(2).into(), "several keys"),
+    ] {
+        let error = read(bytes).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+    assert_eq!(read(format!("{public}{private}")).unwrap().form(), Some(Form::Seed));
+    let expanded = read(fixture("ml-kem-512-expanded.pem")).unwrap().private_key().unwrap();
+    assert_eq!(keyfile::write_private(&expanded, Form::Seed), Err(Error::NoSeed));
+}
+
+#[test]
+fn a_key_stored_in_both_forms_survives_no_damage() {
+    let der = der_of(&fixture("ml-kem-512-both.pem"));
+    for position in 0..der.len() {
+        assert!(read(flipped(&der, position)).is_err(), "byte {position}");
+        assert!(read(&der[..position]).is_err(), "{position} bytes");
+    }
+}
+
+#[test]
+fn random_damage_gives_an_error_or_a_key_that_works() {
+    let mut stream = Stream::new("damage");
+    for name in ["ml-kem-512-seed.pem", "ml-kem-512-encrypted.pem", "ml-kem-512.pub"] {
+        for original in [fixture(name).into_bytes(), der_of(&fixture(name))] {
+            for _ in 0..1000 {
+                let (mut bytes, at) = (original.clone(), stream.below(80));
+                let (removed, inserted) = (stream.below(3), stream.below(3));
+                bytes.splice(at..at + removed, stream.bytes(inserted));
+                match read_with(&bytes, None, None) {
+                    Ok(file) => assert!(file.public_key().encapsulate().is_ok()),
+                    Err(error) => {
+                        assert!(!error.to_string().contains(char::is_control), "{error:?}")
+                    }
+                }
+            }
+        }
+    }
+}

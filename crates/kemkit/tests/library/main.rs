@@ -1,0 +1,35 @@
+//! The library through its public API. One program, because each takes long to link.
+
+mod any;
+mod etm;
+mod kex;
+mod keyfile;
+mod mlkem;
+mod mlkem_conformance;
+
+/// Calls a generic function for each parameter set.
+macro_rules! each_set {
+    ($function:ident $(, $extra:ty)?) => {{
+        $function::<kemkit::mlkem::MlKem512 $(, $extra)?>();
+        $function::<kemkit::mlkem::MlKem768 $(, $extra)?>();
+        $function::<kemkit::mlkem::MlKem1024 $(, $extra)?>();
+    }};
+}
+use each_set;
+
+/// Sizes around a group of lanes and around one request for randomness.
+const BATCH_SIZES: [usize; 10] = [0, 1, 2, 3, 5, 8, 9, 32, 33, 70];
+
+fn slots<T>(count: usize) -> Vec<Option<T>> {
+    (0..count).map(|_| None).collect()
+}
+
+fn flipped(bytes: &[u8], position: usize) -> Vec<u8> {
+    let mut bytes = bytes.to_vec();
+    bytes[position] ^= 1 << (position % 8);
+    bytes
+}
+
+fn algorithm(name: &str) -> kemkit::any::Algorithm {
+    name.parse().unwrap()
+}

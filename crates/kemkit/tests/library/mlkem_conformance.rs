@@ -1,0 +1,131 @@
+//! ML-KEM against NIST's vectors, Go's accumulated digests and the `ml-kem` crate.
+
+use kemkit::Error;
+use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
+use kemkit_testing::{Case, Stream, cases, on_each_backend, replay};
+use shake::{ExtendableOutput, Shake128, Update, XofReader};
+
+use crate::{algorithm, flipped};
+
+fn set(case: &Case) -> Algorithm {
+    algorithm(case.text("parameterSet"))
+}
+
+#[test]
+fn key_generation() {
+    on_each_backend(|| {
+        for case in cases("mlkem/keygen.json") {
+            let key = DecapsulationKey::from_seed(
+                set(&case),
+                &[case.bytes("d"), case.bytes("z")].concat(),
+            )
+            .unwrap();
+            assert_eq!(key.encapsulation_key().as_bytes(), case.bytes("ek"));
+            assert_eq!(*key.to_expanded().unwrap(), case.bytes("dk"));
+        }
+    });
+}
+
+#[test]
+fn encapsulation() {
+    on_each_backend(|| {
+        for case in cases("mlkem/encaps.json") {
+            let key = EncapsulationKey::from_bytes(set(&case), &case.bytes("ek")).unwrap();
+            for key in [key.prepare(), key] {
+                let (ciphertext, secret) =
+                    key.encapsulate_with_rng(&mut replay(&case.bytes("m"))).unwrap();
+                assert_eq!(
+                    (ciphertext, secret.as_bytes()),
+                    (case.bytes("c"), &case.bytes("k")[..])
+                );
+            }
+        }
+    });
+}
+
+#[test]
+fn decapsulation() {
+    on_each_backend(|| {
+        for case in ["mlkem/decaps.json", "mlkem/encaps.json"].into_iter().flat_map(cases) {
+            let key = DecapsulationKey::from_expanded(set(&case), &case.bytes("dk")).unwrap();
+            assert_eq!(key.decapsulate(&case.bytes("c")).unwrap().as_bytes(), case.bytes("k"));
+        }
+    });
+}
+
+#[test]
+fn key_checks() {
+    on_each_backend(|| {
+        for case in cases("mlkem/ek_check.json") {
+            let key = EncapsulationKey::from_bytes(set(&case), &case.bytes("ek"));
+            assert_eq!(key.is_ok(), case.0["valid"], "{}", case.0["tcId"]);
+        }
+        for case in cases("mlkem/dk_check.json") {
+            let error = DecapsulationKey::from_expanded(set(&case), &case.bytes("dk")).err();
+            assert_eq!(error, (case.0["valid"] == false).then_some(Error::HashCheck));
+        }
+    });
+}
+
+#[test]
+fn accumulated_digests() {
+    on_each_backend(|| {
+        for case in cases("mlkem/accumulated.json") {
+            let (mut inputs, mut outputs) = (Stream::new(""), Shake128::default());
+            for _ in 0..case.0["iterations"].as_u64().unwrap() {
+                let key =
+                    DecapsulationKey::generate_with_rng(set(&case), &mut inputs.rng()).unwrap();
+                let public = key.encapsulation_key();
+                let (ciphertext, secret) = public.encapsulate_with_rng(&mut inputs.rng()).unwrap();
+                let rejected = key.decapsulate(&inputs.bytes(ciphertext.len())).unwrap();
+                for output in
+                    [public.as_bytes(), &ciphertext, secret.as_bytes(), rejected.as_bytes()]
+                {
+                    outputs.update(output);
+                }
+            }
+            let mut digest = [0; 32];
+            outputs.finalize_xof().read(&mut digest);
+            assert_eq!(digest[..], case.bytes("digest"));
+        }
+    });
+}
+
+#[test]
+fn exchanges_with_the_ml_kem_crate_in_both_directions() {
+    use ml_kem::{Decapsulate, KeyExport, TryKeyInit};
+    macro_rules! exchanges {
+        ($name:literal, $set:ident) => {
+            let (mut stream, set) = (Stream::new($name), algorithm($name));
+            for _ in 0..1000 {
+                let (seed, coins) = (stream.array::<64>(), stream.array::<32>());
+                let ours = DecapsulationKey::from_seed(set, &seed).unwrap();
+                let theirs = ml_kem::DecapsulationKey::<ml_kem::$set>::from_seed(seed.into());
+                let their_secret = |c: &[u8]| theirs.decapsulate(&c.try_into().unwrap());
+
+                let public = ml_kem::EncapsulationKey::<ml_kem::$set>::new_from_slice(
+                    ours.encapsulation_key().as_bytes(),
+                );
+                let (ciphertext, sent) = public.unwrap().encapsulate_deterministic(&coins.into());
+                assert_eq!(ours.decapsulate(&ciphertext).unwrap().as_bytes(), &sent[..]);
+
+                let public =
+                    EncapsulationKey::from_bytes(set, &theirs.encapsulation_key().to_bytes())
+                        .unwrap();
+                let (ciphertext, sent) = public.encapsulate_with_rng(&mut stream.rng()).unwrap();
+                assert_eq!(&their_secret(&ciphertext)[..], sent.as_bytes());
+
+                let altered = flipped(&ciphertext, stream.below(ciphertext.len()));
+                assert_eq!(
+                    ours.decapsulate(&altered).unwrap().as_bytes(),
+                    &their_secret(&altered)[..]
+                );
+            }
+        };
+    }
+    on_each_backend(|| {
+        exchanges!("ML-KEM-512", MlKem512);
+        exchanges!("ML-KEM-768", MlKem768);
+        exchanges!("ML-KEM-1024", MlKem1024);
+    });
+}
