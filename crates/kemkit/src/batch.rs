@@ -1,9 +1,14 @@
 //! Cutting a batch into groups whose serial hashes run side by side.
 
+use core::array::from_fn;
+
 use kemkit_kernels::Backend;
 use kemkit_kernels::ct::Secret;
 use kemkit_kernels::keccak::{Function, Hash, MAX_LANES};
+use kemkit_kernels::lattice::NoiseSampler;
 
+use crate::kpke::{self, G, H, Params};
+use crate::secret::halves;
 use crate::{Error, RandomSource};
 
 /// Operations in a group. Every back end's number of lanes divides it.
@@ -35,20 +40,54 @@ pub(crate) fn for_each_group<T, const N: usize>(
     Ok(())
 }
 
-/// Computes up to [`GROUP`] hashes side by side.
-pub(crate) fn digests<'a, const N: usize>(
+/// Computes `function` for up to [`GROUP`] `members` side by side. `feed` gives each its input.
+#[inline]
+pub(crate) fn digests<'a, T, const N: usize>(
     backend: Backend,
-    mut hashes: impl Iterator<Item = Hash<'a>>,
+    function: Function,
+    members: impl IntoIterator<Item = T>,
+    mut feed: impl FnMut(&mut Hash<'a>, T),
 ) -> Digests<N> {
+    let mut hashes: [_; GROUP] = from_fn(|_| Hash::new(backend, function));
     let mut count = 0;
-    let mut jobs: [_; GROUP] = core::array::from_fn(|_| {
-        let hash = hashes.next().inspect(|_| count += 1);
-        hash.unwrap_or_else(|| Hash::new(backend, Function::SHAKE256))
-    });
-    backend.run(&mut jobs[..count]);
+    for (hash, member) in hashes.iter_mut().zip(members) {
+        feed(hash, member);
+        count += 1;
+    }
+    backend.run(&mut hashes[..count]);
     let mut digests = Digests::ZERO;
-    for (job, digest) in jobs[..count].iter_mut().zip(&mut *digests) {
-        job.read(digest);
+    for (hash, digest) in hashes[..count].iter_mut().zip(&mut *digests) {
+        hash.read(digest);
     }
     digests
+}
+
+/// (ρ, σ) for each seed d ‖ z.
+pub(crate) fn expand_seeds<P: Params>(backend: Backend, seeds: &[[u8; 64]]) -> Digests<64> {
+    digests(backend, G, seeds, |g, seed| g.absorb_last(halves(seed).0, kpke::rank_byte::<P>()))
+}
+
+/// G(m ‖ H(ek)) for each key and message.
+pub(crate) fn derive_keys<'a>(
+    backend: Backend,
+    keys: impl Iterator<Item = &'a [u8]>,
+    messages: impl Iterator<Item = &'a [u8; 32]>,
+) -> Digests<64> {
+    let h = digests::<_, 32>(backend, H, keys, |h, ek| h.absorb_last(&[], ek));
+    digests(backend, G, messages.zip(&*h), |g, (m, h)| g.absorb_last(m, h))
+}
+
+/// Samples the noise of an encryption for each of the coins r, and hands it to `work`.
+#[inline]
+pub(crate) fn with_noise<'a, P: Params>(
+    backend: Backend,
+    coins: impl Iterator<Item = &'a [u8; 32]>,
+    work: impl FnOnce(&[NoiseSampler; GROUP]),
+) {
+    let mut noise = from_fn(|_| NoiseSampler::new(backend));
+    for (noise, r) in noise.iter_mut().zip(coins) {
+        kpke::start_noise::<P>(noise, r);
+    }
+    backend.run(&mut noise[..]);
+    work(&noise);
 }

@@ -45,6 +45,14 @@ static INVERSE: Twiddles = twiddles(true);
 static GAMMAS: [Factors<16>; 16] =
     factor_table!(|i in 16, lane in 16| Factor::gamma(16 * i + lane));
 
+static SCALING: [Factors<16>; 2] = [everywhere(Factor::SCALE), everywhere(Factor::SCALED_ZETA)];
+
+/// Makes the compiler multiply by a table's entries as they are, instead of specializing on them.
+#[inline(always)]
+fn from_memory<T>(table: &T) -> &T {
+    core::hint::black_box(table)
+}
+
 const fn everywhere(factor: Factor) -> Factors<16> {
     Factors { value: [factor.value; 16], twisted: [factor.twisted; 16] }
 }
@@ -135,7 +143,7 @@ fn store_all(f: &mut Coefficients, vectors: &[__m256i; 16]) {
 /// A layer adds at most |c|/39 + (q + 1)/2, so seven take q to less than 5q.
 #[target_feature(enable = "avx2")]
 pub(super) fn ntt(f: &Poly, out: &mut NttPoly) {
-    let zetas = core::hint::black_box(&FORWARD);
+    let zetas = from_memory(&FORWARD);
     let mut v = load_all(&f.0);
     layer!(v, 8, |pair, i| butterfly(pair, &zetas.across[i]));
     layer!(v, 4, |pair, i| butterfly(pair, &zetas.across[1 + i]));
@@ -151,7 +159,7 @@ pub(super) fn ntt(f: &Poly, out: &mut NttPoly) {
 /// Sums double with each layer, and an `i16` holds 9.8q. The comments give their bound.
 #[target_feature(enable = "avx2")]
 pub(super) fn inverse_ntt(f: &NttPoly, out: &mut Poly) {
-    let zetas = core::hint::black_box(&INVERSE);
+    let (zetas, [scale, scaled_zeta]) = (from_memory(&INVERSE), from_memory(&SCALING));
     let mut v = load_all(&f.0);
     layer!(v, 1, |pair, _i| deinterleave(swap_halves(pair)));
     layer!(v, 1, |pair, i| deinterleave(inverse_butterfly(pair, &zetas.two[i]))); // 4q
@@ -168,8 +176,8 @@ pub(super) fn inverse_ntt(f: &NttPoly, out: &mut Poly) {
     });
     layer!(v, 4, |pair, i| inverse_butterfly(pair, &zetas.across[1 + i])); // 4q
     layer!(v, 8, |pair, _i| {
-        let (sum, product) = inverse_butterfly(pair, const { &everywhere(Factor::SCALED_ZETA) });
-        (multiply(sum, const { &everywhere(Factor::SCALE) }), product) // 8q, then q
+        let (sum, product) = inverse_butterfly(pair, scaled_zeta);
+        (multiply(sum, scale), product) // 8q, then q
     });
     store_all(&mut out.0, &v);
 }
@@ -199,11 +207,15 @@ pub(super) fn dot(a: &[NttPoly], stride: usize, b: &[Multiplier], out: &mut NttP
 #[inline]
 #[target_feature(enable = "avx2")]
 fn dot_of<const K: usize>(a: &[NttPoly], stride: usize, b: &[Multiplier], out: &mut NttPoly) {
-    let terms: [_; K] = core::array::from_fn(|term| (&a[term * stride], &b[term]));
+    let b = &b[..K];
+    let mut rows = [&a[0]; K];
+    for (term, row) in rows.iter_mut().enumerate() {
+        *row = &a[term * stride];
+    }
     for (i, to) in out.0.as_chunks_mut::<16>().0.iter_mut().enumerate() {
         let vector = |f: &Coefficients| load(&f.as_chunks::<16>().0[i]);
         let (mut constant, mut linear) = (splat(0), splat(0));
-        for (a, b) in terms {
+        for (a, b) in rows.iter().zip(b) {
             let a = vector(&a.0);
             constant = _mm256_add_epi32(constant, _mm256_madd_epi16(a, vector(&b.constant)));
             linear = _mm256_add_epi32(linear, _mm256_madd_epi16(a, vector(&b.linear)));

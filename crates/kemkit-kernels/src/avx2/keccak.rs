@@ -14,10 +14,10 @@ pub(super) fn permute(state: &mut State) {
 pub(super) fn permute_lanes(lanes: &mut Lanes<'_>) {
     let Some(states) = lanes.addresses() else { return };
     // SAFETY: the addresses come from the exclusive references in `lanes`.
-    let mut words = unsafe { gather(states) }.map(Four);
+    let mut words = unsafe { gather(states) };
     permute_words(&mut words);
     // SAFETY: as above.
-    unsafe { scatter(states, &words.map(|word| word.0)) };
+    unsafe { scatter(states, &words) };
 }
 
 /// Transposes four states into 25 vectors.
@@ -26,18 +26,18 @@ pub(super) fn permute_lanes(lanes: &mut Lanes<'_>) {
 /// Each address must be valid for reading a state.
 #[inline]
 #[target_feature(enable = "avx2")]
-pub(crate) unsafe fn gather(states: [*mut State; 4]) -> [__m256i; 25] {
-    let [a, b, c, d] = states.map(|state| state.cast::<i64>());
-    let mut words = [_mm256_setzero_si256(); 25];
+unsafe fn gather(states: [*mut i64; 4]) -> [Four; 25] {
+    let [a, b, c, d] = states;
+    let mut words = [Four(_mm256_setzero_si256()); 25];
     // SAFETY: the loads cover words 0 to 24 of each state.
     unsafe {
         for i in (0..24).step_by(2) {
             let ac = _mm256_loadu2_m128i(c.add(i).cast(), a.add(i).cast());
             let bd = _mm256_loadu2_m128i(d.add(i).cast(), b.add(i).cast());
-            words[i] = _mm256_unpacklo_epi64(ac, bd);
-            words[i + 1] = _mm256_unpackhi_epi64(ac, bd);
+            words[i].0 = _mm256_unpacklo_epi64(ac, bd);
+            words[i + 1].0 = _mm256_unpackhi_epi64(ac, bd);
         }
-        words[24] = _mm256_setr_epi64x(*a.add(24), *b.add(24), *c.add(24), *d.add(24));
+        words[24].0 = _mm256_setr_epi64x(*a.add(24), *b.add(24), *c.add(24), *d.add(24));
     }
     words
 }
@@ -48,20 +48,20 @@ pub(crate) unsafe fn gather(states: [*mut State; 4]) -> [__m256i; 25] {
 /// Each address must be valid for writing a state.
 #[inline]
 #[target_feature(enable = "avx2")]
-pub(crate) unsafe fn scatter(states: [*mut State; 4], words: &[__m256i; 25]) {
-    let [a, b, c, d] = states.map(|state| state.cast::<i64>());
+unsafe fn scatter(states: [*mut i64; 4], words: &[Four; 25]) {
+    let [a, b, c, d] = states;
     // SAFETY: the stores cover words 0 to 24 of each state.
     unsafe {
         for i in (0..24).step_by(2) {
-            let ac = _mm256_unpacklo_epi64(words[i], words[i + 1]);
-            let bd = _mm256_unpackhi_epi64(words[i], words[i + 1]);
+            let ac = _mm256_unpacklo_epi64(words[i].0, words[i + 1].0);
+            let bd = _mm256_unpackhi_epi64(words[i].0, words[i + 1].0);
             _mm256_storeu2_m128i(c.add(i).cast(), a.add(i).cast(), ac);
             _mm256_storeu2_m128i(d.add(i).cast(), b.add(i).cast(), bd);
         }
-        *a.add(24) = _mm256_extract_epi64::<0>(words[24]);
-        *b.add(24) = _mm256_extract_epi64::<1>(words[24]);
-        *c.add(24) = _mm256_extract_epi64::<2>(words[24]);
-        *d.add(24) = _mm256_extract_epi64::<3>(words[24]);
+        *a.add(24) = _mm256_extract_epi64::<0>(words[24].0);
+        *b.add(24) = _mm256_extract_epi64::<1>(words[24].0);
+        *c.add(24) = _mm256_extract_epi64::<2>(words[24].0);
+        *d.add(24) = _mm256_extract_epi64::<3>(words[24].0);
     }
 }
 

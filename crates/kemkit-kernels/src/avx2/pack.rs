@@ -5,7 +5,7 @@
 
 use core::arch::x86_64::*;
 
-use super::vector::{load, load_half, opaque, splat, store, store_half, table, unrolled};
+use super::vector::{factor, load, load_half, opaque, splat, store, store_half, table, unrolled};
 use crate::lattice::field::reciprocal;
 use crate::lattice::{NttPoly, Poly, Q, Width, for_width};
 
@@ -109,8 +109,10 @@ pub(super) fn encode(f: &NttPoly, out: &mut [u8; 384]) {
     pack_all::<12>(out, |i| {
         // The estimate is exact, except that a negative multiple of q leaves q instead of 0.
         let x = load(&f.0.as_chunks::<16>().0[i]);
-        let quotient =
-            _mm256_srai_epi16::<10>(_mm256_mulhi_epi16(x, splat(const { reciprocal(26) })));
+        let quotient = _mm256_srai_epi16::<10>(opaque(_mm256_mulhi_epi16(
+            x,
+            factor(const { reciprocal(26) }),
+        )));
         let rest = _mm256_sub_epi16(x, _mm256_mullo_epi16(quotient, splat(Q)));
         _mm256_min_epu16(rest, _mm256_sub_epi16(rest, splat(Q)))
     });

@@ -3,7 +3,7 @@
 use core::arch::x86_64::*;
 
 use super::pack::unpack_all;
-use super::vector::{load, load_half, splat, store, store_half, table};
+use super::vector::{load, load_half, opaque, splat, store, store_half, table, unrolled};
 use crate::keccak::State;
 use crate::lattice::{Candidates, Poly, Q};
 
@@ -31,24 +31,28 @@ static KEEP: Shuffles = {
 
 #[target_feature(enable = "avx2,popcnt")]
 pub(super) fn uniform(block: &State, out: &mut Candidates) -> usize {
-    let byte_pairs = load(&const { table!(|i in 32| (((3 * (i >> 1 & 7)) >> 1) + (i & 1)) as u8) });
+    // A half holds 12 bytes of candidates: the first 12 of the low half, the last 12 of the high one.
+    let byte_pairs =
+        const { table!(|i in 32| (((3 * (i >> 1)) >> 1) + (i & 1) - 8 * (i >> 4)) as u8) };
     let mut count = 0;
-    for at in (0..168).step_by(24) {
-        let bytes = _mm256_setr_m128i(load_half(&block.0[at..]), load_half(&block.0[at + 12..]));
-        let pairs = _mm256_shuffle_epi8(bytes, byte_pairs);
+    unrolled!(for i in [0, 1, 2, 3, 4, 5, 6] {
+        let bytes =
+            _mm256_setr_m128i(load_half(&block.0[24 * i..]), load_half(&block.0[24 * i + 8..]));
+        let pairs = _mm256_shuffle_epi8(bytes, load(&byte_pairs));
         let aligned = _mm256_blend_epi16::<0xaa>(pairs, _mm256_srli_epi16::<4>(pairs));
         let candidates = _mm256_and_si256(aligned, splat(0xfff));
 
         let good = _mm256_cmpgt_epi16(splat(Q), candidates);
-        let sets = _mm256_movemask_epi8(_mm256_packs_epi16(good, good));
-        let halves =
-            [_mm256_castsi256_si128(candidates), _mm256_extracti128_si256::<1>(candidates)];
-        for (half, set) in halves.into_iter().zip([sets as u8, (sets >> 16) as u8]) {
-            let kept = _mm_shuffle_epi8(half, load_half(&KEEP.0[usize::from(set)]));
-            store_half(&mut out[count..], kept);
-            count += set.count_ones() as usize;
-        }
-    }
+        let sets = _mm256_movemask_epi8(opaque(_mm256_packs_epi16(good, good)));
+        let (low, high) = (usize::from(sets as u8), usize::from((sets >> 16) as u8));
+        let keep = _mm256_setr_m128i(load_half(&KEEP.0[low]), load_half(&KEEP.0[high]));
+        let kept = _mm256_shuffle_epi8(candidates, keep);
+        // The compiler sees that `count` is at most 8 for each half so far, and checks no bounds.
+        store_half(&mut out[count..], _mm256_castsi256_si128(kept));
+        count += low.count_ones() as usize;
+        store_half(&mut out[count..], _mm256_extracti128_si256::<1>(kept));
+        count += high.count_ones() as usize;
+    });
     count
 }
 

@@ -63,6 +63,13 @@ pub(super) fn opaque(mut vector: __m256i) -> __m256i {
     vector
 }
 
+/// A constant to multiply by. In the open, the optimizer may widen the product, which is slower.
+#[inline]
+#[target_feature(enable = "avx2")]
+pub(super) fn factor(value: i16) -> __m256i {
+    opaque(splat(value))
+}
+
 /// Repeats a block for each listed index. The compiler does not unroll loops of this size reliably.
 macro_rules! unrolled {
     (for $index:ident in [$($value:literal),+] $body:block) => {

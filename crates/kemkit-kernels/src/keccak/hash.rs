@@ -70,8 +70,14 @@ impl<'a> Hash<'a> {
     #[inline]
     pub fn of(backend: Backend, function: Function, head: &[u8], tail: &'a [u8]) -> Self {
         let mut hash = Self::new(backend, function);
-        hash.absorb_now(head).absorb(tail).close();
+        hash.absorb_last(head, tail);
         hash
+    }
+
+    /// Appends `head ‖ tail` and ends the input.
+    #[inline]
+    pub fn absorb_last(&mut self, head: &[u8], tail: &'a [u8]) {
+        self.absorb_now(head).absorb(tail).close();
     }
 
     /// Appends `input`. Whatever is left of earlier input is first absorbed without company.

@@ -37,12 +37,12 @@ impl<'a> Lanes<'a> {
         self.states.iter_mut().map_while(|lane| lane.as_deref_mut())
     }
 
-    /// The address of each lane's state. Free lanes repeat the first state: they compute the same
+    /// The address of each lane's first word. Free lanes repeat the first state: they compute the same
     /// result and store it in the same place, so vector code needs no case for them.
     #[cfg(target_arch = "x86_64")]
     #[inline]
-    pub(crate) fn addresses<const N: usize>(&mut self) -> Option<[*mut State; N]> {
-        let mut states = self.states().map(core::ptr::from_mut);
+    pub(crate) fn addresses<const N: usize>(&mut self) -> Option<[*mut i64; N]> {
+        let mut states = self.states().map(|state| core::ptr::from_mut(state).cast());
         let mut addresses = [states.next()?; N];
         for (address, state) in addresses[1..].iter_mut().zip(states) {
             *address = state;

@@ -2,13 +2,12 @@
 //! of decapsulations: a key has only one.
 
 use kemkit_kernels::Backend;
-use kemkit_kernels::lattice::NoiseSampler;
 
 use super::encapsulation::finish;
 use super::{DecapsulationKey, EncapsulationKey, Mac};
-use crate::batch::{digests, for_each_group};
+use crate::batch::{derive_keys, digests, expand_seeds, for_each_group, with_noise};
 use crate::error::ensure_length;
-use crate::kpke::{self, EncryptionKey, Params, hash_g, start_noise};
+use crate::kpke::{EncryptionKey, H, Params};
 use crate::secret::halves;
 use crate::{Error, RandomSource, SharedSecret};
 
@@ -27,12 +26,10 @@ impl<P: Params, M: Mac> DecapsulationKey<P, M> {
         let backend = Backend::current();
         let mut unneeded = EncryptionKey::ZERO;
         for_each_group(keys, rng, |_, seeds, keys| {
-            let g = seeds.iter().map(|seed| kpke::expand_seed::<P>(backend, halves(seed).0));
-            let rho_sigma = digests(backend, g);
-            let h = keys.iter_mut().enumerate().map(|(i, key)| {
-                key.insert(Self::ZERO).start(backend, &seeds[i], &rho_sigma[i], &mut unneeded)
+            let rho_sigma = expand_seeds::<P>(backend, seeds);
+            let h = digests(backend, H, keys.iter_mut().enumerate(), |h, (i, key)| {
+                key.insert(Self::ZERO).start(backend, &seeds[i], &rho_sigma[i], h, &mut unneeded);
             });
-            let h = digests(backend, h);
             for (key, h) in keys.iter_mut().flatten().zip(&*h) {
                 key.h = *h;
             }
@@ -61,17 +58,16 @@ impl<P: Params, M: Mac> EncapsulationKey<P, M> {
         let mut expanded = EncryptionKey::ZERO;
         for_each_group(results, rng, |offset, coins, results| {
             let keys = &keys[offset..][..results.len()];
-            let h = digests::<32>(backend, keys.iter().map(|key| key.0.hash(backend)));
-            let g = coins.iter().zip(&*h).map(|(coins, h)| hash_g(backend, halves(coins).0, h));
-            let derived = digests(backend, g);
+            let messages = coins.iter().map(|coins| halves(coins).0);
+            let derived = derive_keys(backend, keys.iter().map(Self::as_bytes), messages);
 
-            for (i, (key, result)) in keys.iter().zip(results).enumerate() {
-                let (m, r) = halves(&coins[i]);
-                let mut noise = NoiseSampler::new(backend);
-                start_noise::<P>(&mut noise, r);
-                expanded.expand(backend, &key.0, |matrix| backend.run((matrix, &mut noise)));
-                *result = Some(finish::<P, M>(backend, &expanded, m, &derived[i], &noise));
-            }
+            with_noise::<P>(backend, coins.iter().map(|coins| halves(coins).1), |noise| {
+                for (i, (key, result)) in keys.iter().zip(results).enumerate() {
+                    expanded.expand(backend, &key.0, |_| ());
+                    let m = halves(&coins[i]).0;
+                    *result = Some(finish::<P, M>(backend, &expanded, m, &derived[i], &noise[i]));
+                }
+            });
         })
     }
 }

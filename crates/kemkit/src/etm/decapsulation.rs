@@ -44,27 +44,26 @@ impl<P: Params, M: Mac> DecapsulationKey<P, M> {
     /// Makes a key from the 64 bytes d ‖ z from `rng`. Replaying them would reuse the key.
     pub fn generate_with_rng(rng: &mut dyn RandomSource) -> Result<Self, Error> {
         let (backend, seed) = (Backend::current(), draw(rng)?);
-        let mut rho_sigma = Secret::<[u8; 64]>::ZERO;
-        kpke::expand_seed::<P>(backend, halves(&seed).0).read(&mut *rho_sigma);
-
-        let (mut key, mut h, mut unneeded) = (Self::ZERO, [0; 32], EncryptionKey::ZERO);
-        key.start(backend, &seed, &rho_sigma, &mut unneeded).read(&mut h);
-        key.h = h;
+        let (mut key, mut unneeded) = (Self::ZERO, EncryptionKey::ZERO);
+        key.h = kpke::hash_around::<P>(backend, &seed, |rho_sigma, h| {
+            key.start(backend, &seed, rho_sigma, h, &mut unneeded)
+        });
         Ok(key)
     }
 
-    /// Key generation between its two hashes: from G(d ‖ k) to the job that computes H(ek).
-    /// Without re-encryption, the key does not keep Â and t̂.
+    /// Key generation between its two hashes, G(d ‖ k) and H(ek). Without re-encryption, the key
+    /// does not keep Â and t̂.
     #[inline]
-    pub(super) fn start(
-        &mut self,
+    pub(super) fn start<'a>(
+        &'a mut self,
         backend: Backend,
         seed: &[u8; 64],
         rho_sigma: &[u8; 64],
+        h: &mut Hash<'a>,
         unneeded: &mut EncryptionKey<P>,
-    ) -> Hash<'_> {
+    ) {
         *self.z = *halves(seed).1;
-        kpke::generate(backend, rho_sigma, unneeded, &mut self.secret, &mut self.public.0)
+        kpke::generate(backend, rho_sigma, unneeded, &mut self.secret, &mut self.public.0, h);
     }
 
     /// The public key.

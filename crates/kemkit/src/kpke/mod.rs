@@ -9,23 +9,28 @@ pub use params::{MlKem512, MlKem768, MlKem1024, Params};
 
 use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Secret, Zeroed, declassify};
-use kemkit_kernels::keccak::{Function, Hash, Job, Meanwhile};
+use kemkit_kernels::keccak::{Function, Hash, Meanwhile};
 use kemkit_kernels::lattice::{MatrixSampler, NoiseSampler, NttPoly, Poly, Width};
 
 use crate::Error;
 use crate::error::ensure_length;
 use crate::secret::halves;
 
-/// G(a ‖ b) (section 4.1).
+// The hash functions of section 4.1.
+pub(crate) const G: Function = Function::SHA3_512;
+pub(crate) const H: Function = Function::SHA3_256;
+pub(crate) const J: Function = Function::SHAKE256;
+
+/// G(a ‖ b).
 #[inline]
 pub(crate) fn hash_g<'a>(backend: Backend, a: &[u8; 32], b: &'a [u8]) -> Hash<'a> {
-    Hash::of(backend, Function::SHA3_512, a, b)
+    Hash::of(backend, G, a, b)
 }
 
-/// J(a ‖ b) (section 4.1).
+/// J(a ‖ b).
 #[inline]
 pub(crate) fn hash_j<'a>(backend: Backend, a: &[u8; 32], b: &'a [u8]) -> Hash<'a> {
-    Hash::of(backend, Function::SHAKE256, a, b)
+    Hash::of(backend, J, a, b)
 }
 
 /// ByteEncode₁₂(t̂) ‖ ρ, known to pass the modulus check.
@@ -56,7 +61,7 @@ impl<P: Params> EncodedKey<P> {
     /// H(ek).
     #[inline]
     pub fn hash(&self, backend: Backend) -> Hash<'_> {
-        Hash::of(backend, Function::SHA3_256, &[], self.as_bytes())
+        Hash::of(backend, H, &[], self.as_bytes())
     }
 }
 
@@ -90,32 +95,31 @@ impl Scratch {
     }
 }
 
-/// Algorithm 13, line 1: (ρ, σ) ← G(d ‖ k).
-#[inline]
-pub(crate) fn expand_seed<P: Params>(backend: Backend, d: &[u8; 32]) -> Hash<'static> {
-    hash_g(backend, d, const { &[P::K as u8] })
+/// The k in algorithm 13's G(d ‖ k).
+pub(crate) const fn rank_byte<P: Params>() -> &'static [u8] {
+    const { &[P::K as u8] }
 }
 
-/// The rest of algorithm 13, K-PKE.KeyGen, from ρ ‖ σ.
+/// Algorithm 13, K-PKE.KeyGen, from line 3 on, given (ρ, σ) = G(d ‖ k).
 ///
-/// Returns H(ek), which absorbs each row of the key while the next is sampled, and is unfinished.
+/// It also feeds the key to `h`, which absorbs each row while the next is being sampled.
 pub(crate) fn generate<'a, P: Params>(
     backend: Backend,
     rho_sigma: &[u8; 64],
     EncryptionKey { a, t }: &mut EncryptionKey<P>,
     DecryptionKey(s): &mut DecryptionKey<P>,
     encoded: &'a mut EncodedKey<P>,
-) -> Hash<'a> {
-    let (rho, sigma) = halves(rho_sigma);
-    let (rows, encoded_rho) = encoded.0.as_mut().as_chunks_mut::<384>();
-    encoded_rho.copy_from_slice(rho);
-    declassify(encoded_rho); // It is part of the public key.
+    h: &mut Hash<'a>,
+) {
+    let (&(mut rho), sigma) = halves(rho_sigma);
+    declassify(&mut rho); // It is part of the public key.
+    let mut unwritten = encoded.0.as_mut();
+    unwritten[384 * P::K..].copy_from_slice(&rho);
 
     // 3–15: Â from ρ; s and e from σ.
     let mut matrix = MatrixSampler::new(backend, P::K, a.as_mut());
     let mut noise = NoiseSampler::new(backend);
-    matrix.start(&encoded_rho.as_chunks().0[0]);
-    backend.run((noise.start(sigma, P::ETA1, 2 * P::K, 0), matrix.through_row(0)));
+    backend.run((noise.start(sigma, P::ETA1, 2 * P::K, 0), matrix.start(&rho).through_row(0)));
 
     // 16: ŝ ← NTT(s)
     let mut scratch = Scratch::ZERO;
@@ -124,18 +128,35 @@ pub(crate) fn generate<'a, P: Params>(
     }
 
     // 17–19: t̂ ← Â ∘ ŝ + NTT(e);  ek ← ByteEncode₁₂(t̂) ‖ ρ
-    let mut h = Hash::new(backend, Function::SHA3_256);
-    for (i, (t, row)) in t.as_mut().iter_mut().zip(rows).enumerate() {
-        backend.run((Meanwhile(&mut h), matrix.through_row(i)));
+    for (i, t) in t.as_mut().iter_mut().enumerate() {
+        backend.run((Meanwhile(&mut *h), matrix.through_row(i)));
         backend.dot(&matrix.entries()[i * P::K..], 1, s.as_ref(), t);
         backend.add_ntt(t, scratch.noise(backend, &noise, P::K + i));
+
+        let piece; // The row, and after the last one ρ.
+        (piece, unwritten) = unwritten.split_at_mut(if i + 1 < P::K { 384 } else { 384 + 32 });
+        let row = &mut piece.as_chunks_mut().0[0];
         backend.encode(t, row);
         declassify(row); // It is part of the public key.
         backend.decode(row, t); // Unreduced, t̂ is out of range and says more than the key does.
-        h.absorb(row);
+        h.absorb(piece);
     }
-    h.absorb(encoded_rho).close();
-    h
+    h.close();
+}
+
+/// The two hashes around [`generate`], for a single key: G(d ‖ k) before it, and H(ek) as the result.
+#[inline]
+pub(crate) fn hash_around<'a, P: Params>(
+    backend: Backend,
+    seed: &[u8; 64],
+    generate: impl FnOnce(&[u8; 64], &mut Hash<'a>),
+) -> [u8; 32] {
+    let mut rho_sigma = Secret::<[u8; 64]>::ZERO;
+    hash_g(backend, halves(seed).0, rank_byte::<P>()).read(&mut *rho_sigma);
+    let (mut h, mut digest) = (Hash::new(backend, H), [0; 32]);
+    generate(&rho_sigma, &mut h);
+    h.read(&mut digest);
+    digest
 }
 
 /// Algorithm 14, lines 9 to 17: y, e₁ and e₂ from the coins r.
@@ -167,22 +188,6 @@ impl<P: Params> EncryptionKey<P> {
         let result = meanwhile(matrix.start(&rho.as_chunks().0[0]));
         backend.run(&mut matrix);
         result
-    }
-
-    /// The whole of algorithm 14, K-PKE.Encrypt, with `company` in the lanes that its hashing
-    /// leaves free.
-    #[inline]
-    pub fn encrypt_beside(
-        &self,
-        backend: Backend,
-        company: impl Job,
-        m: &[u8; 32],
-        r: &[u8; 32],
-        c: &mut [u8],
-    ) {
-        let mut noise = NoiseSampler::new(backend);
-        backend.run((Meanwhile(company), start_noise::<P>(&mut noise, r)));
-        self.encrypt(backend, m, &noise, c);
     }
 
     /// Algorithm 14, lines 18 to 24, with the noise from [`start_noise`].

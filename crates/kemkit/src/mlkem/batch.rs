@@ -2,13 +2,14 @@
 //! of a group can. The results are those of single calls in the same order.
 
 use kemkit_kernels::Backend;
-use kemkit_kernels::lattice::NoiseSampler;
 
 use super::encapsulation::finish;
 use super::{DecapsulationKey, EncapsulationKey};
-use crate::batch::{Digests, GROUP, digests, for_each_group};
+use crate::batch::{
+    Digests, GROUP, derive_keys, digests, expand_seeds, for_each_group, with_noise,
+};
 use crate::error::ensure_length;
-use crate::kpke::{self, EncryptionKey, Params, hash_g, hash_j, start_noise};
+use crate::kpke::{EncryptionKey, G, H, J, Params};
 use crate::secret::halves;
 use crate::{Error, RandomSource, SharedSecret};
 
@@ -26,13 +27,10 @@ impl<P: Params> DecapsulationKey<P> {
     ) -> Result<(), Error> {
         let backend = Backend::current();
         for_each_group(keys, rng, |_, seeds, keys| {
-            let g = seeds.iter().map(|seed| kpke::expand_seed::<P>(backend, halves(seed).0));
-            let rho_sigma = digests(backend, g);
-            let h = keys
-                .iter_mut()
-                .enumerate()
-                .map(|(i, key)| key.insert(Self::ZERO).start(backend, &seeds[i], &rho_sigma[i]));
-            let h = digests(backend, h);
+            let rho_sigma = expand_seeds::<P>(backend, seeds);
+            let h = digests(backend, H, keys.iter_mut().enumerate(), |h, (i, key)| {
+                key.insert(Self::ZERO).start(backend, &seeds[i], &rho_sigma[i], h);
+            });
             for (key, h) in keys.iter_mut().flatten().zip(&*h) {
                 key.expanded.h = *h;
             }
@@ -57,16 +55,17 @@ impl<P: Params> DecapsulationKey<P> {
             for (c, m) in group.iter().zip(&mut *m) {
                 self.secret.decrypt(backend, c.as_ref(), m);
             }
-            let g = m[..group.len()].iter().map(|m| hash_g(backend, m, &self.expanded.h));
-            let k_r = digests(backend, g);
-            let k_bar =
-                digests(backend, group.iter().map(|c| hash_j(backend, self.z(), c.as_ref())));
+            let k_r =
+                digests(backend, G, &m[..group.len()], |g, m| g.absorb_last(m, &self.expanded.h));
+            let k_bar = digests(backend, J, group, |j, c| j.absorb_last(self.z(), c.as_ref()));
 
-            for (i, (c, secret)) in group.iter().zip(secrets).enumerate() {
-                let genuine = self.reencrypts_to(backend, (), &m[i], &k_r[i], c.as_ref());
-                let secret = secret.insert(SharedSecret::new(&k_bar[i]));
-                genuine.copy_if(&mut secret.0, halves(&k_r[i]).0);
-            }
+            with_noise::<P>(backend, k_r[..group.len()].iter().map(|k_r| halves(k_r).1), |noise| {
+                for (i, (c, secret)) in group.iter().zip(secrets).enumerate() {
+                    let genuine = self.reencrypts_to(backend, &m[i], &noise[i], c.as_ref());
+                    let secret = secret.insert(SharedSecret::new(&k_bar[i]));
+                    genuine.copy_if(&mut secret.0, halves(&k_r[i]).0);
+                }
+            });
         }
         Ok(())
     }
@@ -93,15 +92,14 @@ impl<P: Params> EncapsulationKey<P> {
         let mut expanded = EncryptionKey::ZERO;
         for_each_group(results, rng, |offset, m, results| {
             let keys = &keys[offset..][..results.len()];
-            let h = digests::<32>(backend, keys.iter().map(|key| key.0.hash(backend)));
-            let k_r = digests(backend, m.iter().zip(&*h).map(|(m, h)| hash_g(backend, m, h)));
+            let k_r = derive_keys(backend, keys.iter().map(Self::as_bytes), m.iter());
 
-            for (i, (key, result)) in keys.iter().zip(results).enumerate() {
-                let mut noise = NoiseSampler::new(backend);
-                start_noise::<P>(&mut noise, halves(&k_r[i]).1);
-                expanded.expand(backend, &key.0, |matrix| backend.run((matrix, &mut noise)));
-                *result = Some(finish(backend, &expanded, &m[i], &k_r[i], &noise));
-            }
+            with_noise::<P>(backend, k_r[..keys.len()].iter().map(|k_r| halves(k_r).1), |noise| {
+                for (i, (key, result)) in keys.iter().zip(results).enumerate() {
+                    expanded.expand(backend, &key.0, |_| ());
+                    *result = Some(finish(backend, &expanded, &m[i], &k_r[i], &noise[i]));
+                }
+            });
         })
     }
 }

@@ -4,12 +4,15 @@ use core::fmt;
 
 use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Mask, Secret, Zeroed};
-use kemkit_kernels::keccak::{Hash, Job};
+use kemkit_kernels::keccak::{Hash, Meanwhile};
+use kemkit_kernels::lattice::NoiseSampler;
 use zeroize::Zeroizing;
 
 use super::EncapsulationKey;
 use crate::error::ensure_length;
-use crate::kpke::{self, DecryptionKey, EncodedKey, ExpandedKey, Params, hash_g, hash_j};
+use crate::kpke::{
+    self, DecryptionKey, EncodedKey, ExpandedKey, Params, hash_g, hash_j, start_noise,
+};
 use crate::random::draw;
 use crate::secret::halves;
 use crate::{Error, RandomSource, SharedSecret};
@@ -58,24 +61,23 @@ impl<P: Params> DecapsulationKey<P> {
     /// Algorithm 16, in place.
     #[inline]
     pub(crate) fn fill(&mut self, backend: Backend, seed: &[u8; 64]) {
-        let mut rho_sigma = Secret::<[u8; 64]>::ZERO;
-        kpke::expand_seed::<P>(backend, halves(seed).0).read(&mut *rho_sigma);
-        let mut h = [0; 32];
-        self.start(backend, seed, &rho_sigma).read(&mut h);
-        self.expanded.h = h;
+        self.expanded.h = kpke::hash_around::<P>(backend, seed, |rho_sigma, h| {
+            self.start(backend, seed, rho_sigma, h)
+        });
     }
 
-    /// Algorithm 16 between its two hashes: from G(d ‖ k) to the job that computes H(ek).
+    /// Algorithm 16 between its two hashes, G(d ‖ k) and H(ek).
     #[inline]
-    pub(super) fn start(
-        &mut self,
+    pub(super) fn start<'a>(
+        &'a mut self,
         backend: Backend,
         seed: &[u8; 64],
         rho_sigma: &[u8; 64],
-    ) -> Hash<'_> {
+        h: &mut Hash<'a>,
+    ) {
         (*self.seed, self.has_seed) = (*seed, true);
         let Self { secret, expanded, public, .. } = self;
-        kpke::generate(backend, rho_sigma, &mut expanded.pke, secret, &mut public.0)
+        kpke::generate(backend, rho_sigma, &mut expanded.pke, secret, &mut public.0, h);
     }
 
     /// Reads FIPS 203's expanded form, dk_PKE ‖ ek ‖ H(ek) ‖ z.
@@ -100,7 +102,9 @@ impl<P: Params> DecapsulationKey<P> {
         // Any message will do. Whether a key is accepted is public.
         let (m, mut c, mut decrypted) =
             (&key.expanded.h, P::Ciphertext::ZERO, Secret::<[u8; 32]>::ZERO);
-        key.expanded.pke.encrypt_beside(backend, (), m, m, c.as_mut());
+        let mut noise = NoiseSampler::new(backend);
+        backend.run(start_noise::<P>(&mut noise, m));
+        key.expanded.pke.encrypt(backend, m, &noise, c.as_mut());
         key.secret.decrypt(backend, c.as_ref(), &mut decrypted);
         if !Mask::equal(m, &*decrypted).declassify() {
             return Err(Error::PairwiseCheck);
@@ -148,7 +152,10 @@ impl<P: Params> DecapsulationKey<P> {
         self.secret.decrypt(backend, ciphertext, &mut m);
         hash_g(backend, &m, &self.expanded.h).read_beside(&mut j, &mut *k_r);
 
-        let genuine = self.reencrypts_to(backend, &mut j, &m, &k_r, ciphertext);
+        // 8: c′ ← K-PKE.Encrypt(ek, m′, r′)
+        let mut noise = NoiseSampler::new(backend);
+        backend.run((Meanwhile(&mut j), start_noise::<P>(&mut noise, halves(&k_r).1)));
+        let genuine = self.reencrypts_to(backend, &m, &noise, ciphertext);
 
         // 9–12: K′ if c = c′, and K̄ otherwise.
         let mut secret = SharedSecret::ZERO;
@@ -162,13 +169,12 @@ impl<P: Params> DecapsulationKey<P> {
     pub(super) fn reencrypts_to(
         &self,
         backend: Backend,
-        company: impl Job,
         m: &[u8; 32],
-        k_r: &[u8; 64],
+        noise: &NoiseSampler,
         ciphertext: &[u8],
     ) -> Mask {
         let mut again = Secret::<P::Ciphertext>::ZERO;
-        self.expanded.pke.encrypt_beside(backend, company, m, halves(k_r).1, again.as_mut());
+        self.expanded.pke.encrypt(backend, m, noise, again.as_mut());
         Mask::equal(ciphertext, again.as_ref())
     }
 
