@@ -42,6 +42,8 @@ static COMPILED: &[&Kernels] = &[
     &crate::portable::KERNELS,
     #[cfg(target_arch = "x86_64")]
     &crate::avx2::KERNELS,
+    #[cfg(target_arch = "x86_64")]
+    &crate::avx512::KERNELS,
 ];
 
 /// Whether the CPU has every one of the named x86 features.

@@ -18,6 +18,8 @@ mod poly1305;
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod portable;
 
 pub use backend::{Backend, UnusableBackend};

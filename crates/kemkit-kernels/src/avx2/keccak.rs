@@ -2,6 +2,7 @@
 
 use core::arch::x86_64::*;
 
+use super::vector::keep_frame_in_one_page;
 use crate::keccak::permutation::{Word, permute_scalar, permute_words};
 use crate::keccak::{Lanes, State};
 
@@ -12,6 +13,17 @@ pub(super) fn permute(state: &mut State) {
 
 #[target_feature(enable = "avx2")]
 pub(super) fn permute_lanes(lanes: &mut Lanes<'_>) {
+    keep_frame_in_one_page!();
+    // SAFETY: this function enables AVX2.
+    unsafe { permute_four(lanes) }
+}
+
+/// Permutes the first four lanes, with the instructions of the function that it is inlined in.
+///
+/// # Safety
+/// The CPU must have AVX2.
+#[inline(always)]
+pub(crate) unsafe fn permute_four(lanes: &mut Lanes<'_>) {
     let Some(states) = lanes.addresses() else { return };
     // SAFETY: the addresses come from the exclusive references in `lanes`.
     let mut words = unsafe { gather(states) };
@@ -23,14 +35,13 @@ pub(super) fn permute_lanes(lanes: &mut Lanes<'_>) {
 /// Transposes four states into 25 vectors.
 ///
 /// # Safety
-/// Each address must be valid for reading a state.
-#[inline]
-#[target_feature(enable = "avx2")]
-unsafe fn gather(states: [*mut i64; 4]) -> [Four; 25] {
+/// The CPU must have AVX2, and each address must be valid for reading a state.
+#[inline(always)]
+pub(crate) unsafe fn gather(states: [*mut i64; 4]) -> [Four; 25] {
     let [a, b, c, d] = states;
-    let mut words = [Four(_mm256_setzero_si256()); 25];
     // SAFETY: the loads cover words 0 to 24 of each state.
     unsafe {
+        let mut words = [Four(_mm256_setzero_si256()); 25];
         for i in (0..24).step_by(2) {
             let ac = _mm256_loadu2_m128i(c.add(i).cast(), a.add(i).cast());
             let bd = _mm256_loadu2_m128i(d.add(i).cast(), b.add(i).cast());
@@ -38,17 +49,16 @@ unsafe fn gather(states: [*mut i64; 4]) -> [Four; 25] {
             words[i + 1].0 = _mm256_unpackhi_epi64(ac, bd);
         }
         words[24].0 = _mm256_setr_epi64x(*a.add(24), *b.add(24), *c.add(24), *d.add(24));
+        words
     }
-    words
 }
 
 /// Undoes [`gather`].
 ///
 /// # Safety
-/// Each address must be valid for writing a state.
-#[inline]
-#[target_feature(enable = "avx2")]
-unsafe fn scatter(states: [*mut i64; 4], words: &[Four; 25]) {
+/// The CPU must have AVX2, and each address must be valid for writing a state.
+#[inline(always)]
+pub(crate) unsafe fn scatter(states: [*mut i64; 4], words: &[Four; 25]) {
     let [a, b, c, d] = states;
     // SAFETY: the stores cover words 0 to 24 of each state.
     unsafe {
@@ -65,9 +75,9 @@ unsafe fn scatter(states: [*mut i64; 4], words: &[Four; 25]) {
     }
 }
 
-/// One word of four states. Only [`permute_lanes`] makes these, so AVX2 is there for the methods.
+/// One word of four states. Only code that needs AVX2 makes these, so it is there for the methods.
 #[derive(Clone, Copy)]
-struct Four(__m256i);
+pub(crate) struct Four(pub __m256i);
 
 impl Word for Four {
     #[inline(always)]

@@ -5,7 +5,7 @@ pub(crate) mod keccak;
 mod pack;
 mod poly1305;
 mod sample;
-mod vector;
+pub(crate) mod vector;
 
 use crate::backend::{Kernels, cpu_has};
 
