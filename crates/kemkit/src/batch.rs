@@ -1,6 +1,7 @@
 //! Cutting a batch into groups whose serial hashes run side by side.
 
 use core::array::from_fn;
+use core::ops::Range;
 
 use kemkit_kernels::Backend;
 use kemkit_kernels::ct::Secret;
@@ -20,21 +21,26 @@ const DRAW: usize = 4 * GROUP;
 /// One digest for each member of a group.
 pub(crate) type Digests<const N: usize> = Secret<[[u8; N]; GROUP]>;
 
-/// Calls `work` on each group of `results`, with its offset and `N` fresh bytes for each member.
+/// Cuts `0..len` into ranges of `size`. Slice chunking would bring in a division instruction.
+pub(crate) fn ranges(len: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
+    let starts = core::iter::successors(Some(0), move |start| Some(start + size));
+    starts.take_while(move |&start| start < len).map(move |start| start..len.min(start + size))
+}
+
+/// Calls `work` on each group of `results`, with its range and `N` fresh bytes for each member.
 /// The bytes are those that single operations would draw, in the same order.
 pub(crate) fn for_each_group<T, const N: usize>(
     results: &mut [T],
     rng: &mut dyn RandomSource,
-    mut work: impl FnMut(usize, &[[u8; N]], &mut [T]),
+    mut work: impl FnMut(Range<usize>, &[[u8; N]], &mut [T]),
 ) -> Result<(), Error> {
     let mut coins = Secret::<[[u8; N]; DRAW]>::ZERO;
-    let mut offset = 0;
-    for results in results.chunks_mut(DRAW) {
-        let coins = &mut coins[..results.len()];
+    for draw in ranges(results.len(), DRAW) {
+        let coins = &mut coins[..draw.len()];
         rng.fill(coins.as_flattened_mut())?;
-        for (coins, results) in coins.chunks(GROUP).zip(results.chunks_mut(GROUP)) {
-            work(offset, coins, results);
-            offset += results.len();
+        for group in ranges(draw.len(), GROUP) {
+            let members = draw.start + group.start..draw.start + group.end;
+            work(members.clone(), &coins[group], &mut results[members]);
         }
     }
     Ok(())

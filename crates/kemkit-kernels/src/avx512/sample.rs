@@ -33,8 +33,9 @@ pub(super) fn uniform(block: &State, out: &mut Candidates) -> usize {
         let candidates = _mm512_and_si512(aligned, _mm512_set1_epi16(0xfff));
 
         let good = _mm512_mask_cmplt_epi16_mask(present, candidates, _mm512_set1_epi16(Q));
-        // Compressing straight to memory is microcoded on Zen 4.
-        store(&mut out[count..], _mm512_maskz_compress_epi16(good, candidates));
+        // Into a register, as the memory form is slow on Zen 4. Merging, not zeroing, as Bochs 2.7
+        // writes nothing when all 32 are good.
+        store(&mut out[count..], _mm512_mask_compress_epi16(candidates, good, candidates));
         count += good.count_ones() as usize;
     });
     count

@@ -21,10 +21,13 @@ fn pack<const D: usize>(values: &Coefficients, out: &mut [u8]) {
 pub(super) fn unpack<const D: usize>(bytes: &[u8], out: &mut [i16]) {
     let groups = out.as_chunks_mut::<8>().0;
     for (group, bytes) in groups.iter_mut().zip(bytes.as_chunks::<D>().0) {
-        let mut wide = [0; 16];
-        wide[..D].copy_from_slice(bytes);
-        let bits = u128::from_le_bytes(wide);
-        *group = core::array::from_fn(|i| (bits >> (D * i)) as i16 & ((1 << D) - 1));
+        // Each value comes from the two or three bytes that it touches, at fixed places.
+        let byte = |at: usize| u32::from(bytes[at.min(D - 1)]);
+        for (i, value) in group.iter_mut().enumerate() {
+            let (at, skip) = ((D * i) >> 3, (D * i) & 7);
+            let bits = byte(at) | byte(at + 1) << 8 | byte(at + 2) << 16;
+            *value = (bits >> skip) as i16 & ((1 << D) - 1);
+        }
     }
 }
 

@@ -56,8 +56,8 @@ impl<P: Params, M: Mac> EncapsulationKey<P, M> {
         ensure_length!(BatchLength, results.len(), keys.len());
         let backend = Backend::current();
         let mut expanded = EncryptionKey::ZERO;
-        for_each_group(results, rng, |offset, coins, results| {
-            let keys = &keys[offset..][..results.len()];
+        for_each_group(results, rng, |group, coins, results| {
+            let keys = &keys[group];
             let messages = coins.iter().map(|coins| halves(coins).0);
             let derived = derive_keys(backend, keys.iter().map(Self::as_bytes), messages);
 

@@ -7,6 +7,8 @@ mod params;
 
 pub use params::{MlKem512, MlKem768, MlKem1024, Params};
 
+use core::ops::Range;
+
 use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Secret, Zeroed, declassify};
 use kemkit_kernels::keccak::{Function, Hash, Meanwhile};
@@ -93,6 +95,11 @@ impl Scratch {
         backend.ntt(&self.poly, &mut self.ntt);
         &self.ntt
     }
+}
+
+/// Where polynomial `i` lies in c₁. Slice chunking would bring in a division instruction.
+fn piece<P: Params>(i: usize) -> Range<usize> {
+    i * P::DU.bytes()..(i + 1) * P::DU.bytes()
 }
 
 /// The k in algorithm 13's G(d ‖ k).
@@ -204,12 +211,12 @@ impl<P: Params> EncryptionKey<P> {
         // 19, 22: u ← NTT⁻¹(Âᵀ ∘ ŷ) + e₁;  c₁ ← ByteEncode(Compress(u))
         let Scratch { poly: sum, ntt: product } = &mut scratch;
         let mut term = Secret::<Poly>::ZERO;
-        for (i, c1) in c1.chunks_exact_mut(P::DU.bytes()).enumerate() {
+        for i in 0..P::K {
             backend.dot(&self.a.as_ref()[i..], P::K, y.as_ref(), product);
             backend.inverse_ntt(product, sum);
             noise.sample(P::K + i, &mut term);
             backend.add(sum, &term);
-            backend.compress(P::DU, sum, c1);
+            backend.compress(P::DU, sum, &mut c1[piece::<P>(i)]);
         }
 
         // 20, 21, 23: v ← NTT⁻¹(t̂ᵀ ∘ ŷ) + e₂ + Decompress₁(m);  c₂ ← ByteEncode(Compress(v))
@@ -270,8 +277,8 @@ impl<P: Params> DecryptionKey<P> {
 
         // 3: û ← NTT(Decompress(ByteDecode(c₁)))
         let mut u = P::Vector::ZERO;
-        for (c1, u) in c1.chunks_exact(P::DU.bytes()).zip(u.as_mut()) {
-            backend.decompress(P::DU, c1, w);
+        for (i, u) in u.as_mut().iter_mut().enumerate() {
+            backend.decompress(P::DU, &c1[piece::<P>(i)], w);
             backend.ntt(w, u);
         }
 

@@ -6,7 +6,7 @@ use kemkit_kernels::Backend;
 use super::encapsulation::finish;
 use super::{DecapsulationKey, EncapsulationKey};
 use crate::batch::{
-    Digests, GROUP, derive_keys, digests, expand_seeds, for_each_group, with_noise,
+    Digests, GROUP, derive_keys, digests, expand_seeds, for_each_group, ranges, with_noise,
 };
 use crate::error::ensure_length;
 use crate::kpke::{EncryptionKey, G, H, J, Params};
@@ -51,7 +51,8 @@ impl<P: Params> DecapsulationKey<P> {
         }
         let backend = Backend::current();
         let mut m = Digests::ZERO;
-        for (group, secrets) in ciphertexts.chunks(GROUP).zip(secrets.chunks_mut(GROUP)) {
+        for group in ranges(ciphertexts.len(), GROUP) {
+            let (group, secrets) = (&ciphertexts[group.clone()], &mut secrets[group]);
             for (c, m) in group.iter().zip(&mut *m) {
                 self.secret.decrypt(backend, c.as_ref(), m);
             }
@@ -90,8 +91,8 @@ impl<P: Params> EncapsulationKey<P> {
         ensure_length!(BatchLength, results.len(), keys.len());
         let backend = Backend::current();
         let mut expanded = EncryptionKey::ZERO;
-        for_each_group(results, rng, |offset, m, results| {
-            let keys = &keys[offset..][..results.len()];
+        for_each_group(results, rng, |group, m, results| {
+            let keys = &keys[group];
             let k_r = derive_keys(backend, keys.iter().map(Self::as_bytes), m.iter());
 
             with_noise::<P>(backend, k_r[..keys.len()].iter().map(|k_r| halves(k_r).1), |noise| {

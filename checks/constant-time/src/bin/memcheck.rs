@@ -1,0 +1,135 @@
+//! Runs every operation with its randomness marked undefined. Memcheck then reports each branch
+//! and each address that depends on a secret.
+//!
+//! With an argument it runs a control instead, which leaks on purpose and must be reported.
+
+use std::error::Error;
+use std::hint::black_box;
+
+use kemkit::any::{Algorithm, DecapsulationKey, EphemeralKey};
+use kemkit::kex::{Auth, Client, Server};
+use kemkit::mlkem::{MlKem512, MlKem768, MlKem1024, Params};
+use kemkit::{OsRandom, RandomSource, SharedSecret, etm, mlkem};
+use kemkit_kernels::ct::{declassify, memcheck::classify};
+
+type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
+
+struct Secrets;
+
+impl RandomSource for Secrets {
+    fn fill(&mut self, bytes: &mut [u8]) -> std::result::Result<(), kemkit::Error> {
+        OsRandom.fill(bytes)?;
+        classify(bytes);
+        Ok(())
+    }
+}
+
+fn ephemeral_exchanges(algorithm: Algorithm) -> Result {
+    for (is_valid, is_implicit) in [(true, true), (true, false), (false, true), (false, false)] {
+        let key = EphemeralKey::generate_with_rng(algorithm, &mut Secrets)?;
+        let public =
+            if is_valid { key.encapsulation_key() } else { key.encapsulation_key().prepare() };
+        let (mut ciphertext, sent) = public.encapsulate_with_rng(&mut Secrets)?;
+        ciphertext[0] ^= u8::from(!is_valid);
+        let received = if is_implicit {
+            key.decapsulate_implicit(&ciphertext)
+        } else {
+            key.decapsulate(&ciphertext)
+        };
+        assert_eq!(received == Ok(sent), is_valid, "{algorithm}");
+    }
+    Ok(())
+}
+
+fn export_and_import(algorithm: Algorithm) -> Result {
+    let key = DecapsulationKey::generate_with_rng(algorithm, &mut Secrets)?;
+    let Some(expanded) = key.to_expanded() else { return Ok(()) };
+    let (ciphertext, sent) = key.encapsulation_key().encapsulate_with_rng(&mut Secrets)?;
+    assert_eq!(
+        DecapsulationKey::from_expanded(algorithm, &expanded)?.decapsulate(&ciphertext)?,
+        sent
+    );
+    Ok(())
+}
+
+fn batches<P: Params>() -> Result {
+    const SIZE: usize = 5;
+    let mut keys = [const { None }; SIZE];
+    mlkem::DecapsulationKey::<P>::generate_batch_with_rng(&mut keys, &mut Secrets)?;
+    let publics = Vec::from_iter(keys.iter().flatten().map(|key| key.encapsulation_key().clone()));
+    let (mut results, mut secrets) = ([const { None }; SIZE], [const { None }; SIZE]);
+    mlkem::EncapsulationKey::encapsulate_batch_with_rng(&publics, &mut results, &mut Secrets)?;
+    // Only the first ciphertext is for the first key.
+    let (ciphertexts, sent): (Vec<_>, Vec<_>) = results.into_iter().flatten().unzip();
+    keys[0].as_ref().unwrap().decapsulate_batch(&ciphertexts, &mut secrets)?;
+    assert!(secrets[0].as_ref() == Some(&sent[0]) && secrets[1].as_ref() != Some(&sent[1]));
+
+    let (mut keys, mut results) = ([const { None }; SIZE], [const { None }; SIZE]);
+    etm::DecapsulationKey::<P, etm::Poly1305>::generate_batch_with_rng(&mut keys, &mut Secrets)?;
+    let publics = Vec::from_iter(keys.iter().flatten().map(|key| key.encapsulation_key().clone()));
+    Ok(etm::EncapsulationKey::encapsulate_batch_with_rng(&publics, &mut results, &mut Secrets)?)
+}
+
+fn key_exchange(kem: Algorithm) -> Result {
+    let key = || DecapsulationKey::generate_with_rng(kem.long_term_companion(), &mut Secrets);
+    let (client_key, server_key) = (key()?, key()?);
+    let client_public = client_key.encapsulation_key();
+    let client =
+        Client::new(kem, Auth::All, Some(client_key), Some(server_key.encapsulation_key()))?;
+    let server = Server::new(&[kem], Auth::All, Some(server_key), Some(client_public))?;
+
+    let (client, hello) = client.start_with_rng(&mut Secrets)?;
+    let (server, reply) = server.respond_with_rng(&hello, &mut Secrets)?;
+    let (session, confirmation) = client.finish(&reply)?;
+    assert_eq!(server.finish(&confirmation)?, session);
+    Ok(())
+}
+
+/// A secret that has come all the way through the library, so that a control also shows that no
+/// step on the way made it public.
+fn decapsulated_secret(algorithm: Algorithm) -> Result<SharedSecret> {
+    let key = EphemeralKey::generate_with_rng(algorithm, &mut Secrets)?;
+    let (ciphertext, _) = key.encapsulation_key().encapsulate()?;
+    Ok(key.decapsulate(&ciphertext)?)
+}
+
+/// The scan for divisions must find this one.
+#[inline(never)]
+fn leaky_division(secret: u8) -> u32 {
+    u32::from(secret) / black_box(3329)
+}
+
+fn control(kind: &str, algorithm: Algorithm) -> Result {
+    let secret = decapsulated_secret(algorithm)?.as_bytes()[0];
+    match kind {
+        "branch" if secret & 1 == 0 => print!(""),
+        "index" => {
+            let mut entry = [black_box(&[0; 256])[usize::from(secret)]];
+            declassify(&mut entry);
+            print!("{}", " ".repeat(entry[0].into()));
+        }
+        _ => _ = black_box(leaky_division(secret)),
+    }
+    Ok(())
+}
+
+fn main() -> Result {
+    // It fails if valgrind's CPU cannot run the back end that was asked for.
+    let backend = kemkit::backend()?;
+    if let [_, kind, algorithm] = &Vec::from_iter(std::env::args())[..] {
+        return control(kind, algorithm.parse()?);
+    }
+    for algorithm in Algorithm::all() {
+        ephemeral_exchanges(algorithm)?;
+        if !algorithm.is_single_use() {
+            export_and_import(algorithm)?;
+        }
+    }
+    batches::<MlKem512>()?;
+    batches::<MlKem768>()?;
+    batches::<MlKem1024>()?;
+    key_exchange("ML-KEM-768".parse()?)?;
+    key_exchange("ML-KEM-EtM-768-Poly1305".parse()?)?;
+    println!("{} algorithms on {backend}", Algorithm::all().count());
+    Ok(())
+}

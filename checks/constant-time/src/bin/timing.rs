@@ -1,0 +1,100 @@
+//! A statistical timing test, for what valgrind cannot run: does decapsulation take as long for a
+//! valid ciphertext as for an invalid one?
+//!
+//! It times both kinds in random order and applies Welch's t-test, to all samples and to the
+//! fastest half and nine tenths. A control that leaks a few nanoseconds must be detected.
+//!
+//! usage: timing [SAMPLES [ALGORITHM]...]
+
+use std::error::Error;
+use std::hint::black_box;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use kemkit::any::{Algorithm, DecapsulationKey, EphemeralKey};
+use kemkit::{OsRandom, RandomSource};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// Chance alone gets past this about once in 100,000 tests.
+const THRESHOLD: f64 = 4.5;
+const DEFAULT_ALGORITHMS: [&str; 4] =
+    ["ML-KEM-512", "ML-KEM-768", "ML-KEM-1024", "ML-KEM-EtM-768-Poly1305"];
+
+/// Whether the ciphertext was valid, and the nanoseconds taken.
+type Sample = (bool, f64);
+
+fn welch(samples: &[Sample]) -> f64 {
+    let [(mean_a, error_a), (mean_b, error_b)] = [false, true].map(|class| {
+        let times =
+            || samples.iter().filter(move |sample| sample.0 == class).map(|sample| sample.1);
+        let count = times().count() as f64;
+        let mean = times().sum::<f64>() / count;
+        (mean, times().map(|time| (time - mean).powi(2)).sum::<f64>() / (count - 1.0) / count)
+    });
+    (mean_a - mean_b).abs() / (error_a + error_b).sqrt()
+}
+
+fn largest_t(mut samples: Vec<Sample>) -> f64 {
+    samples.sort_by(|a, b| a.1.total_cmp(&b.1));
+    [5, 9, 10]
+        .map(|tenths| welch(&samples[..samples.len() * tenths / 10]))
+        .into_iter()
+        .fold(0.0, f64::max)
+}
+
+fn measure(algorithm: Algorithm, count: usize, leak: bool) -> Result<f64> {
+    let reusable = DecapsulationKey::generate(algorithm).ok();
+    let mut samples = Vec::with_capacity(count);
+    while samples.len() < count {
+        // Inputs are made ahead and in the same way, so that making them leaves no trace.
+        let mut inputs = Vec::new();
+        for _ in 0..256 {
+            let once = reusable.is_none().then(|| EphemeralKey::generate(algorithm)).transpose()?;
+            let public = once.as_ref().map(EphemeralKey::encapsulation_key);
+            let public =
+                public.or_else(|| reusable.as_ref().map(DecapsulationKey::encapsulation_key));
+            let mut ciphertext = public.ok_or("no key")?.encapsulate()?.0;
+            let mut random = [0; 3];
+            OsRandom.fill(&mut random)?;
+            let position =
+                usize::from(u16::from_le_bytes([random[1], random[2]])) % (ciphertext.len() - 1);
+            ciphertext[position] ^= random[0] & 0x80;
+            inputs.push((random[0] < 0x80, once, ciphertext));
+        }
+        for (is_valid, once, ciphertext) in inputs {
+            let start = Instant::now();
+            let secret = match (once, &reusable) {
+                (Some(key), _) => key.decapsulate_implicit(&ciphertext),
+                (None, key) => key.as_ref().ok_or("no key")?.decapsulate(&ciphertext),
+            };
+            if leak && is_valid {
+                // What a comparison that stops early would cost.
+                black_box(ciphertext.iter().take(32).all(|&byte| black_box(byte) == byte));
+            }
+            samples.push((is_valid, start.elapsed().as_nanos() as f64));
+            black_box(secret?);
+        }
+    }
+    Ok(largest_t(samples))
+}
+
+fn main() -> Result<ExitCode> {
+    let mut arguments = std::env::args().skip(1);
+    let count = arguments.next().map_or(Ok(1_000_000), |count| count.parse())?;
+    let mut names = Vec::from_iter(arguments);
+    if names.is_empty() {
+        names = DEFAULT_ALGORITHMS.map(String::from).into();
+    }
+    println!("{count} samples each, on {}; |t| above {THRESHOLD} is a leak", kemkit::backend()?);
+
+    let control = measure("ML-KEM-768".parse()?, count, true)?;
+    println!("{control:7.2}  the leaky control");
+    let mut passed = control > THRESHOLD;
+    for name in names {
+        let t = measure(name.parse()?, count, false)?;
+        println!("{t:7.2}  {name}");
+        passed &= t < THRESHOLD;
+    }
+    Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
