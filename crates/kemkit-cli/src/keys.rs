@@ -33,7 +33,7 @@ fn new_password(wanted: bool, file: Option<&Path>, flag: &str) -> Result<Option<
 #[derive(Args)]
 pub struct Keygen {
     /// The algorithm
-    #[arg(short, long, value_name = "ALG", default_value = "ML-KEM-768", value_parser = algorithms::parse)]
+    #[arg(short, long, value_name = "ALG", default_value = "X-Wing", value_parser = algorithms::parse)]
     algorithm: Algorithm,
     /// Where the private key goes. With -, it goes to stdout and no public key is written
     #[arg(short, long, value_name = "KEY")]

@@ -1,4 +1,4 @@
-//! The arithmetic under `kemkit`: Keccak in lanes, ML-KEM's ring, and Poly1305.
+//! The arithmetic under `kemkit`: Keccak in lanes, ML-KEM's ring, Poly1305 and X25519.
 //!
 //! This crate makes no API promise, and `kemkit` pins its exact version. It holds all of the
 //! project's `unsafe` code, behind a safe interface: a [`Backend`] proves that the CPU can run the
@@ -15,6 +15,7 @@ pub mod ct;
 pub mod keccak;
 pub mod lattice;
 mod poly1305;
+mod x25519;
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;

@@ -23,6 +23,8 @@ pub enum Error {
     HashCheck,
     /// An expanded private key does not decrypt what its own public key encrypts.
     PairwiseCheck,
+    /// The expanded form was asked of an algorithm whose keys are stored only as seeds.
+    NoExpandedForm,
     /// An encrypt-then-MAC ciphertext has the wrong tag.
     Rejected,
     /// A long-term key was asked of an algorithm whose keys decapsulate only once.
@@ -54,6 +56,7 @@ impl fmt::Display for Error {
             Self::PairwiseCheck => f.write_str(
                 "the private key fails the pairwise check: it does not match its own public key",
             ),
+            Self::NoExpandedForm => f.write_str("keys of this algorithm are stored only as seeds"),
             Self::Rejected => f.write_str(
                 "the ciphertext's tag is wrong: it was altered, or made for another key",
             ),

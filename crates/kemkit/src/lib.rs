@@ -3,10 +3,13 @@
 //! | Module | Holds |
 //! |---|---|
 //! | [`mlkem`] | ML-KEM (FIPS 203) |
+//! | [`xwing`] | X-Wing: the hybrid of ML-KEM-768 and X25519 (draft) |
 //! | [`etm`] | ML-KEM-EtM: a research KEM that decapsulates without re-encrypting, once per key |
 //! | [`any`] | every KEM behind one set of types, chosen by name |
 //! | [`kex`] | authenticated key exchange over any of them, without I/O |
 //! | [`keyfile`] | reading and writing keys as PKCS#8 and SubjectPublicKeyInfo |
+//! | [`hpke`] | encrypting a message to a public key in one call |
+//! | `kem_0_3` | RustCrypto's `kem` traits, under the feature of that name |
 //!
 //! ```
 //! use kemkit::mlkem::{DecapsulationKey, MlKem768};
@@ -33,6 +36,10 @@ mod error;
 pub mod etm;
 #[cfg(feature = "hazmat")]
 pub mod hazmat;
+#[cfg(feature = "hpke")]
+pub mod hpke;
+#[cfg(feature = "kem_0_3")]
+pub mod kem_0_3;
 #[cfg(feature = "alloc")]
 pub mod kex;
 #[cfg(feature = "keyfile")]
@@ -41,6 +48,7 @@ mod kpke;
 pub mod mlkem;
 mod random;
 mod secret;
+pub mod xwing;
 
 pub use error::Error;
 #[cfg(feature = "getrandom")]

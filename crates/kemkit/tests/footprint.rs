@@ -103,10 +103,23 @@ fn ml_kem_etm<P: Params, M: Mac>() {
     assert_eq!(allocations_in(|| other.decapsulate_implicit(ciphertext.as_ref()).unwrap()), 0);
 }
 
+fn x_wing() {
+    let key = kemkit::xwing::DecapsulationKey::generate().unwrap();
+    let ciphertext = key.encapsulation_key().encapsulate().unwrap().0;
+    assert_eq!(allocations_in(|| kemkit::xwing::DecapsulationKey::generate().unwrap()), 0);
+    assert_eq!(allocations_in(|| key.encapsulation_key().encapsulate().unwrap()), 0);
+    assert_eq!(allocations_in(|| key.encapsulation_key().prepare().encapsulate().unwrap()), 0);
+    assert_eq!(allocations_in(|| key.decapsulate(&ciphertext).unwrap()), 0);
+}
+
 #[test]
 fn no_allocation_and_a_small_stack() {
     on_each_backend(|| {
         assert_eq!(allocations_in(|| Box::new(0u8)), 1, "the counter does not count");
+        // In debug builds, graviola reads the environment on each call.
+        if !cfg!(debug_assertions) {
+            x_wing();
+        }
         ml_kem::<MlKem512>();
         ml_kem::<MlKem768>();
         ml_kem::<MlKem1024>();

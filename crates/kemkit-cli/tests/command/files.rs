@@ -20,6 +20,15 @@ fn a_secret_goes_from_encaps_to_decaps() {
 }
 
 #[test]
+fn the_default_key_is_x_wing() {
+    let folder = Folder::new();
+    folder.succeed("keygen -o key");
+    assert_eq!(folder.json("inspect key.pub --json")["alg"], "X-Wing");
+    assert_eq!(folder.succeed("encaps key.pub -o ct"), folder.succeed("decaps key ct"));
+    folder.fail("convert key --form expanded -o out", 1, "stored only as seeds");
+}
+
+#[test]
 fn inspect_gives_both_halves_one_fingerprint() {
     let folder = folder_with_key();
     let (private, public) =

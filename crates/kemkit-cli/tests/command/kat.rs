@@ -39,6 +39,11 @@ fn ml_kem() {
 }
 
 #[test]
+fn x_wing() {
+    check("xwing.jsonl", 8);
+}
+
+#[test]
 fn ml_kem_etm() {
     check("etm.jsonl", 144);
 }

@@ -16,11 +16,25 @@ pub struct Algorithm(pub(super) &'static Scheme);
 pub enum Status {
     /// A published standard.
     Standard,
+    /// An IETF draft, which may still change.
+    Draft,
     /// A research paper's proposal.
     Research,
 }
 
 impl Algorithm {
+    /// The algorithm of this name. Unlike parsing, it works in a `const`.
+    pub const fn from_name(name: &str) -> Option<Self> {
+        let mut schemes = SCHEMES;
+        while let [scheme, rest @ ..] = schemes {
+            if same_name(scheme.name.as_bytes(), name.as_bytes()) {
+                return Some(Self(scheme));
+            }
+            schemes = rest;
+        }
+        None
+    }
+
     /// Every algorithm.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         SCHEMES.iter().map(Self)
@@ -76,6 +90,16 @@ impl Algorithm {
     }
 }
 
+const fn same_name(mut a: &[u8], mut b: &[u8]) -> bool {
+    loop {
+        (a, b) = match (a, b) {
+            ([b'-' | b'_', a @ ..], b) | (a, [b'-' | b'_', b @ ..]) => (a, b),
+            ([x, a @ ..], [y, b @ ..]) if x.eq_ignore_ascii_case(y) => (a, b),
+            _ => return a.is_empty() && b.is_empty(),
+        };
+    }
+}
+
 impl PartialEq for Algorithm {
     fn eq(&self, other: &Self) -> bool {
         self.code() == other.code()
@@ -94,10 +118,7 @@ impl FromStr for Algorithm {
     type Err = UnknownAlgorithm;
 
     fn from_str(name: &str) -> Result<Self, UnknownAlgorithm> {
-        fn letters(name: &str) -> impl Iterator<Item = u8> {
-            name.bytes().filter(|c| !b"-_".contains(c)).map(|c| c.to_ascii_lowercase())
-        }
-        Self::all().find(|known| letters(known.name()).eq(letters(name))).ok_or(UnknownAlgorithm)
+        Self::from_name(name).ok_or(UnknownAlgorithm)
     }
 }
 
@@ -117,6 +138,7 @@ impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Standard => "standard",
+            Self::Draft => "draft",
             Self::Research => "research",
         })
     }

@@ -9,13 +9,14 @@ use zeroize::Zeroizing;
 use super::Status;
 use crate::etm::{self, Cmac, Gmac, Kmac256, Mac, Poly1305};
 use crate::mlkem::{self, MlKem512, MlKem768, MlKem1024, Params};
-use crate::{Error, RandomSource, SharedSecret};
+use crate::{Error, RandomSource, SharedSecret, xwing};
 
 /// The codes are part of the `kex` format, and never change.
 pub(super) static SCHEMES: &[Scheme] = &[
     ml_kem::<MlKem512>("ML-KEM-512", 0x01),
     ml_kem::<MlKem768>("ML-KEM-768", 0x02),
     ml_kem::<MlKem1024>("ML-KEM-1024", 0x03),
+    X_WING,
     ml_kem_etm::<MlKem512, Poly1305>("ML-KEM-EtM-512-Poly1305", 0x10),
     ml_kem_etm::<MlKem512, Gmac>("ML-KEM-EtM-512-GMAC", 0x11),
     ml_kem_etm::<MlKem512, Cmac>("ML-KEM-EtM-512-CMAC", 0x12),
@@ -74,6 +75,22 @@ const fn ml_kem<P: Params>(name: &'static str, code: u8) -> Scheme {
     }
 }
 
+const X_WING: Scheme = Scheme {
+    name: "X-Wing",
+    code: 0x08,
+    status: Status::Draft,
+    public_len: xwing::PUBLIC_LEN,
+    ciphertext_len: xwing::CIPHERTEXT_LEN,
+    parse: |bytes| Ok(Arc::new(xwing::EncapsulationKey::from_bytes(bytes)?)),
+    generate: |rng| Ok(Box::new(xwing::DecapsulationKey::generate_with_rng(rng)?)),
+    long_term: Some(LongTerm {
+        seed_len: xwing::SEED_LEN,
+        expanded_len: None,
+        from_seed: |seed| Ok(Arc::new(xwing::DecapsulationKey::from_seed(seed)?)),
+        from_expanded: |_| Err(Error::NoExpandedForm),
+    }),
+};
+
 const fn ml_kem_etm<P: Params, M: Mac>(name: &'static str, code: u8) -> Scheme {
     Scheme {
         name,
@@ -113,7 +130,7 @@ pub(super) trait Reusable: Ephemeral {
 
 /// Every scheme's public keys have the same methods.
 macro_rules! public_keys {
-    ($module:ident<$($parameter:ident: $bound:ident),*>) => {
+    ($module:ident $(, $parameter:ident: $bound:ident)*) => {
         impl<$($parameter: $bound),*> Public for $module::EncapsulationKey<$($parameter),*> {
             fn as_bytes(&self) -> &[u8] {
                 self.as_bytes()
@@ -135,16 +152,34 @@ macro_rules! public_keys {
         }
     };
 }
-public_keys!(mlkem<P: Params>);
-public_keys!(etm<P: Params, M: Mac>);
+public_keys!(mlkem, P: Params);
+public_keys!(etm, P: Params, M: Mac);
+public_keys!(xwing);
 
-impl<P: Params> Ephemeral for mlkem::DecapsulationKey<P> {
-    fn public(&self) -> Arc<dyn Public> {
-        Arc::new(self.encapsulation_key().clone())
+/// A reusable key serves for one decapsulation as it does for many.
+macro_rules! ephemeral_use {
+    ($module:ident $(, $parameter:ident: $bound:ident)*) => {
+        impl<$($parameter: $bound),*> Ephemeral for $module::DecapsulationKey<$($parameter),*> {
+            fn public(&self) -> Arc<dyn Public> {
+                Arc::new(self.encapsulation_key().clone())
+            }
+
+            fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
+                self.decapsulate(ciphertext)
+            }
+        }
+    };
+}
+ephemeral_use!(mlkem, P: Params);
+ephemeral_use!(xwing);
+
+impl Reusable for xwing::DecapsulationKey {
+    fn seed(&self) -> Option<&[u8]> {
+        Some(self.seed())
     }
 
-    fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
-        self.decapsulate(ciphertext)
+    fn to_expanded(&self) -> Option<Zeroizing<Vec<u8>>> {
+        None
     }
 }
 

@@ -42,8 +42,6 @@ pub enum Error {
     PublicKeyMismatch,
     /// The seed was asked of a key that was imported expanded.
     NoSeed,
-    /// The expanded form was asked of an algorithm that has none.
-    NoExpandedForm { algorithm: Algorithm },
     /// The key itself is invalid.
     Key(crate::Error),
 }
@@ -114,9 +112,6 @@ impl fmt::Display for Error {
             }
             Self::NoSeed => {
                 f.write_str("the key was stored expanded, and its seed cannot be recovered")
-            }
-            Self::NoExpandedForm { algorithm } => {
-                write!(f, "{algorithm} keys are stored only as seeds")
             }
             Self::Key(error) => error.fmt(f),
         }

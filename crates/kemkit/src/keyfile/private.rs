@@ -9,6 +9,7 @@ use pkcs8::{AlgorithmIdentifierRef, PrivateKeyInfoRef};
 use zeroize::Zeroizing;
 
 use super::{Error, Form, oid};
+use crate::Error::NoExpandedForm;
 use crate::any::{Algorithm, DecapsulationKey};
 
 type SecretBytes = Zeroizing<Vec<u8>>;
@@ -34,7 +35,7 @@ pub(super) fn from_parts(
         }
         (Some(seed), Some(stored)) => {
             let key = DecapsulationKey::from_seed(algorithm, seed)?;
-            let derived = key.to_expanded().ok_or(Error::NoExpandedForm { algorithm })?;
+            let derived = key.to_expanded().ok_or(NoExpandedForm)?;
             // Whether a file is accepted is public.
             let consistent = Mask::equal(&derived, stored).declassify();
             consistent.then_some((key, Form::Both)).ok_or(Error::SeedMismatch)
@@ -48,8 +49,7 @@ pub(super) fn to_parts(
     form: Form,
 ) -> Result<(Option<&[u8]>, Option<SecretBytes>), Error> {
     let seed = (form != Form::Expanded).then(|| key.seed().ok_or(Error::NoSeed));
-    let no_such_form = Error::NoExpandedForm { algorithm: key.algorithm() };
-    let expanded = (form != Form::Seed).then(|| key.to_expanded().ok_or(no_such_form));
+    let expanded = (form != Form::Seed).then(|| key.to_expanded().ok_or(NoExpandedForm));
     Ok((seed.transpose()?, expanded.transpose()?))
 }
 
@@ -70,12 +70,18 @@ pub(super) fn decode(der: &[u8]) -> Result<(DecapsulationKey, Form), Error> {
     let bytes = info.private_key.as_bytes();
     let (key, form) = match from_bare(algorithm, bytes)? {
         Some(bare) => bare,
-        None => decode_choice(algorithm, bytes)?,
+        None if has_choice(algorithm) => decode_choice(algorithm, bytes)?,
+        None => from_parts(algorithm, Some(bytes), None)?,
     };
     match info.public_key {
         Some(public) => with_public_key((key, form), public.raw_bytes()),
         None => Ok((key, form)),
     }
+}
+
+/// X-Wing has one form, and so no choice: its private key is the bare seed.
+fn has_choice(algorithm: Algorithm) -> bool {
+    algorithm.long_term().is_ok_and(|sizes| sizes.expanded_len.is_some())
 }
 
 fn decode_choice(algorithm: Algorithm, der: &[u8]) -> Result<(DecapsulationKey, Form), Error> {
@@ -88,8 +94,7 @@ fn decode_choice(algorithm: Algorithm, der: &[u8]) -> Result<(DecapsulationKey, 
         }
         Tag::OctetString => {
             // The OQS provider appends the public key.
-            let len =
-                algorithm.long_term()?.expanded_len.ok_or(Error::NoExpandedForm { algorithm })?;
+            let len = algorithm.long_term()?.expanded_len.ok_or(NoExpandedForm)?;
             match choice.value().split_at_checked(len) {
                 Some((expanded, public)) if public.len() == algorithm.encapsulation_key_len() => {
                     with_public_key(from_parts(algorithm, None, Some(expanded))?, public)
@@ -122,6 +127,7 @@ pub(super) fn encode(
                     .to_der()?
             }
             (None, Some(expanded)) => OctetStringRef::new(expanded)?.to_der()?,
+            (seed, None) if !has_choice(key.algorithm()) => seed.unwrap_or_default().to_vec(),
             (seed, None) => AnyRef::new(SEED_TAG, seed.unwrap_or_default())?.to_der()?,
         });
         PrivateKeyInfoRef::new(identifier, OctetStringRef::new(&inner)?).to_der()

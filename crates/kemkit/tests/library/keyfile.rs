@@ -154,6 +154,8 @@ fn stored_files_keep_opening() {
         ("ml-kem-512-both.pem", "ML-KEM-512", Format::Pkcs8, Some(Form::Both)),
         ("ml-kem-512-encrypted.pem", "ML-KEM-512", Format::Pkcs8, Some(Form::Seed)),
         ("ml-kem-512.pub", "ML-KEM-512", Format::Spki, None),
+        ("x-wing-seed.pem", "X-Wing", Format::Pkcs8, Some(Form::Seed)),
+        ("x-wing.pub", "X-Wing", Format::Spki, None),
     ] {
         let read = read(fixture(file)).unwrap();
         assert_eq!(

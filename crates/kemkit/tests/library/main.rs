@@ -2,10 +2,13 @@
 
 mod any;
 mod etm;
+mod hpke;
+mod kem_traits;
 mod kex;
 mod keyfile;
 mod mlkem;
 mod mlkem_conformance;
+mod xwing;
 
 /// Calls a generic function for each parameter set.
 macro_rules! each_set {

@@ -68,13 +68,24 @@ fn key_checks() {
 }
 
 #[test]
-fn accumulated_digests() {
+fn a_hundred_accumulated_cases() {
+    accumulate(100);
+}
+
+#[test]
+fn ten_thousand_accumulated_cases() {
+    accumulate(10_000);
+}
+
+fn accumulate(iterations: u64) {
     on_each_backend(|| {
-        for case in cases("mlkem/accumulated.json") {
+        for case in
+            cases("mlkem/accumulated.json").iter().filter(|case| case.0["iterations"] == iterations)
+        {
             let (mut inputs, mut outputs) = (Stream::new(""), Shake128::default());
-            for _ in 0..case.0["iterations"].as_u64().unwrap() {
+            for _ in 0..iterations {
                 let key =
-                    DecapsulationKey::generate_with_rng(set(&case), &mut inputs.rng()).unwrap();
+                    DecapsulationKey::generate_with_rng(set(case), &mut inputs.rng()).unwrap();
                 let public = key.encapsulation_key();
                 let (ciphertext, secret) = public.encapsulate_with_rng(&mut inputs.rng()).unwrap();
                 let rejected = key.decapsulate(&inputs.bytes(ciphertext.len())).unwrap();

@@ -1,0 +1,7 @@
+//! kemkit's post-quantum key exchange groups for rustls, beside any crypto provider.
+//!
+//! Each version of rustls has its own module. The code has had no outside audit.
+
+#![forbid(unsafe_code)]
+
+pub mod rustls_0_23;

@@ -1,0 +1,63 @@
+//! `seal` and `open`. The conformance vectors run beside the adapter.
+
+use kemkit::any::{DecapsulationKey, EphemeralKey};
+use kemkit::hpke::{Error, Suite, open, seal};
+
+use crate::{algorithm, flipped};
+
+const SUITES: [Suite; 4] = [
+    Suite::Sha256Aes128Gcm,
+    Suite::Sha256Aes256Gcm,
+    Suite::Sha256ChaCha20Poly1305,
+    Suite::Sha384Aes256Gcm,
+];
+
+#[test]
+fn a_message_opens_only_with_all_that_it_was_sealed_with() {
+    for name in ["ML-KEM-512", "ML-KEM-768", "ML-KEM-1024", "X-Wing"] {
+        let [key, other_key] =
+            [(); 2].map(|()| DecapsulationKey::generate(algorithm(name)).unwrap());
+        for (suite, plaintext) in SUITES.into_iter().zip([&b""[..], b"a", b"hello", &[7; 100_000]])
+        {
+            let sealed = seal(&key.encapsulation_key(), suite, b"info", b"aad", plaintext).unwrap();
+            for other in SUITES {
+                let expected =
+                    if other == suite { Ok(plaintext.to_vec()) } else { Err(Error::Rejected) };
+                assert_eq!(open(&key, other, b"info", b"aad", &sealed), expected);
+            }
+            assert_eq!(open(&other_key, suite, b"info", b"aad", &sealed), Err(Error::Rejected));
+            assert_eq!(open(&key, suite, b"", b"aad", &sealed), Err(Error::Rejected));
+            assert_eq!(open(&key, suite, b"info", b"", &sealed), Err(Error::Rejected));
+        }
+    }
+}
+
+#[test]
+fn a_change_to_any_byte_or_to_the_length_is_refused() {
+    let key = DecapsulationKey::generate(algorithm("X-Wing")).unwrap();
+    let sealed = seal(&key.encapsulation_key(), SUITES[0], b"", b"", b"hello").unwrap();
+    for at in 0..sealed.len() {
+        assert_eq!(open(&key, SUITES[0], b"", b"", &flipped(&sealed, at)), Err(Error::Rejected));
+        let expected = if at < 1136 {
+            Error::Truncated { minimum: 1136, actual: at }
+        } else {
+            Error::Rejected
+        };
+        assert_eq!(open(&key, SUITES[0], b"", b"", &sealed[..at]), Err(expected));
+    }
+}
+
+#[test]
+fn a_long_info_is_no_problem() {
+    let (key, info) =
+        (DecapsulationKey::generate(algorithm("ML-KEM-768")).unwrap(), vec![1; 70_000]);
+    let sealed = seal(&key.encapsulation_key(), SUITES[0], &info, b"", b"hello").unwrap();
+    assert_eq!(open(&key, SUITES[0], &info, b"", &sealed).unwrap(), b"hello");
+}
+
+#[test]
+fn a_research_kem_has_no_identifier() {
+    let algorithm = algorithm("ML-KEM-EtM-768-Poly1305");
+    let key = EphemeralKey::generate(algorithm).unwrap().encapsulation_key();
+    assert_eq!(seal(&key, SUITES[0], b"", b"", b""), Err(Error::Unsupported { algorithm }));
+}
