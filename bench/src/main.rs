@@ -6,6 +6,7 @@ mod kernels;
 mod mlkem;
 mod paper;
 mod results;
+mod xwing;
 
 use std::path::Path;
 use std::process::{Command, ExitCode};
@@ -16,6 +17,8 @@ use results::Results;
 const USAGE: &str = "usage: bench [SUITE]... [--native] [--chart FILE]
 
   mlkem      ML-KEM and ML-KEM-EtM beside the peers (the default)
+  xwing      X-Wing beside the peers
+  tls        rustls handshakes, with our groups and with its own
   paper      the tables of the encrypt-then-MAC paper
   kernels    each kernel on each back end
 
@@ -24,13 +27,13 @@ const USAGE: &str = "usage: bench [SUITE]... [--native] [--chart FILE]
 
 With KEMKIT_BACKEND=portable, the peer is libcrux's portable code.";
 
-/// Builds the peers' program with its own flags, and starts it on one suite.
-fn peer_cases(suite: &str, native: bool) -> Vec<Case> {
+/// Builds a program with the peers' flags, and starts it on one suite.
+fn peer_cases(package: &str, suite: &str, native: bool) -> Vec<Case> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let target = root.join("target").join(if native { "native" } else { "generic" });
-    let program = target.join("peers/peers");
+    let program = target.join("peers").join(package);
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--quiet", "--package", "peers", "--profile", "peers", "--target-dir"]);
+    cargo.args(["build", "--quiet", "--package", package, "--profile", "peers", "--target-dir"]);
     cargo
         .arg(&target)
         .current_dir(root)
@@ -55,7 +58,7 @@ fn main() -> ExitCode {
         match argument.as_str() {
             "--native" => native = true,
             "--chart" if let Some(path) = arguments.next() => chart = Some(path),
-            "mlkem" | "paper" | "kernels" => suites.push(argument),
+            "mlkem" | "xwing" | "tls" | "paper" | "kernels" => suites.push(argument),
             _ => {
                 eprintln!("{USAGE}");
                 return ExitCode::from(2);
@@ -72,8 +75,11 @@ fn main() -> ExitCode {
     for suite in suites {
         match suite.as_str() {
             "mlkem" => {
-                let peers =
-                    peer_cases(if backend == "portable" { "portable" } else { "mlkem" }, native);
+                let peers = peer_cases(
+                    "peers",
+                    if backend == "portable" { "portable" } else { "mlkem" },
+                    native,
+                );
                 let results = Results::measure(
                     peers.into_iter().chain(mlkem::cases()).chain(floor::cases()),
                     301,
@@ -82,6 +88,26 @@ fn main() -> ExitCode {
                 if let Some(path) = &chart {
                     std::fs::write(path, chart::draw(&comparisons)).unwrap();
                 }
+            }
+            "xwing" => xwing::report(&Results::measure(
+                peer_cases("peers", "xwing", native).into_iter().chain(xwing::cases()),
+                201,
+            )),
+            "tls" => {
+                // Both sides of this comparison are in one program, so neither is built native.
+                let results = Results::measure(peer_cases("tls", "", false), 301);
+                let rows = [
+                    "X25519MLKEM768",
+                    "MLKEM768",
+                    "MLKEM1024",
+                    "X25519MLKEM_ETM768",
+                    "MLKEM_ETM768",
+                ]
+                .map(|group| results.compare(group, "handshake", &["handshake"]).cells());
+                results::print_table(
+                    "Group | Operation | kemkit µs | Peer | Peer µs | Ratio",
+                    rows,
+                );
             }
             "paper" => paper::report(&Results::measure(paper::cases(), 101)),
             _ => Results::measure(kernels::cases(), 501).print_rows(),

@@ -129,6 +129,7 @@ fn main() -> Result {
     batches::<MlKem768>()?;
     batches::<MlKem1024>()?;
     key_exchange("ML-KEM-768".parse()?)?;
+    key_exchange("X-Wing".parse()?)?;
     key_exchange("ML-KEM-EtM-768-Poly1305".parse()?)?;
     println!("{} algorithms on {backend}", Algorithm::all().count());
     Ok(())
