@@ -69,4 +69,5 @@ pub fn backend() -> Result<&'static str, Error> {
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
-struct ReadmeExamples;
+#[doc = include_str!("../../../docs/library.md")]
+struct ManualExamples;
