@@ -7,9 +7,10 @@ use x25519_dalek::{PublicKey, StaticSecret};
 use crate::Backend;
 
 impl Backend {
-    /// graviola panics on a CPU that lacks one of these, such as a Haswell or valgrind's.
+    /// Whether to use graviola, which panics on a CPU that lacks one of these features, such as a
+    /// Haswell or valgrind's.
     #[cfg(all(feature = "std", target_arch = "x86_64"))]
-    fn runs_graviola(self) -> bool {
+    pub fn runs_graviola(self) -> bool {
         self.name() != crate::portable::KERNELS.name
             && crate::backend::cpu_has!("adx", "aes", "avx", "avx2", "bmi1", "bmi2", "pclmulqdq")
     }

@@ -10,7 +10,7 @@ use shake::{ExtendableOutput, Shake128, Shake128Reader, Update, XofReader};
 
 /// Prints past the test harness's capture, so that a skip shows in a passing run.
 pub fn announce(message: &str) {
-    writeln!(std::io::stderr(), "{message}").unwrap();
+    std::io::stderr().write_all(format!("{message}\n").as_bytes()).unwrap();
 }
 
 /// Reproducible bytes: SHAKE128 of a label, from an implementation that is not ours.

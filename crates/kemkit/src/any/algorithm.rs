@@ -80,9 +80,14 @@ impl Algorithm {
         reusable.find(same_keys).unwrap_or(self)
     }
 
-    /// The byte that stands for it in `kex` messages.
-    pub(crate) fn code(self) -> u8 {
+    /// The byte that stands for it in kemkit's protocols. It never changes.
+    pub fn code(self) -> u8 {
         self.0.code
+    }
+
+    /// The algorithm with this [`code`](Self::code).
+    pub fn from_code(code: u8) -> Option<Self> {
+        Self::all().find(|algorithm| algorithm.code() == code)
     }
 
     pub(crate) fn long_term(self) -> Result<&'static LongTerm, Error> {

@@ -11,7 +11,7 @@ use crate::etm::{self, Cmac, Gmac, Kmac256, Mac, Poly1305};
 use crate::mlkem::{self, MlKem512, MlKem768, MlKem1024, Params};
 use crate::{Error, RandomSource, SharedSecret, xwing};
 
-/// The codes are part of the `kex` format, and never change.
+/// The codes are part of the wire formats, and never change.
 pub(super) static SCHEMES: &[Scheme] = &[
     ml_kem::<MlKem512>("ML-KEM-512", 0x01),
     ml_kem::<MlKem768>("ML-KEM-768", 0x02),

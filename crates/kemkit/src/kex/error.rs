@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::Auth;
-use super::message::{self, Settings, VERSION, algorithm_of, code_of};
+use super::message::{self, Settings, VERSION, code_of};
 use crate::any::Algorithm;
 
 /// Why an exchange failed. A `theirs` of `None` is a value that this version does not know.
@@ -69,7 +69,7 @@ impl Error {
     }
 
     pub(super) fn from_alert(ours: Settings, reason: u8, detail: u8) -> Self {
-        let theirs = algorithm_of(detail);
+        let theirs = Algorithm::from_code(detail);
         let reason = match reason {
             OTHER_KEM => return Self::KemMismatch { ours: ours.kem, theirs },
             OTHER_STATIC_KEM => return Self::StaticKemMismatch { ours: ours.static_kem, theirs },

@@ -31,10 +31,6 @@ pub(super) fn code_of(algorithm: Option<Algorithm>) -> u8 {
     algorithm.map_or(0, Algorithm::code)
 }
 
-pub(super) fn algorithm_of(code: u8) -> Option<Algorithm> {
-    Algorithm::all().find(|algorithm| algorithm.code() == code)
-}
-
 fn header(kind: u8, settings: [u8; 3], body_len: usize) -> Vec<u8> {
     let mut message = Vec::with_capacity(HEADER_LEN + body_len);
     message.extend(MAGIC);
@@ -50,7 +46,7 @@ pub(super) fn alert(reason: u8, detail: u8) -> Vec<u8> {
 
 /// The ephemeral KEM that the start of a message names.
 pub(super) fn named_kem(received: &[u8]) -> Option<Algorithm> {
-    received.get(5).copied().and_then(algorithm_of)
+    received.get(5).copied().and_then(Algorithm::from_code)
 }
 
 impl Settings {
@@ -95,11 +91,11 @@ impl Settings {
             return Err(Error::AuthMismatch { ours: self.auth, theirs: Auth::from_code(auth) });
         }
         if static_kem != code_of(self.static_kem) {
-            let theirs = algorithm_of(static_kem);
+            let theirs = Algorithm::from_code(static_kem);
             return Err(Error::StaticKemMismatch { ours: self.static_kem, theirs });
         }
         if kem != self.kem.code() {
-            return Err(Error::KemMismatch { ours: self.kem, theirs: algorithm_of(kem) });
+            return Err(Error::KemMismatch { ours: self.kem, theirs: Algorithm::from_code(kem) });
         }
 
         let (body_len, declared) = (self.body_len(expected), u32::from_be_bytes(length) as usize);

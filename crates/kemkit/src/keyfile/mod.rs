@@ -26,7 +26,7 @@ mod write;
 use core::fmt;
 
 pub use error::Error;
-pub use read::read;
+pub use read::{read, read_blocks};
 #[cfg(feature = "getrandom")]
 pub use write::write_encrypted;
 pub use write::{write_encrypted_with_rng, write_private, write_public};

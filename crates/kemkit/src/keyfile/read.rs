@@ -1,9 +1,13 @@
 //! Telling what a file is.
 
+use alloc::string::String;
+use alloc::vec::Vec;
+
 use der::asn1::AnyRef;
 use der::{Decode, Encode, SliceReader, Tag, Tagged};
 use pkcs8::SubjectPublicKeyInfoRef;
 use x509_cert::Certificate;
+use zeroize::Zeroizing;
 
 use super::text::{self, Block};
 use super::{Error, Format, KeyFile, MAX_LEN, ReadOptions, container, oid, password, private};
@@ -14,19 +18,13 @@ use crate::any::{Algorithm, EncapsulationKey};
 /// Of several PEM blocks it takes the private key, or else the public key, or else the first
 /// certificate.
 pub fn read(bytes: &[u8], options: &ReadOptions<'_>) -> Result<KeyFile, Error> {
-    if bytes.len() > MAX_LEN {
-        return Err(Error::TooLarge);
-    }
-    let text = text::decode(bytes);
-    if text.trim().is_empty() {
-        return Err(Error::Empty);
-    }
-    let file = if let Some(block) = key_block(&text)? {
-        from_der(&block.der()?, options.password)?
-    } else if let Some(decoded) = text::hex(&text) {
-        from_binary(&decoded?, options)?
-    } else {
-        from_binary(bytes, options)?
+    let file = match as_text(bytes)? {
+        None => from_binary(bytes, options)?,
+        Some(text) => match (key_block(&text)?, text::hex(&text)) {
+            (Some(block), _) => from_der(&block.der()?, options.password)?,
+            (None, Some(decoded)) => from_binary(&decoded?, options)?,
+            (None, None) => from_binary(bytes, options)?,
+        },
     };
     match (options.algorithm, file.public.algorithm()) {
         (Some(expected), actual) if expected != actual => {
@@ -34,6 +32,30 @@ pub fn read(bytes: &[u8], options: &ReadOptions<'_>) -> Result<KeyFile, Error> {
         }
         _ => Ok(file),
     }
+}
+
+/// The DER of each PEM block with this label, such as `CERTIFICATE`, or the file itself if it is DER.
+///
+/// It is as lenient about text as [`read`], for what is not a KEM's key.
+pub fn read_blocks(bytes: &[u8], label: &str) -> Result<Vec<Zeroizing<Vec<u8>>>, Error> {
+    let Some(text) = as_text(bytes)? else {
+        return Ok(Vec::from([Zeroizing::new(bytes.to_vec())]));
+    };
+    text::blocks(&text).filter(|block| block.label == label).map(|block| block.der()).collect()
+}
+
+/// None for DER, so that text inside a certificate cannot pass for the file's key.
+fn as_text(bytes: &[u8]) -> Result<Option<Zeroizing<String>>, Error> {
+    if bytes.len() > MAX_LEN {
+        return Err(Error::TooLarge);
+    }
+    if first_fields(bytes)
+        .is_ok_and(|(first, _)| matches!(first.tag(), Tag::Integer | Tag::Sequence))
+    {
+        return Ok(None);
+    }
+    let text = text::decode(bytes);
+    if text.trim().is_empty() { Err(Error::Empty) } else { Ok(Some(text)) }
 }
 
 fn key_block(text: &str) -> Result<Option<Block<'_>>, Error> {

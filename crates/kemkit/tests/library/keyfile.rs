@@ -217,6 +217,14 @@ fn raw_and_hex_keys_need_their_algorithm() {
 }
 
 #[test]
+fn pem_inside_der_is_only_data() {
+    let (mut der, other) =
+        (der_of(&fixture("ml-kem-512-seed.pem")), b"\n-----BEGIN PUBLIC KEY-----\n");
+    der[30..30 + other.len()].copy_from_slice(other);
+    assert_eq!(read(der).unwrap().form(), Some(Form::Seed));
+}
+
+#[test]
 fn passwords() {
     let key = counting_key("ML-KEM-768");
     let pem = keyfile::write_encrypted(&key, Form::Both, PASSWORD).unwrap();

@@ -1,0 +1,205 @@
+//! The authorities' signatures, from the `ml-dsa` and `p256` crates.
+
+use std::fmt;
+use std::str::FromStr;
+
+use kemkit::{OsRandom, RandomSource};
+use ml_dsa::signature::{Keypair, Signer, Verifier};
+use ml_dsa::{MlDsa44, MlDsa65, MlDsa87, MlDsaParams};
+use p256::ecdsa;
+use p256::pkcs8::{DecodePrivateKey, EncodePrivateKey, EncodePublicKey};
+use rustls_pki_types::{
+    AlgorithmIdentifier, InvalidSignature, SignatureVerificationAlgorithm, alg_id,
+};
+use x509_cert::builder::{Builder, CertificateBuilder, profile::BuilderProfile};
+use x509_cert::der::Document;
+use x509_cert::spki::{DynSignatureAlgorithmIdentifier, SignatureBitStringEncoding};
+use zeroize::Zeroizing;
+
+use super::Error;
+
+/// What an authority signs with. Parse one from its name, ignoring case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SignatureAlgorithm {
+    /// `ML-DSA-44` (FIPS 204).
+    MlDsa44,
+    /// `ML-DSA-65`.
+    MlDsa65,
+    /// `ML-DSA-87`.
+    MlDsa87,
+    /// `ECDSA-P256`, with SHA-256. Its certificates are small, and a quantum computer can forge them.
+    EcdsaP256,
+}
+
+const NAMES: [(SignatureAlgorithm, &str); 4] = [
+    (SignatureAlgorithm::MlDsa44, "ML-DSA-44"),
+    (SignatureAlgorithm::MlDsa65, "ML-DSA-65"),
+    (SignatureAlgorithm::MlDsa87, "ML-DSA-87"),
+    (SignatureAlgorithm::EcdsaP256, "ECDSA-P256"),
+];
+
+impl fmt::Display for SignatureAlgorithm {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(NAMES[*self as usize].1)
+    }
+}
+
+impl FromStr for SignatureAlgorithm {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let letters = |name: &str| name.to_lowercase().replace(['-', '_'], "");
+        let found = NAMES.iter().find(|(_, known)| letters(known) == letters(name));
+        let expected = || format!("expected one of {}", NAMES.map(|(_, name)| name).join(", "));
+        found.map(|&(algorithm, _)| algorithm).ok_or_else(|| Error::invalid(expected()))
+    }
+}
+
+pub(super) enum SigningKey {
+    MlDsa44(Box<ml_dsa::SigningKey<MlDsa44>>),
+    MlDsa65(Box<ml_dsa::SigningKey<MlDsa65>>),
+    MlDsa87(Box<ml_dsa::SigningKey<MlDsa87>>),
+    EcdsaP256(Box<ecdsa::SigningKey>),
+}
+
+macro_rules! with_key {
+    ($any:expr, $key:ident => $body:expr) => {
+        match $any {
+            SigningKey::MlDsa44($key) => $body,
+            SigningKey::MlDsa65($key) => $body,
+            SigningKey::MlDsa87($key) => $body,
+            SigningKey::EcdsaP256($key) => $body,
+        }
+    };
+}
+
+impl SigningKey {
+    pub fn generate(algorithm: SignatureAlgorithm) -> Result<Self, Error> {
+        let mut seed = Zeroizing::new([0; 32]);
+        OsRandom.fill(&mut *seed).map_err(Error::invalid)?;
+        Ok(match algorithm {
+            SignatureAlgorithm::MlDsa44 => {
+                Self::MlDsa44(ml_dsa::SigningKey::from_seed((&*seed).into()).into())
+            }
+            SignatureAlgorithm::MlDsa65 => {
+                Self::MlDsa65(ml_dsa::SigningKey::from_seed((&*seed).into()).into())
+            }
+            SignatureAlgorithm::MlDsa87 => {
+                Self::MlDsa87(ml_dsa::SigningKey::from_seed((&*seed).into()).into())
+            }
+            // One seed in 2³² is not below the group's order.
+            SignatureAlgorithm::EcdsaP256 => match ecdsa::SigningKey::from_slice(&*seed) {
+                Ok(key) => Self::EcdsaP256(key.into()),
+                Err(_) => Self::generate(algorithm)?,
+            },
+        })
+    }
+
+    pub fn from_pkcs8(der: &[u8]) -> Result<Self, Error> {
+        fn read<K: DecodePrivateKey>(
+            der: &[u8],
+            wrap: fn(Box<K>) -> SigningKey,
+        ) -> Option<SigningKey> {
+            K::from_pkcs8_der(der).ok().map(Box::new).map(wrap)
+        }
+        (read(der, Self::MlDsa44)
+            .or_else(|| read(der, Self::MlDsa65))
+            .or_else(|| read(der, Self::MlDsa87)))
+        .or_else(|| read(der, Self::EcdsaP256))
+        .ok_or_else(|| {
+            Error::invalid("an authority's key must be ML-DSA, as a seed, or ECDSA P-256")
+        })
+    }
+
+    pub fn to_pem(&self) -> Result<Zeroizing<String>, Error> {
+        let der = with_key!(self, key => key.to_pkcs8_der()).map_err(Error::invalid)?;
+        der.to_pem("PRIVATE KEY", super::LineEnding::LF).map_err(Error::invalid)
+    }
+
+    pub fn spki(&self) -> Result<Document, Error> {
+        with_key!(self, key => Keypair::verifying_key(&**key).to_public_key_der())
+            .map_err(Error::invalid)
+    }
+
+    pub fn sign(
+        &self,
+        builder: CertificateBuilder<impl BuilderProfile>,
+    ) -> Result<x509_cert::Certificate, Error> {
+        fn build<K, S>(
+            builder: CertificateBuilder<impl BuilderProfile>,
+            key: &K,
+        ) -> Result<x509_cert::Certificate, Error>
+        where
+            K: Signer<S> + Keypair<VerifyingKey: EncodePublicKey> + DynSignatureAlgorithmIdentifier,
+            S: SignatureBitStringEncoding,
+        {
+            builder.build(key).map_err(Error::invalid)
+        }
+        match self {
+            Self::MlDsa44(key) => build(builder, &**key),
+            Self::MlDsa65(key) => build(builder, &**key),
+            Self::MlDsa87(key) => build(builder, &**key),
+            Self::EcdsaP256(key) => build::<_, ecdsa::DerSignature>(builder, &**key),
+        }
+    }
+}
+
+/// A signature algorithm, as `rustls-webpki` wants it.
+#[derive(Debug)]
+struct Adapter {
+    key: AlgorithmIdentifier,
+    signature: AlgorithmIdentifier,
+    verify: fn(&[u8], &[u8], &[u8]) -> Option<()>,
+}
+
+pub(super) static VERIFIERS: [&dyn SignatureVerificationAlgorithm; 4] = [
+    &Adapter {
+        key: alg_id::ML_DSA_44,
+        signature: alg_id::ML_DSA_44,
+        verify: verify_ml_dsa::<MlDsa44>,
+    },
+    &Adapter {
+        key: alg_id::ML_DSA_65,
+        signature: alg_id::ML_DSA_65,
+        verify: verify_ml_dsa::<MlDsa65>,
+    },
+    &Adapter {
+        key: alg_id::ML_DSA_87,
+        signature: alg_id::ML_DSA_87,
+        verify: verify_ml_dsa::<MlDsa87>,
+    },
+    &Adapter { key: alg_id::ECDSA_P256, signature: alg_id::ECDSA_SHA256, verify: verify_ecdsa },
+];
+
+fn verify_ml_dsa<P: MlDsaParams>(key: &[u8], message: &[u8], signature: &[u8]) -> Option<()> {
+    ml_dsa::VerifyingKey::<P>::decode(key.try_into().ok()?)
+        .verify(message, &signature.try_into().ok()?)
+        .ok()
+}
+
+fn verify_ecdsa(key: &[u8], message: &[u8], signature: &[u8]) -> Option<()> {
+    ecdsa::VerifyingKey::from_sec1_bytes(key)
+        .ok()?
+        .verify(message, &ecdsa::Signature::from_der(signature).ok()?)
+        .ok()
+}
+
+impl SignatureVerificationAlgorithm for Adapter {
+    fn verify_signature(
+        &self,
+        key: &[u8],
+        message: &[u8],
+        signature: &[u8],
+    ) -> Result<(), InvalidSignature> {
+        (self.verify)(key, message, signature).ok_or(InvalidSignature)
+    }
+
+    fn public_key_alg_id(&self) -> AlgorithmIdentifier {
+        self.key
+    }
+
+    fn signature_alg_id(&self) -> AlgorithmIdentifier {
+        self.signature
+    }
+}

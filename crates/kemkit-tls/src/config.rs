@@ -1,0 +1,195 @@
+//! Settings, and the clients and servers that are made from them.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use kemkit::any::{Algorithm, EncapsulationKey};
+use kemkit::{OsRandom, RandomSource};
+
+use crate::cert::Subject;
+use crate::handshake::{Context, State, client, server};
+use crate::schedule::Side;
+use crate::trust::{Credential, Verifier, ensure_fits};
+use crate::{CipherSuite, Connection, Error, Identity, Trust};
+
+/// A client's settings. Begin with the default, and set `server_key`, `trust` or both.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ClientConfig {
+    /// The server's pre-distributed key, which saves a round trip. It is trusted as if pinned.
+    pub server_key: Option<EncapsulationKey>,
+    /// The keys to accept in a full handshake, which is also what follows if `server_key` is stale.
+    pub trust: Trust,
+    /// The DNS name or IP address that a server's certificate must have. Authorities require it.
+    pub server_name: Option<String>,
+    /// Our own key, for servers that ask for one. With `server_key` it is sent in the first flight,
+    /// where it has **no forward secrecy**: whoever gets the server's key later learns who connected.
+    pub identity: Option<Identity>,
+    /// The KEM for the ephemeral key: X-Wing by default.
+    pub kem: Algorithm,
+    /// The cipher suites, most wanted first: all of them by default, with AES-128-GCM first.
+    pub suites: Vec<CipherSuite>,
+}
+
+impl Default for ClientConfig {
+    fn default() -> Self {
+        Self {
+            server_key: None,
+            trust: Trust::default(),
+            server_name: None,
+            identity: None,
+            kem: const { Algorithm::from_name("X-Wing").unwrap() },
+            suites: CipherSuite::ALL.into(),
+        }
+    }
+}
+
+/// A server's settings.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ServerConfig {
+    /// Our keys. A client may hold any of them; one that holds none is sent the first that suits it.
+    /// So to rotate, put the new key first, and keep the old one for a while.
+    pub identities: Vec<Identity>,
+    /// The clients to accept. With `None`, the default, **anyone** may connect, anonymously.
+    pub clients: Option<Trust>,
+    /// The KEMs to accept for the ephemeral key: by default, all that fit in a hello.
+    pub kems: Vec<Algorithm>,
+    /// The cipher suites to accept: all by default. The client's order decides.
+    pub suites: Vec<CipherSuite>,
+}
+
+impl ServerConfig {
+    /// The defaults, with one key.
+    pub fn new(identity: Identity) -> Self {
+        Self {
+            identities: vec![identity],
+            clients: None,
+            kems: Algorithm::all().filter(|&kem| ensure_fits(kem).is_ok()).collect(),
+            suites: CipherSuite::ALL.into(),
+        }
+    }
+}
+
+fn ensure(condition: bool, otherwise: &str) -> Result<(), Error> {
+    if condition { Ok(()) } else { Err(Error::usage(otherwise)) }
+}
+
+pub(crate) struct ClientSettings {
+    /// Prepared, and with its fingerprint.
+    pub server_key: Option<(EncapsulationKey, [u8; 32])>,
+    pub verifier: Verifier,
+    pub identity: Option<Credential>,
+    pub kem: Algorithm,
+    /// Never empty.
+    pub suites: Vec<CipherSuite>,
+}
+
+/// Checked settings, for any number of connections. Clones share them.
+#[derive(Clone)]
+pub struct Client(pub(crate) Arc<ClientSettings>);
+
+impl Client {
+    /// Checks the settings.
+    pub fn new(config: ClientConfig) -> Result<Self, Error> {
+        let ClientConfig { server_key, mut trust, server_name, identity, kem, suites } = config;
+        ensure(
+            (1..=CipherSuite::ALL.len()).contains(&suites.len()),
+            "list each wanted cipher suite once",
+        )?;
+        ensure_fits(kem)?;
+        identity.iter().try_for_each(|identity| ensure_fits(identity.key.algorithm()))?;
+
+        trust.keys.extend(server_key.clone());
+        ensure(
+            !trust.keys.is_empty() || !trust.authorities.is_empty(),
+            "the client trusts no key and no authority",
+        )?;
+        ensure(
+            trust.authorities.is_empty() == server_name.is_none(),
+            "authorities and a server name go together",
+        )?;
+        Ok(Self(Arc::new(ClientSettings {
+            verifier: Verifier::new(&trust, Subject::Server(server_name.unwrap_or_default()))?,
+            server_key: server_key.map(|key| (key.prepare(), key.fingerprint())),
+            identity: identity.map(Credential::new).transpose()?,
+            kem,
+            suites,
+        })))
+    }
+
+    /// Begins a connection. Its first flight is ready to be sent.
+    pub fn connect(&self) -> Result<Connection, Error> {
+        self.connect_with_rng(OsRandom, SystemTime::now())
+    }
+
+    /// Begins a connection with randomness from `rng`, which checks certificates as of `now`.
+    pub fn connect_with_rng(
+        &self,
+        rng: impl RandomSource + Send + 'static,
+        now: SystemTime,
+    ) -> Result<Connection, Error> {
+        let mut cx = Context::new(Side::Client, Box::new(rng), now);
+        Ok(Connection::new(State::Client(client::start(self, &mut cx)?), cx))
+    }
+}
+
+pub(crate) struct ServerSettings {
+    pub identities: Vec<Credential>,
+    pub clients: Option<Verifier>,
+    pub kems: Vec<Algorithm>,
+    pub suites: Vec<CipherSuite>,
+}
+
+/// Checked settings, for any number of connections. Clones share them.
+#[derive(Clone)]
+pub struct Server(pub(crate) Arc<ServerSettings>);
+
+impl Server {
+    /// Checks the settings.
+    pub fn new(config: ServerConfig) -> Result<Self, Error> {
+        let ServerConfig { identities, clients, kems, suites } = config;
+        ensure(!identities.is_empty(), "the server has no key")?;
+        ensure(
+            !kems.is_empty() && !suites.is_empty(),
+            "the server accepts no KEM or no cipher suite",
+        )?;
+        let client_kems =
+            clients.iter().flat_map(|trust| &trust.keys).map(EncapsulationKey::algorithm);
+        kems.iter().copied().chain(client_kems).try_for_each(ensure_fits)?;
+        Ok(Self(Arc::new(ServerSettings {
+            identities: identities.into_iter().map(Credential::new).collect::<Result<_, _>>()?,
+            clients: clients.map(|trust| Verifier::new(&trust, Subject::Client)).transpose()?,
+            kems,
+            suites,
+        })))
+    }
+
+    /// Begins a connection, which waits for a client's first flight.
+    pub fn accept(&self) -> Connection {
+        self.accept_with_rng(OsRandom, SystemTime::now())
+    }
+
+    /// Begins a connection with randomness from `rng`, which checks certificates as of `now`.
+    pub fn accept_with_rng(
+        &self,
+        rng: impl RandomSource + Send + 'static,
+        now: SystemTime,
+    ) -> Connection {
+        let state = State::Server(server::State::ClientHello(self.clone()));
+        Connection::new(state, Context::new(Side::Server, Box::new(rng), now))
+    }
+}
+
+impl fmt::Debug for Client {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Client(..)")
+    }
+}
+
+impl fmt::Debug for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Server(..)")
+    }
+}

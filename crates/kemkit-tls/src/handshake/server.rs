@@ -1,0 +1,202 @@
+//! The server's side, with a type for each awaited message.
+
+use kemkit::any::{DecapsulationKey, EncapsulationKey};
+
+use super::message::{self, ClientHello, Message, ServerHello, Share};
+use super::{Context, ExpectFinished, HandshakeKind};
+use crate::schedule::{Authenticated, Early, Handshake, Main, Transcript};
+use crate::{CipherSuite, Error, Peer, Server};
+
+pub enum State {
+    ClientHello(Server),
+    EarlyCertificate(ExpectEarlyCertificate),
+    Encapsulation(ExpectEncapsulation),
+    Certificate(ExpectCertificate),
+    Finished(ExpectFinished),
+}
+
+impl State {
+    pub fn step(self, cx: &mut Context, message: Message<'_>) -> Result<super::State, Error> {
+        Ok(super::State::Server(match self {
+            Self::ClientHello(server) => choose(server, cx, message)?,
+            Self::EarlyCertificate(state) => state.step(cx, message)?,
+            Self::Encapsulation(state) => state.step(cx, message)?,
+            Self::Certificate(state) => state.step(cx, message)?,
+            Self::Finished(state) => return state.step(cx, message),
+        }))
+    }
+}
+
+/// Picks the handshake for a ClientHello.
+fn choose(server: Server, cx: &mut Context, message: Message<'_>) -> Result<State, Error> {
+    let (hello, settings) = (ClientHello::decode(message)?, &server.0);
+    let suite = hello.suites.iter().find_map(|&code| CipherSuite::find(&settings.suites, code));
+    let suite = suite.ok_or(Error::NoCommonSuite)?;
+    let theirs = message::algorithm(hello.share.0);
+    let kem =
+        theirs.filter(|kem| settings.kems.contains(kem)).ok_or(Error::KemNotAccepted { theirs })?;
+    let ephemeral = EncapsulationKey::from_bytes(kem, hello.share.1)?;
+    let transcript = Transcript::new(suite, message.0);
+    let reply = |server_secret| Reply {
+        suite,
+        ephemeral,
+        early: Early::new(suite, server_secret),
+        transcript,
+    };
+
+    // A client that must prove who it is can do so in one round trip only if we can read its
+    // early certificate, which is under its first suite.
+    let needs_client = settings.clients.is_some();
+    let can_be_quick = !needs_client || hello.early_auth && hello.suites[0] == suite as u16;
+    let held = hello.stored_key.and_then(|stored| {
+        let identity =
+            settings.identities.iter().find(|identity| identity.fingerprint == stored.fingerprint);
+        Some((&identity?.key, stored.ciphertext))
+    });
+    if let Some((key, ciphertext)) = held.filter(|_| can_be_quick) {
+        cx.negotiated = Some((HandshakeKind::PreDistributed, suite));
+        let reply = reply(Some(&key.decapsulate(ciphertext)?));
+        if needs_client {
+            cx.read_with(reply.early.certificate_traffic(&reply.transcript));
+            return Ok(State::EarlyCertificate(ExpectEarlyCertificate { server, reply }));
+        }
+        cx.inbox.skips_one = hello.early_auth;
+        let (secret, transcript) = reply.send(cx, true, false)?;
+        let main = secret.already_authenticated().into_main(None);
+        return Ok(State::Finished(ExpectFinished::new(cx, main, transcript, true)));
+    }
+
+    // The client's own copy, if we have it, is the key that it is surest to accept.
+    let usable = settings.identities.iter().filter(|identity| {
+        identity.certificate.is_some()
+            && hello.server_kems.contains(&message::code_point(identity.key.algorithm()))
+    });
+    let identity = usable.min_by_key(|identity| {
+        hello.stored_key.is_none_or(|stored| identity.fingerprint != stored.fingerprint)
+    });
+    let Some((key, Some(certificate))) =
+        identity.map(|identity| (identity.key.clone(), &identity.certificate))
+    else {
+        return Err(if held.is_some() && !hello.early_auth {
+            Error::Anonymous
+        } else {
+            Error::NoUsableKey
+        });
+    };
+    let kind =
+        if hello.stored_key.is_some() { HandshakeKind::FallBack } else { HandshakeKind::Full };
+    (cx.negotiated, cx.inbox.skips_one) = (Some((kind, suite)), hello.early_auth);
+    let (secret, mut transcript) = reply(None).send(cx, false, false)?;
+    if let Some(clients) = &settings.clients {
+        cx.send(&mut transcript, &message::certificate_request(&clients.kems));
+    }
+    cx.send(&mut transcript, certificate);
+    Ok(State::Encapsulation(ExpectEncapsulation { server, key, secret, transcript }))
+}
+
+/// What a ServerHello is made from.
+struct Reply {
+    suite: CipherSuite,
+    ephemeral: EncapsulationKey,
+    early: Early,
+    transcript: Transcript,
+}
+
+impl Reply {
+    /// Sends ServerHello and EncryptedExtensions.
+    fn send(
+        mut self,
+        cx: &mut Context,
+        stored_key: bool,
+        early_auth: bool,
+    ) -> Result<(Handshake, Transcript), Error> {
+        let random = cx.random()?;
+        let (ciphertext, ephemeral_secret) = self.ephemeral.encapsulate_with_rng(&mut *cx.rng)?;
+        let share = Share(message::code_point(self.ephemeral.algorithm()), &ciphertext);
+        let hello = ServerHello {
+            random: &random,
+            suite: self.suite as u16,
+            share,
+            stored_key,
+            early_auth,
+        };
+        cx.send(&mut self.transcript, &hello.encode());
+
+        let (secret, keys) = self.early.into_handshake(&ephemeral_secret, &self.transcript);
+        cx.use_keys(keys);
+        cx.send(&mut self.transcript, &message::encrypted_extensions());
+        Ok((secret, self.transcript))
+    }
+}
+
+fn verify_client(server: &Server, cx: &Context, message: Message<'_>) -> Result<Peer, Error> {
+    let entries = message::decode_certificate(message)?;
+    let verifier = server.0.clients.as_ref().filter(|_| !entries.is_empty());
+    verifier.ok_or(Error::Anonymous)?.verify(&entries, cx.now)
+}
+
+/// Sends the client a secret that only its key recovers, and makes all later keys depend on it.
+fn challenge(
+    cx: &mut Context,
+    client: Peer,
+    secret: Authenticated,
+    transcript: &mut Transcript,
+) -> Result<Main, Error> {
+    let (ciphertext, client_secret) = client.key.encapsulate_with_rng(&mut *cx.rng)?;
+    cx.peer = Some(client);
+    cx.send(transcript, &message::encapsulation(&ciphertext));
+    Ok(secret.into_main(Some(&client_secret)))
+}
+
+pub struct ExpectEarlyCertificate {
+    server: Server,
+    reply: Reply,
+}
+
+impl ExpectEarlyCertificate {
+    fn step(mut self, cx: &mut Context, message: Message<'_>) -> Result<State, Error> {
+        let client = verify_client(&self.server, cx, message)?;
+        self.reply.transcript.add(message.0);
+        let (secret, mut transcript) = self.reply.send(cx, true, true)?;
+        let main = challenge(cx, client, secret.already_authenticated(), &mut transcript)?;
+        Ok(State::Finished(ExpectFinished::new(cx, main, transcript, true)))
+    }
+}
+
+pub struct ExpectEncapsulation {
+    server: Server,
+    key: DecapsulationKey,
+    secret: Handshake,
+    transcript: Transcript,
+}
+
+impl ExpectEncapsulation {
+    fn step(self, cx: &mut Context, message: Message<'_>) -> Result<State, Error> {
+        let Self { server, key, secret, mut transcript } = self;
+        let server_secret = key.decapsulate(message::decode_encapsulation(message)?)?;
+        transcript.add(message.0);
+        let (secret, keys) = secret.authenticate(&server_secret, &transcript);
+        cx.use_keys(keys);
+        Ok(match server.0.clients {
+            Some(_) => State::Certificate(ExpectCertificate { server, secret, transcript }),
+            None => {
+                State::Finished(ExpectFinished::new(cx, secret.into_main(None), transcript, false))
+            }
+        })
+    }
+}
+
+pub struct ExpectCertificate {
+    server: Server,
+    secret: Authenticated,
+    transcript: Transcript,
+}
+
+impl ExpectCertificate {
+    fn step(mut self, cx: &mut Context, message: Message<'_>) -> Result<State, Error> {
+        let client = verify_client(&self.server, cx, message)?;
+        self.transcript.add(message.0);
+        let main = challenge(cx, client, self.secret, &mut self.transcript)?;
+        Ok(State::Finished(ExpectFinished::new(cx, main, self.transcript, false)))
+    }
+}

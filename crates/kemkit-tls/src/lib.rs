@@ -1,0 +1,59 @@
+//! KEMTLS and KEMTLS-PDK: TLS 1.3 with KEMs in the place of handshake signatures. **Research.**
+//!
+//! It talks only to itself, and has had no outside audit. `docs/kemtls.md` has the wire format.
+//!
+//! ```
+//! use std::io::{Read, Write};
+//! use std::net::{TcpListener, TcpStream};
+//!
+//! use kemkit::any::DecapsulationKey;
+//! use kemkit_tls::{Client, ClientConfig, Identity, Server, ServerConfig, Stream};
+//!
+//! let key = DecapsulationKey::generate("X-Wing".parse()?)?;
+//! let mut config = ClientConfig::default();
+//! config.server_key = Some(key.encapsulation_key());
+//! let client = Client::new(config)?;
+//! let server = Server::new(ServerConfig::new(Identity::new(key)))?;
+//!
+//! let listener = TcpListener::bind("127.0.0.1:0")?;
+//! let mut stream = Stream::new(client.connect()?, TcpStream::connect(listener.local_addr()?)?);
+//! std::thread::spawn(move || {
+//!     let mut stream = Stream::new(server.accept(), listener.accept()?.0);
+//!     stream.handshake()?;
+//!     stream.write_all(b"hello")?;
+//!     stream.close()
+//! });
+//!
+//! let mut greeting = String::new();
+//! stream.read_to_string(&mut greeting)?;
+//! assert_eq!(greeting, "hello");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A [`Connection`] does no I/O. [`Stream`] puts it on a socket, as `AsyncStream` does for tokio.
+
+#![forbid(unsafe_code)]
+
+pub mod cert;
+mod codec;
+mod config;
+mod connection;
+mod error;
+mod handshake;
+mod record;
+mod schedule;
+mod stream;
+mod suite;
+#[cfg(test)]
+mod tests;
+mod trust;
+
+pub use config::{Client, ClientConfig, Server, ServerConfig};
+pub use connection::Connection;
+pub use error::Error;
+pub use handshake::HandshakeKind;
+#[cfg(feature = "tokio")]
+pub use stream::AsyncStream;
+pub use stream::Stream;
+pub use suite::CipherSuite;
+pub use trust::{Identity, Peer, Trust};

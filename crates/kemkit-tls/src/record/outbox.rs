@@ -1,0 +1,61 @@
+//! From messages and data to the bytes for the peer.
+
+use super::{APPLICATION_DATA, HEADER_LEN, MAX_CONTENT_LEN, TrafficKey};
+use crate::codec::Writer;
+use crate::schedule::Block;
+
+#[derive(Default)]
+pub struct Outbox {
+    buffer: Vec<u8>,
+    sent: usize,
+    key: Option<TrafficKey>,
+}
+
+impl Outbox {
+    pub fn set_key(&mut self, secret: Option<Block>) {
+        self.key = secret.map(TrafficKey::new);
+    }
+
+    pub fn update_key(&mut self) {
+        self.key.iter_mut().for_each(TrafficKey::update);
+    }
+
+    pub fn records_under_key(&self) -> u64 {
+        self.key.as_ref().map_or(0, |key| key.records)
+    }
+
+    pub fn pending(&self) -> &[u8] {
+        &self.buffer[self.sent..]
+    }
+
+    pub fn sent(&mut self, count: usize) {
+        self.sent += count.min(self.pending().len());
+        // Moving the rest down costs no more than sending did, and keeps the buffer bounded.
+        if self.sent >= self.pending().len() {
+            self.buffer.drain(..self.sent);
+            self.sent = 0;
+        }
+    }
+
+    /// Adds as many records as `content` needs.
+    pub fn push(&mut self, kind: u8, content: &[u8]) {
+        for content in content.chunks(MAX_CONTENT_LEN) {
+            let Some(key) = &mut self.key else {
+                self.buffer.extend([kind, 3, 3]);
+                self.buffer.vector::<2>(content);
+                continue;
+            };
+            let (start, body_len) = (self.buffer.len(), content.len() + 1 + 16);
+            self.buffer.reserve(HEADER_LEN + body_len);
+            self.buffer.extend([APPLICATION_DATA, 3, 3]);
+            self.buffer.u16(body_len as u16);
+            self.buffer.extend_from_slice(content);
+            self.buffer.push(kind);
+
+            let (header, inner) = self.buffer[start..].split_at_mut(HEADER_LEN);
+            let nonce = key.next_nonce();
+            let tag = key.aead.seal(&nonce, header, inner);
+            self.buffer.extend(tag);
+        }
+    }
+}

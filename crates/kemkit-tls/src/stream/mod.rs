@@ -1,0 +1,70 @@
+//! A connection on a socket.
+
+mod driver;
+#[cfg(feature = "tokio")]
+mod with_tokio;
+
+use std::io::{self, Read, Write};
+
+use driver::Driver;
+#[cfg(feature = "tokio")]
+pub use with_tokio::AsyncStream;
+
+use crate::Connection;
+
+/// A [`Connection`] on a `std::io` stream.
+///
+/// Reading and writing run the handshake as far as they need. A stream that ends without
+/// close_notify gives [`io::ErrorKind::UnexpectedEof`]. Set timeouts on the socket.
+#[derive(Debug)]
+pub struct Stream<S> {
+    connection: Connection,
+    socket: S,
+}
+
+impl<S: Read + Write> Stream<S> {
+    /// Joins the two. Nothing is sent yet.
+    pub fn new(connection: Connection, socket: S) -> Self {
+        Self { connection, socket }
+    }
+
+    /// The connection, for its peer and its exporter.
+    pub fn connection(&self) -> &Connection {
+        &self.connection
+    }
+
+    /// The socket.
+    pub fn socket(&self) -> &S {
+        &self.socket
+    }
+
+    /// Runs the handshake until the peer is confirmed.
+    pub fn handshake(&mut self) -> io::Result<()> {
+        self.driver().handshake()
+    }
+
+    /// Sends close_notify. Reading goes on. Without this, the peer sees a truncation.
+    pub fn close(&mut self) -> io::Result<()> {
+        self.driver().close()
+    }
+
+    fn driver(&mut self) -> Driver<'_, &mut S> {
+        Driver { connection: &mut self.connection, socket: &mut self.socket }
+    }
+}
+
+impl<S: Read + Write> Read for Stream<S> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.driver().read(buffer)
+    }
+}
+
+impl<S: Read + Write> Write for Stream<S> {
+    fn write(&mut self, data: &[u8]) -> io::Result<usize> {
+        self.driver().write(data)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.driver().flush()
+    }
+}

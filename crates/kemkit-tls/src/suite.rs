@@ -1,0 +1,30 @@
+//! TLS 1.3's cipher suites.
+
+/// An AEAD for the records, and a hash for the transcript and the key schedule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CipherSuite {
+    /// TLS_AES_128_GCM_SHA256.
+    Aes128GcmSha256 = 0x1301,
+    /// TLS_AES_256_GCM_SHA384.
+    Aes256GcmSha384 = 0x1302,
+    /// TLS_CHACHA20_POLY1305_SHA256.
+    ChaCha20Poly1305Sha256 = 0x1303,
+}
+
+impl CipherSuite {
+    pub(crate) const ALL: [Self; 3] =
+        [Self::Aes128GcmSha256, Self::Aes256GcmSha384, Self::ChaCha20Poly1305Sha256];
+
+    pub(crate) fn find(suites: &[Self], code: u16) -> Option<Self> {
+        suites.iter().copied().find(|&suite| suite as u16 == code)
+    }
+
+    pub(crate) fn key_len(self) -> usize {
+        if self == Self::Aes128GcmSha256 { 16 } else { 32 }
+    }
+
+    pub(crate) fn hash_len(self) -> usize {
+        if self == Self::Aes256GcmSha384 { 48 } else { 32 }
+    }
+}
