@@ -36,7 +36,7 @@ pub struct Encaps {
 
 impl Encaps {
     pub fn run(self) -> Result<()> {
-        if files::is_standard_stream(&self.output) {
+        if files::is_stdout(&self.output) {
             return Err(usage(
                 "the secret goes to stdout, so the ciphertext cannot: give -o a file",
             ));

@@ -14,6 +14,41 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// Whether `path` is written to as it is, and never replaced: stdout, a pipe or a terminal, say.
+fn is_stream(path: &Path) -> bool {
+    #[cfg(unix)]
+    if let Ok(metadata) = path.metadata() {
+        use std::os::unix::fs::FileTypeExt;
+        return is_standard_stream(path)
+            || metadata.file_type().is_fifo()
+            || metadata.file_type().is_char_device();
+    }
+    is_standard_stream(path)
+}
+
+/// Whether `path` leads to where stdout goes, unless that is `/dev/null`.
+pub fn is_stdout(path: &Path) -> bool {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        let identity =
+            |path: &Path| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
+        let [file, stdout, null] =
+            [path, Path::new("/dev/stdout"), Path::new("/dev/null")].map(identity);
+        if file.is_some() && file == stdout && file != null {
+            return true;
+        }
+    }
+    is_standard_stream(path)
+}
+
+/// The file whose name is `path`'s with `suffix`. A stream has none.
+pub fn beside(path: &Path, suffix: &str) -> Option<PathBuf> {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    (!is_stream(path) && !is_stdout(path)).then(|| name.into())
+}
+
 /// How messages name an input.
 pub fn name(path: &Path) -> String {
     if is_standard_stream(path) { "stdin".to_owned() } else { path.display().to_string() }
@@ -58,10 +93,10 @@ pub enum Access {
 
 /// Fails if writing to `path` would replace a file without leave.
 pub fn ensure_writable(path: &Path, force: bool) -> Result<()> {
-    if is_standard_stream(path) || is_device(path) {
+    if is_stream(path) {
         Ok(())
-    } else if path.is_dir() {
-        bail!("cannot write {}: it is a directory", path.display())
+    } else if path.exists() && !path.is_file() {
+        bail!("cannot write {}: it is a directory or a device", path.display())
     } else if !force && path.symlink_metadata().is_ok() {
         Err(exists(path))
     } else {
@@ -71,11 +106,6 @@ pub fn ensure_writable(path: &Path, force: bool) -> Result<()> {
 
 fn exists(path: &Path) -> anyhow::Error {
     anyhow!("{} exists; pass --force to replace it", path.display())
-}
-
-/// A pipe or a device, which is written to and never replaced.
-fn is_device(path: &Path) -> bool {
-    path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
 }
 
 /// An output that is complete but not yet in place. Dropping it leaves nothing behind.
@@ -90,7 +120,7 @@ pub struct Staged<'a> {
 impl<'a> Staged<'a> {
     pub fn new(path: &Path, contents: &'a [u8], access: Access, force: bool) -> Result<Self> {
         ensure_writable(path, force)?;
-        if is_standard_stream(path) || is_device(path) {
+        if is_stream(path) {
             return Ok(Self { path: path.to_owned(), contents, temporary: None, force });
         }
         // Replace what a link points to, not the link.

@@ -58,11 +58,7 @@ impl Keygen {
                 self.algorithm
             )));
         }
-        let public_path = (!files::is_standard_stream(&self.output)).then(|| {
-            let mut path = self.output.clone();
-            path.as_mut_os_string().push(".pub");
-            path
-        });
+        let public_path = files::beside(&self.output, ".pub");
         // Before anyone is asked for a password.
         for path in [&self.output].into_iter().chain(&public_path) {
             files::ensure_writable(path, self.force)?;
@@ -135,6 +131,11 @@ impl Convert {
         };
         let password =
             new_password(self.encrypt, self.new_password_file.as_deref(), "--new-password-file")?;
+        if self.input.password_file.is_some() && !file.is_encrypted() && password.is_none() {
+            return Err(usage(
+                "--password-file opens a key, and this one has no password; --new-password-file gives it one",
+            ));
+        }
         let loses_password = file.is_encrypted() && password.is_none();
 
         let pem = private_pem(&key, form, password).with_context(|| files::name(&self.key))?;

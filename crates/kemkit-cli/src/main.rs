@@ -2,7 +2,9 @@
 
 #![forbid(unsafe_code)]
 
+mod address;
 mod algorithms;
+mod cert;
 mod encaps;
 mod files;
 mod kat;
@@ -12,6 +14,7 @@ mod keys;
 mod output;
 mod password;
 mod speed;
+mod tunnel;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -44,6 +47,12 @@ enum Command {
     Decaps(encaps::Decaps),
     /// Time key exchanges over TCP
     Kex(kex::Kex),
+    /// Put a TCP service behind post-quantum authentication and encryption
+    #[command(subcommand)]
+    Tunnel(tunnel::Tunnel),
+    /// Make a certificate authority, and certificates for the tunnel's keys
+    #[command(subcommand)]
+    Cert(cert::Cert),
     /// Time each algorithm's operations
     Speed(speed::Speed),
     /// Answer known-answer requests: one JSON object per line on stdin and on stdout
@@ -77,6 +86,8 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Encaps(encaps) => encaps.run(),
         Command::Decaps(decaps) => decaps.run(),
         Command::Kex(kex) => kex.run(backend),
+        Command::Tunnel(tunnel) => tunnel.run(),
+        Command::Cert(cert) => cert.run(),
         Command::Speed(speed) => speed.run(backend),
         Command::Kat => kat::run(),
     }

@@ -21,16 +21,28 @@ pub fn from_file(path: &Path) -> Result<Password> {
     );
     // Without a byte order mark the bytes are taken as they are, as OpenSSL takes them.
     let text = match encoding_rs::Encoding::for_bom(&bytes) {
-        Some((encoding, _)) => Zeroizing::new(encoding.decode(&bytes).0.into_owned().into_bytes()),
+        Some((encoding, _)) => {
+            let (text, _, is_damaged) = encoding.decode(&bytes);
+            let text = Zeroizing::new(text.into_owned().into_bytes());
+            ensure!(!is_damaged, "{} is not valid {}", files::name(path), encoding.name());
+            text
+        }
         None => bytes,
     };
     let line = text.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
+    ensure!(!line.is_empty(), "{}: the password is empty", files::name(path));
+    ensure!(
+        !line.contains(&0),
+        "{}: the password has a NUL; UTF-16 needs a byte order mark",
+        files::name(path)
+    );
     Ok(Zeroizing::new(line.to_vec()))
 }
 
 pub fn prompt(question: &str, flag: &str) -> Result<Password> {
-    let answer = rpassword::prompt_password(question)
-        .with_context(|| format!("a password is needed: pass {flag}, or run in a terminal"))?;
+    let answer = rpassword::prompt_password(question).with_context(|| {
+        format!("no password was typed at a terminal; {flag} reads one from a file")
+    })?;
     Ok(Zeroizing::new(answer.into_bytes()))
 }
 

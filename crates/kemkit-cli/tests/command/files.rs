@@ -55,6 +55,15 @@ fn conversions_and_passwords_keep_the_key() {
     folder.succeed("convert locked --form seed --password-file from-windows -o unlocked");
     assert_eq!(folder.read("unlocked"), folder.read("key"));
     folder.fail("pubkey locked --password-file wrong -o out", 1, "locked: wrong password");
+    folder.write("damaged", b"\xef\xbb\xbf\xe4\xf6\xfc");
+    folder.write("unmarked", b"s\0e\0");
+    folder.fail("keygen --password-file damaged -o out", 1, "not valid UTF-8");
+    folder.fail("keygen --password-file unmarked -o out", 1, "has a NUL");
+    folder.fail(
+        "convert key --form seed --password-file password -o out",
+        2,
+        "--new-password-file",
+    );
     folder.fail("keygen --password-file blank -o out", 1, "password is empty");
 
     folder.succeed("convert key --form expanded -o expanded");
@@ -120,6 +129,16 @@ fn a_private_key_is_for_its_owner_only_even_over_a_public_file() {
     for name in ["key", "copy"] {
         assert_eq!(folder.0.path().join(name).metadata().unwrap().permissions().mode() & 0o077, 0);
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_stream_by_another_name_is_still_a_stream() {
+    let folder = folder_with_key();
+    folder.fail("encaps key.pub -o /dev/stdout", 2, "give -o a file");
+    std::os::unix::fs::symlink("/dev/stdout", folder.0.path().join("link")).unwrap();
+    assert!(folder.succeed("keygen -o link").starts_with("-----BEGIN PRIVATE KEY-----"));
+    assert!(!folder.0.path().join("link.pub").exists());
 }
 
 #[cfg(target_os = "linux")]

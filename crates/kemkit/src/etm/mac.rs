@@ -11,11 +11,14 @@ use kemkit_kernels::keccak::{Function, Hash};
 pub(crate) type Tag = [u8; 16];
 
 /// What the implementation needs of a MAC. Being unnameable, it seals [`Mac`].
+#[doc(hidden)]
 pub trait Compute: Copy + Debug + Eq + Send + Sync + 'static {
     fn tag(backend: Backend, key: &[u8; 32], message: &[u8]) -> Tag;
 }
 
 /// A MAC for encrypt-then-MAC: [`Poly1305`], [`Gmac`], [`Cmac`] or [`Kmac256`].
+///
+/// It is sealed, and has no items that are stable.
 pub trait Mac: Compute {}
 
 /// Poly1305 (RFC 8439, section 2.5), bare. The usual choice: it is fast on every CPU.

@@ -36,8 +36,8 @@ pub enum Error {
     MessageLength { expected: usize, actual: usize },
     /// The peer's confirmation tag is wrong.
     Confirmation,
-    /// The peer sent an alert. Alerts are not authenticated.
-    Alert { reason: &'static str },
+    /// The peer sent an alert, with a reason from `docs/kex.md`. Alerts are not authenticated.
+    Alert { reason: u8 },
     /// A KEM failed.
     Kem(crate::Error),
 }
@@ -70,18 +70,12 @@ impl Error {
 
     pub(super) fn from_alert(ours: Settings, reason: u8, detail: u8) -> Self {
         let theirs = Algorithm::from_code(detail);
-        let reason = match reason {
-            OTHER_KEM => return Self::KemMismatch { ours: ours.kem, theirs },
-            OTHER_STATIC_KEM => return Self::StaticKemMismatch { ours: ours.static_kem, theirs },
-            OTHER_AUTH => {
-                return Self::AuthMismatch { ours: ours.auth, theirs: Auth::from_code(detail) };
-            }
-            MALFORMED => "our message arrived malformed",
-            BAD_KEY => "our ephemeral key arrived invalid",
-            UNCONFIRMED => "key confirmation failed (a wrong long-term key, or an altered message)",
-            _ => "for a reason that this version does not know",
-        };
-        Self::Alert { reason }
+        match reason {
+            OTHER_KEM => Self::KemMismatch { ours: ours.kem, theirs },
+            OTHER_STATIC_KEM => Self::StaticKemMismatch { ours: ours.static_kem, theirs },
+            OTHER_AUTH => Self::AuthMismatch { ours: ours.auth, theirs: Auth::from_code(detail) },
+            _ => Self::Alert { reason },
+        }
     }
 
     pub(super) fn foreign(received: &[u8]) -> Self {
@@ -101,6 +95,15 @@ impl Error {
 impl From<crate::Error> for Error {
     fn from(error: crate::Error) -> Self {
         Self::Kem(error)
+    }
+}
+
+fn explain(reason: u8) -> &'static str {
+    match reason {
+        MALFORMED => "our message arrived malformed",
+        BAD_KEY => "our ephemeral key arrived invalid",
+        UNCONFIRMED => "key confirmation failed (a wrong long-term key, or an altered message)",
+        _ => "for a reason that this version does not know",
     }
 }
 
@@ -158,7 +161,7 @@ impl fmt::Display for Error {
             Self::Confirmation => f.write_str(
                 "key confirmation failed: a long-term key is wrong, or a message was altered",
             ),
-            Self::Alert { reason } => write!(f, "the peer gave up: {reason}"),
+            Self::Alert { reason } => write!(f, "the peer gave up: {}", explain(reason)),
             Self::Kem(error) => error.fmt(f),
         }
     }

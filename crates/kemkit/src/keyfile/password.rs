@@ -3,10 +3,10 @@
 use alloc::format;
 use alloc::vec::Vec;
 
-use der::asn1::OctetStringRef;
-use der::{Decode, Encode, ErrorKind, SecretDocument};
-use pkcs8::EncryptedPrivateKeyInfoRef;
+use der::asn1::{AnyRef, ObjectIdentifier, OctetStringRef};
+use der::{Decode, Encode, ErrorKind, SecretDocument, SliceReader};
 use pkcs8::pkcs5::{self, EncryptionScheme, pbes2};
+use pkcs8::{AlgorithmIdentifierRef, EncryptedPrivateKeyInfoRef};
 
 use super::Error;
 use crate::RandomSource;
@@ -45,10 +45,18 @@ fn check_cost(kdf: &pbes2::Kdf) -> Result<(), Error> {
     Err(Error::KdfTooCostly { demanded })
 }
 
+fn scheme_of(der: &[u8]) -> der::Result<ObjectIdentifier> {
+    let mut fields = SliceReader::new(AnyRef::from_der(der)?.value())?;
+    Ok(AlgorithmIdentifierRef::decode(&mut fields)?.oid)
+}
+
 pub(super) fn decrypt(der: &[u8], password: Option<&[u8]>) -> Result<SecretDocument, Error> {
-    let info = EncryptedPrivateKeyInfoRef::from_der(der).map_err(|error| match error.kind() {
-        ErrorKind::OidUnknown { oid } => unsupported(oid),
-        _ => Error::malformed(error),
+    let info = EncryptedPrivateKeyInfoRef::from_der(der).map_err(|error| {
+        match (error.kind(), scheme_of(der)) {
+            (ErrorKind::OidUnknown { oid }, _) => unsupported(oid),
+            (_, Ok(oid)) if oid != pbes2::PBES2_OID => unsupported(oid),
+            _ => Error::malformed(error),
+        }
     })?;
     let EncryptionScheme::Pbes2(scheme) = &info.encryption_algorithm else {
         return Err(unsupported(info.encryption_algorithm.oid()));

@@ -21,8 +21,19 @@ pub fn read(bytes: &[u8], options: &ReadOptions<'_>) -> Result<KeyFile, Error> {
     let file = match as_text(bytes)? {
         None => from_binary(bytes, options)?,
         Some(text) => match (key_block(&text)?, text::hex(&text)) {
-            (Some(block), _) => from_der(&block.der()?, options.password)?,
+            (Some(block), _) => {
+                with_same_key_in(&text, from_der(&block.der()?, options.password)?)?
+            }
             (None, Some(decoded)) => from_binary(&decoded?, options)?,
+            // A mistyped hex key may have the length of a raw one. No random key is all text.
+            (None, None)
+                if options.algorithm.is_some()
+                    && bytes
+                        .iter()
+                        .all(|&byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace()) =>
+            {
+                return Err(Error::malformed("it is text, but neither PEM nor hex"));
+            }
             (None, None) => from_binary(bytes, options)?,
         },
     };
@@ -56,6 +67,19 @@ fn as_text(bytes: &[u8]) -> Result<Option<Zeroizing<String>>, Error> {
     }
     let text = text::decode(bytes);
     if text.trim().is_empty() { Err(Error::Empty) } else { Ok(Some(text)) }
+}
+
+/// A public key or a leaf certificate beside the file's key must be for that key.
+fn with_same_key_in(text: &str, file: KeyFile) -> Result<KeyFile, Error> {
+    for kind in ["PUBLIC KEY", "CERTIFICATE"] {
+        let Some(block) = text::blocks(text).find(|block| block.label.ends_with(kind)) else {
+            continue;
+        };
+        if from_der(&block.der()?, None).is_ok_and(|other| other.public != file.public) {
+            return Err(Error::PublicKeyMismatch);
+        }
+    }
+    Ok(file)
 }
 
 fn key_block(text: &str) -> Result<Option<Block<'_>>, Error> {

@@ -1,9 +1,9 @@
 //! Finding a key in text as people save it.
 //!
 //! Splitting and filtering compare the key's characters only with ones that base64 and hex lack,
-//! so they take the same path for every key. The decoders are constant time.
+//! so they take the same path for every key. The decoders are constant time. A raw key is another
+//! matter: it is searched for text first.
 
-use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -12,9 +12,25 @@ use zeroize::Zeroizing;
 
 use super::Error;
 
-/// UTF-8, or UTF-16 by its byte order mark.
+/// UTF-8, or UTF-16 by its byte order mark. The buffer never grows, which would leave a copy.
 pub(super) fn decode(bytes: &[u8]) -> Zeroizing<String> {
-    Zeroizing::new(Cow::into_owned(encoding_rs::UTF_8.decode(bytes).0))
+    let mut decoder = encoding_rs::UTF_8.new_decoder();
+    let capacity = decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default();
+    let mut text = Zeroizing::new(String::with_capacity(capacity));
+    // There is room for all of it, and bytes that are not text cannot be part of a key's.
+    let _ = decoder.decode_to_string(bytes, &mut text, true);
+    text
+}
+
+/// Runs `decode` in a buffer that is wiped even if it fails.
+fn decoded(
+    digits: &str,
+    decode: impl FnOnce(&mut [u8]) -> Option<usize>,
+) -> Option<Zeroizing<Vec<u8>>> {
+    let mut bytes = Zeroizing::new(alloc::vec![0; digits.len()]);
+    let len = decode(&mut bytes)?;
+    bytes.truncate(len);
+    Some(bytes)
 }
 
 fn without(text: &str, unwanted: impl Fn(char) -> bool) -> Zeroizing<String> {
@@ -30,7 +46,7 @@ pub(super) fn hex(text: &str) -> Option<Result<Zeroizing<Vec<u8>>, Error>> {
     if digits.len() & 1 == 1 && digits.bytes().all(|c| c.is_ascii_hexdigit()) {
         return Some(Err(Error::malformed("it has an odd number of hex digits")));
     }
-    base16ct::mixed::decode_vec(&*digits).ok().map(|bytes| Ok(Zeroizing::new(bytes)))
+    decoded(&digits, |out| base16ct::mixed::decode(&*digits, out).ok().map(<[u8]>::len)).map(Ok)
 }
 
 /// A PEM block, as RFC 7468's lax grammar has it.
@@ -55,7 +71,8 @@ impl Block<'_> {
         if body.contains("Proc-Type:") {
             return Err(Error::Unsupported { found: "a key under legacy PEM encryption".into() });
         }
-        let der = Base64::decode_vec(&without(body, char::is_whitespace));
-        der.map(Zeroizing::new).map_err(|_| Error::malformed("its PEM block is not valid base64"))
+        let digits = without(body, char::is_whitespace);
+        decoded(&digits, |out| Base64::decode(&*digits, out).ok().map(<[u8]>::len))
+            .ok_or_else(|| Error::malformed("its PEM block is not valid base64"))
     }
 }

@@ -9,7 +9,9 @@ use kemkit_kernels::lattice::{Eta, Multiplier, NttPoly, Width};
 pub trait Array<T>: Zeroed + AsRef<[T]> + AsMut<[T]> + Send + Sync + 'static {}
 impl<T: Zeroed + Send + Sync + 'static, const N: usize> Array<T> for [T; N] {}
 
-/// What the implementation needs of a parameter set. Being unnameable, it seals [`Params`].
+/// What the implementation needs of a parameter set. Being unnameable, it seals [`Params`]. Its
+/// items can be reached through that trait, but are no part of the API.
+#[doc(hidden)]
 pub trait Set: Copy + Debug + Eq + Send + Sync + 'static {
     const K: usize;
     const ETA1: Eta;
@@ -23,6 +25,8 @@ pub trait Set: Copy + Debug + Eq + Send + Sync + 'static {
 }
 
 /// A parameter set: [`MlKem512`], [`MlKem768`] or [`MlKem1024`].
+///
+/// It is sealed, and only the items listed here are stable.
 pub trait Params: Set {
     /// The bytes of an ML-KEM ciphertext, as an array.
     type Ciphertext: Array<u8> + Debug + Eq;

@@ -212,6 +212,8 @@ fn raw_and_hex_keys_need_their_algorithm() {
             .to_string()
             .ends_with("expected 1184 bytes (public) or 64 (seed) or 2400 (expanded), got 32")
     );
+    let mistyped = read_with(format!("O{}", "0".repeat(63)).as_bytes(), Some("ML-KEM-768"), None);
+    assert!(mistyped.unwrap_err().to_string().contains("neither PEM nor hex"));
     let other = read_with(fixture("ml-kem-512.pub").as_bytes(), Some("ML-KEM-768"), None);
     assert!(matches!(other, Err(Error::OtherAlgorithm { .. })));
 }
@@ -296,6 +298,11 @@ fn what_is_not_a_key_is_named() {
         (der_of(&private)[..50].into(), "damaged"),
         (private.repeat(2).into(), "several keys"),
         (public.repeat(2).into(), "several keys"),
+        ((private.clone() + &fixture("x-wing.pub")).into(), "does not match"),
+        (
+            hex::decode("3016300e060a2a864886f70d010c01030500040400000000").unwrap(),
+            "1.2.840.113549.1.12.1.3",
+        ),
     ] {
         let error = read(bytes).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");

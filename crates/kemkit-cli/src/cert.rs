@@ -1,0 +1,126 @@
+//! `kemkit cert`: a certificate authority for KEM keys.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result};
+use clap::{Args, Subcommand, value_parser};
+use kemkit::keyfile;
+use kemkit_tls::cert::{Authority, Certificate, SignatureAlgorithm};
+
+use crate::files::{self, Access, Staged};
+use crate::key_input::KeyInput;
+use crate::{output, usage};
+
+const MAX_DAYS: i64 = 36_500;
+
+#[derive(Subcommand)]
+pub enum Cert {
+    /// Make an authority: its private key CA, and its certificate CA.crt
+    Ca(Ca),
+    /// Certify a public key
+    Issue(Issue),
+}
+
+#[derive(Args)]
+pub struct Ca {
+    /// What to call the authority
+    #[arg(long)]
+    name: String,
+    /// ML-DSA-44, ML-DSA-65, ML-DSA-87 or ECDSA-P256
+    #[arg(short, long, value_name = "ALG", default_value = "ML-DSA-65")]
+    algorithm: SignatureAlgorithm,
+    /// How long it is valid
+    #[arg(long, value_name = "N", default_value_t = 3650, value_parser = value_parser!(u32).range(1..=MAX_DAYS))]
+    days: u32,
+    /// Where the private key goes
+    #[arg(short, long, value_name = "CA")]
+    output: PathBuf,
+    /// Replace existing files
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(Args)]
+pub struct Issue {
+    /// The public key
+    #[arg(value_name = "PUB")]
+    public: PathBuf,
+    /// The authority's private key, with its certificate beside it as CA.crt
+    #[arg(long, value_name = "CA")]
+    ca: PathBuf,
+    /// The DNS name or IP address of the key's owner
+    #[arg(long)]
+    name: String,
+    /// How long it is valid
+    #[arg(long, value_name = "N", default_value_t = 365, value_parser = value_parser!(u32).range(1..=MAX_DAYS))]
+    days: u32,
+    /// Where the certificate goes
+    #[arg(short, long, value_name = "CERT")]
+    output: PathBuf,
+    #[command(flatten)]
+    input: KeyInput,
+    /// Replace an existing file
+    #[arg(long)]
+    force: bool,
+}
+
+/// It starts an hour ago, for peers whose clocks are behind.
+fn validity(days: u32) -> Range<SystemTime> {
+    let (now, hour) = (SystemTime::now(), Duration::from_secs(3600));
+    now - hour..now + hour * 24 * days
+}
+
+fn certificate_beside(key: &Path) -> Result<PathBuf> {
+    files::beside(key, ".crt")
+        .ok_or_else(|| usage("an authority is two files, CA and CA.crt, and cannot be a stream"))
+}
+
+pub fn read_certificates(path: &Path) -> Result<Vec<Certificate>> {
+    Certificate::read_all(&files::read(path, keyfile::MAX_LEN)?).with_context(|| files::name(path))
+}
+
+impl Cert {
+    pub fn run(self) -> Result<()> {
+        match self {
+            Self::Ca(ca) => ca.run(),
+            Self::Issue(issue) => issue.run(),
+        }
+    }
+}
+
+impl Ca {
+    fn run(self) -> Result<()> {
+        let certificate_path = certificate_beside(&self.output)?;
+        let authority = Authority::generate(self.algorithm, &self.name, validity(self.days))?;
+        let (key, certificate) = (authority.key_pem()?, authority.certificate().to_pem());
+        let key = Staged::new(&self.output, key.as_bytes(), Access::Owner, self.force)?;
+        let certificate =
+            Staged::new(&certificate_path, certificate.as_bytes(), Access::Anyone, self.force)?;
+        key.commit()?;
+        certificate.commit()?;
+        output::note(format_args!(
+            "wrote the {} authority's key {} and its certificate {}",
+            self.algorithm,
+            self.output.display(),
+            certificate_path.display()
+        ));
+        Ok(())
+    }
+}
+
+impl Issue {
+    fn run(self) -> Result<()> {
+        let certificate_path = certificate_beside(&self.ca)?;
+        for input in [&self.public, &self.ca, &certificate_path] {
+            files::ensure_distinct(input, &self.output)?;
+        }
+        let key = files::read(&self.ca, keyfile::MAX_LEN)?;
+        let authority = Authority::read(&key, read_certificates(&certificate_path)?.remove(0));
+        let authority = authority.with_context(|| files::name(&self.ca))?;
+        let public = self.input.open(&self.public)?.public_key();
+        let pem = authority.issue(&public, &self.name, validity(self.days))?.to_pem();
+        Staged::new(&self.output, pem.as_bytes(), Access::Anyone, self.force)?.commit()
+    }
+}

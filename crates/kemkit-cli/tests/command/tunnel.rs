@@ -1,0 +1,264 @@
+//! `tunnel` and `cert`, with real processes on loopback.
+
+use std::io::{ErrorKind, Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use kemkit_testing::Stream;
+
+use crate::{Daemon, Folder};
+
+/// Greets each connection, echoes it, and says goodbye once the other side has half-closed.
+struct Service {
+    address: String,
+    connections: Arc<AtomicUsize>,
+}
+
+impl Service {
+    fn start() -> Self {
+        let (listener, connections) =
+            (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(AtomicUsize::new(0)));
+        let service = Self {
+            address: listener.local_addr().unwrap().to_string(),
+            connections: connections.clone(),
+        };
+        std::thread::spawn(move || {
+            for mut socket in listener.incoming().map(Result::unwrap) {
+                connections.fetch_add(1, Ordering::SeqCst);
+                std::thread::spawn(move || {
+                    socket.write_all(b"hello")?;
+                    std::io::copy(&mut &socket, &mut &socket)?;
+                    socket.write_all(b"bye")
+                });
+            }
+        });
+        service
+    }
+}
+
+fn folder_with_keys() -> Folder {
+    let folder = Folder::new();
+    for name in ["server", "client", "other"] {
+        folder.succeed(&format!("keygen -o {name}"));
+    }
+    folder
+}
+
+fn serve(folder: &Folder, service: &Service, flags: &str) -> Daemon {
+    Daemon::start(folder, &format!("tunnel serve --listen 0 --to {} {flags}", service.address))
+}
+
+fn connect(folder: &Folder, to: &str, flags: &str) -> Daemon {
+    Daemon::start(folder, &format!("tunnel connect --listen 0 --to {to} {flags}"))
+}
+
+/// A connection that has reached the service.
+fn open(entrance: &Daemon) -> std::io::Result<TcpStream> {
+    let (mut socket, mut greeting) = (TcpStream::connect(&entrance.address)?, [0; 5]);
+    socket.read_exact(&mut greeting)?;
+    assert_eq!(&greeting, b"hello");
+    Ok(socket)
+}
+
+fn echo_and_close(mut socket: &TcpStream, data: &[u8]) {
+    let mut echo = Vec::new();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            socket.write_all(data).and_then(|()| socket.shutdown(Shutdown::Write)).unwrap()
+        });
+        socket.read_to_end(&mut echo).unwrap();
+    });
+    assert!(echo == [data, b"bye"].concat());
+}
+
+fn fingerprint(folder: &Folder, key: &str) -> String {
+    folder.json(&format!("inspect {key} --json"))["fingerprint"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn data_flows_both_ways_past_a_half_close_and_each_end_logs_its_peer() {
+    let (folder, service) = (folder_with_keys(), Service::start());
+    let mut server = serve(&folder, &service, "--key server --allow other.pub --allow client.pub");
+    let mut client = connect(
+        &folder,
+        &server.address,
+        "--peer server.pub --key client --kem ML-KEM-EtM-768-Poly1305",
+    );
+    echo_and_close(&open(&client).unwrap(), &Stream::new("data").bytes(20_000_000));
+    server.logs(&format!(
+        "peer {}, pre-distributed key; sent 20000008 bytes",
+        fingerprint(&folder, "client")
+    ));
+    client.logs(&format!(
+        "peer {}, pre-distributed key; sent 20000000 bytes",
+        fingerprint(&folder, "server")
+    ));
+}
+
+#[test]
+fn certificates_carry_a_client_over_a_change_of_key() {
+    let (folder, service) = (folder_with_keys(), Service::start());
+    folder.succeed("cert ca --name Example -o ca");
+    folder.succeed("cert issue server.pub --ca ca --name server.example -o server.crt");
+    folder.succeed("cert issue client.pub --ca ca --name client.example --days 1 -o client.crt");
+    let mut server = serve(&folder, &service, "--key server --cert server.crt --ca ca.crt");
+    for (trust, server_logs, client_logs) in [
+        ("--name server.example", "client.example, full handshake", "server.example, full"),
+        (
+            "--name server.example --peer other.pub",
+            "client.example, fall-back",
+            "server.example, fall-back",
+        ),
+        (
+            "--name wrong.example --peer other.pub",
+            "does not accept our certificate",
+            "not for wrong.example",
+        ),
+    ] {
+        let mut client = connect(
+            &folder,
+            &server.address,
+            &format!("--key client --cert client.crt --ca ca.crt {trust}"),
+        );
+        open(&client).iter().for_each(|socket| echo_and_close(socket, b"data"));
+        server.logs(server_logs);
+        client.logs(client_logs);
+    }
+    assert_eq!(service.connections.load(Ordering::SeqCst), 2);
+}
+
+#[test]
+fn the_service_hears_nothing_of_a_failed_or_replayed_handshake() {
+    let (folder, service) = (folder_with_keys(), Service::start());
+    let mut server = serve(&folder, &service, "--key server --allow client.pub --timeout 2");
+    for (flags, server_logs, client_logs) in [
+        ("--peer server.pub --key other", "key is not listed", "not one that it lists"),
+        ("--peer server.pub", "client has no key", "requires a client key"),
+        ("--peer other.pub --key client", "not one that it lists", "key is not listed"),
+    ] {
+        let mut client = connect(&folder, &server.address, flags);
+        assert_eq!(open(&client).unwrap_err().kind(), ErrorKind::ConnectionReset);
+        server.logs(server_logs);
+        client.logs(client_logs);
+    }
+
+    let recorder = TcpListener::bind("127.0.0.1:0").unwrap();
+    let client = connect(
+        &folder,
+        &recorder.local_addr().unwrap().to_string(),
+        "--peer server.pub --key client --timeout 1",
+    );
+    let (_caller, mut first_flight) = (TcpStream::connect(&client.address).unwrap(), Vec::new());
+    recorder.accept().unwrap().0.read_to_end(&mut first_flight).unwrap();
+    for (bytes, cause) in
+        [(&first_flight[..], "timed out after 2 s"), (b"GET / HTTP/1.1\r\n\r\n", "speaks HTTP")]
+    {
+        let mut socket = TcpStream::connect(&server.address).unwrap();
+        socket.write_all(bytes).unwrap();
+        server.logs(cause);
+    }
+    assert_eq!(service.connections.load(Ordering::SeqCst), 0);
+}
+
+#[test]
+fn a_server_that_dies_resets_the_callers_connection() {
+    let (folder, service) = (folder_with_keys(), Service::start());
+    let server = serve(&folder, &service, "--key server");
+    let mut client = connect(&folder, &server.address, "--peer server.pub");
+    let mut socket = open(&client).unwrap();
+    drop(server);
+    assert_eq!(socket.read(&mut [0]).unwrap_err().kind(), ErrorKind::ConnectionReset);
+    client.logs("without close_notify");
+}
+
+#[test]
+fn connections_beyond_the_limit_are_refused() {
+    let (folder, service) = (folder_with_keys(), Service::start());
+    let mut server = serve(&folder, &service, "--key server --max-connections 1");
+    let client = connect(&folder, &server.address, "--peer server.pub");
+    let first = open(&client).unwrap();
+    assert!(open(&client).is_err());
+    server.logs("refused at the limit of 1");
+    echo_and_close(&first, b"unharmed");
+}
+
+#[cfg(unix)]
+#[test]
+fn sigterm_lets_connections_finish_and_cuts_off_the_rest() {
+    let (folder, service) = (folder_with_keys(), Service::start());
+    let mut server = serve(&folder, &service, "--key server --timeout 3");
+    let client = connect(&folder, &server.address, "--peer server.pub");
+    let (busy, _idle) = (open(&client).unwrap(), open(&client).unwrap());
+    let kill = format!("kill -TERM {}", server.process.id());
+    assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    server.logs("stopping; connections still open: 2");
+    echo_and_close(&busy, b"still here");
+    server.logs("anonymous peer");
+    server.logs("cut off");
+    assert!(server.process.wait().unwrap().success());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_thousand_connections_beside_five_hundred_stalled_handshakes() {
+    if rlimit::increase_nofile_limit(8192).unwrap() < 4096 {
+        return kemkit_testing::announce("SKIPPED: the limit on open files is too low");
+    }
+    let (folder, service) = (folder_with_keys(), Service::start());
+    let server = serve(&folder, &service, "--key server --allow client.pub --timeout 600");
+    let client = connect(&folder, &server.address, "--peer server.pub --key client --timeout 600");
+    let stalled = Vec::from_iter((0..500).map(|_| TcpStream::connect(&server.address).unwrap()));
+    stalled.iter().for_each(|mut socket| socket.write_all(&[22, 3, 3, 0x40, 0, 1]).unwrap());
+
+    // Every connection fills its buffers in both directions while all the others are open.
+    let (sockets, data) = (
+        Vec::from_iter((0..1000).map(|_| open(&client).unwrap())),
+        Stream::new("load").bytes(101_000),
+    );
+    for (i, mut socket) in sockets.iter().enumerate() {
+        let (data, mut echo) = (&data[i..][..100_000], vec![0; 100_000]);
+        socket.write_all(data).and_then(|()| socket.read_exact(&mut echo)).unwrap();
+        assert!(echo == data, "connection {i}");
+    }
+    sockets.iter().for_each(|socket| echo_and_close(socket, b"the end"));
+
+    for (name, end) in [("server", &server), ("client", &client)] {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", end.process.id())).unwrap();
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+        let megabytes =
+            peak.trim().trim_end_matches(" kB").parse::<u64>().unwrap() * 1024 / 1_000_000;
+        println!("the {name} peaked at {megabytes} MB");
+        assert!(megabytes < 200);
+    }
+}
+
+#[test]
+fn wrong_flags_and_files_are_explained() {
+    let folder = folder_with_keys();
+    folder.succeed("cert ca --name Example -a ecdsa-p256 -o ca");
+    folder.succeed("cert issue other.pub --ca ca --name 192.0.2.1 -o other.crt");
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    for (arguments, status, cause) in [
+        ("tunnel connect --listen 0 --to 1", 2, "--peer"),
+        ("tunnel connect --listen 0 --to 1 --ca ca.crt", 2, "needs --name"),
+        (
+            "tunnel connect --listen 0 --to 1 --ca ca --name a.example",
+            1,
+            "ca: the file holds no certificate",
+        ),
+        ("tunnel serve --listen 0 --to 1 --key server.pub", 1, "a private key is needed"),
+        ("tunnel serve --listen 0 --to 1 --key server --cert other.crt", 1, "for none of the keys"),
+        (
+            &format!("tunnel serve --listen {} --to 1 --key server", taken.local_addr().unwrap()),
+            1,
+            "in use",
+        ),
+        ("cert ca --name Again -o ca", 1, "exists"),
+        ("cert issue other.pub --ca ca --name no/name -o out", 1, "neither a DNS name"),
+        ("cert issue other.pub --ca ca --name a.example -o ca --force", 2, "would destroy"),
+        ("cert issue other.pub --ca server --name a.example -o out", 1, "cannot read server.crt"),
+    ] {
+        folder.fail(arguments, status, cause);
+    }
+}
