@@ -2,7 +2,9 @@
 
 mod chart;
 mod floor;
+mod kemtls;
 mod kernels;
+mod latency;
 mod mlkem;
 mod paper;
 mod results;
@@ -19,6 +21,7 @@ const USAGE: &str = "usage: bench [SUITE]... [--native] [--chart FILE]
   mlkem      ML-KEM and ML-KEM-EtM beside the peers (the default)
   xwing      X-Wing beside the peers
   tls        rustls handshakes, with our groups and with its own
+  kemtls     KEMTLS beside stock rustls, and through a delaying relay
   paper      the tables of the encrypt-then-MAC paper
   kernels    each kernel on each back end
 
@@ -58,7 +61,7 @@ fn main() -> ExitCode {
         match argument.as_str() {
             "--native" => native = true,
             "--chart" if let Some(path) = arguments.next() => chart = Some(path),
-            "mlkem" | "xwing" | "tls" | "paper" | "kernels" => suites.push(argument),
+            "mlkem" | "xwing" | "tls" | "kemtls" | "paper" | "kernels" => suites.push(argument),
             _ => {
                 eprintln!("{USAGE}");
                 return ExitCode::from(2);
@@ -95,7 +98,7 @@ fn main() -> ExitCode {
             )),
             "tls" => {
                 // Both sides of this comparison are in one program, so neither is built native.
-                let results = Results::measure(peer_cases("tls", "", false), 301);
+                let results = Results::measure(peer_cases("tls", "groups", false), 301);
                 let rows = [
                     "X25519MLKEM768",
                     "MLKEM768",
@@ -108,6 +111,13 @@ fn main() -> ExitCode {
                     "Group | Operation | kemkit µs | Peer | Peer µs | Ratio",
                     rows,
                 );
+            }
+            "kemtls" => {
+                kemtls::report(&Results::measure(
+                    peer_cases("tls", "stock", native).into_iter().chain(kemtls::cases()),
+                    201,
+                ));
+                latency::report();
             }
             "paper" => paper::report(&Results::measure(paper::cases(), 101)),
             _ => Results::measure(kernels::cases(), 501).print_rows(),

@@ -1,0 +1,137 @@
+//! Both ends of KEMTLS in memory, against stock rustls.
+
+use std::time::{Duration, SystemTime};
+
+use harness::{Case, Suite};
+use kemkit::any::DecapsulationKey;
+use kemkit_tls::cert::{Authority, SignatureAlgorithm};
+use kemkit_tls::{Client, ClientConfig, Connection, Identity, Server, ServerConfig, Trust};
+
+use crate::results::{OURS, Results, microseconds, print_table};
+
+const SCHEME: &str = "TLS";
+
+#[derive(Clone, Copy)]
+pub struct Mode {
+    pub is_pre_distributed: bool,
+    pub is_mutual: bool,
+    pub long_term: &'static str,
+    pub ephemeral: &'static str,
+}
+
+impl Mode {
+    pub const fn new(
+        is_pre_distributed: bool,
+        is_mutual: bool,
+        long_term: &'static str,
+        ephemeral: &'static str,
+    ) -> Self {
+        Self { is_pre_distributed, is_mutual, long_term, ephemeral }
+    }
+
+    pub fn cells(self) -> Vec<String> {
+        let kind = if self.is_pre_distributed { "PDK" } else { "Full" };
+        vec![
+            format!("{kind}{}", if self.is_mutual { ", mutual" } else { "" }),
+            self.long_term.into(),
+            self.ephemeral.into(),
+        ]
+    }
+
+    /// As in the paper, a key that is sent has a certificate signed with ML-DSA-44.
+    pub fn ends(self) -> (Client, Server) {
+        let validity = || SystemTime::now()..SystemTime::now() + Duration::from_secs(3600);
+        let authority = Authority::generate(SignatureAlgorithm::MlDsa44, "CA", validity()).unwrap();
+        let identity = |is_sent: bool| {
+            let mut identity =
+                Identity::new(DecapsulationKey::generate(self.long_term.parse().unwrap()).unwrap());
+            let public = identity.key.encapsulation_key();
+            identity.chain.extend(
+                is_sent.then(|| authority.issue(&public, "localhost", validity()).unwrap()),
+            );
+            identity
+        };
+        let mut trust = Trust::default();
+        trust.authorities.push(authority.certificate().clone());
+
+        let (mut client, mut server) =
+            (ClientConfig::default(), ServerConfig::new(identity(!self.is_pre_distributed)));
+        client.kem = self.ephemeral.parse().unwrap();
+        if self.is_pre_distributed {
+            client.server_key = Some(server.identities[0].key.encapsulation_key());
+        } else {
+            (client.trust, client.server_name) = (trust.clone(), Some("localhost".into()));
+        }
+        if self.is_mutual {
+            (client.identity, server.clients) = (Some(identity(true)), Some(trust));
+        }
+        (Client::new(client).unwrap(), Server::new(server).unwrap())
+    }
+}
+
+const ETM: &str = "ML-KEM-EtM-768-Poly1305";
+const MODES: [Mode; 7] = [
+    Mode::new(true, false, "ML-KEM-768", ETM),
+    Mode::new(true, false, "ML-KEM-768", "ML-KEM-768"),
+    Mode::new(true, false, "mceliece348864f", ETM),
+    Mode::new(true, false, "X-Wing", "X-Wing"),
+    Mode::new(true, true, "ML-KEM-768", ETM),
+    Mode::new(false, false, "ML-KEM-768", ETM),
+    Mode::new(false, true, "ML-KEM-768", ETM),
+];
+
+/// Returns how many bytes there were.
+fn carry(from: &mut Connection, to: &mut Connection) -> usize {
+    let total = from.outgoing().len();
+    while !from.outgoing().is_empty() {
+        let count = std::io::Read::read(&mut from.outgoing(), to.incoming()).unwrap();
+        from.sent(count);
+        to.received(count).unwrap();
+    }
+    total
+}
+
+/// The two ends, and the bytes that they exchanged.
+pub fn handshake((client, server): &(Client, Server)) -> (Connection, Connection, usize) {
+    let (mut client, mut server, mut bytes) = (client.connect().unwrap(), server.accept(), 0);
+    while !(client.is_peer_confirmed() && server.is_peer_confirmed()) {
+        bytes += carry(&mut client, &mut server) + carry(&mut server, &mut client);
+    }
+    (client, server, bytes)
+}
+
+pub fn cases() -> Vec<Case> {
+    let mut cases = Vec::new();
+    let mut suite = Suite { cases: &mut cases, scheme: SCHEME, implementation: OURS };
+    for mode in MODES {
+        let ends = mode.ends();
+        suite.each(&mode.cells().concat(), "both ends", 0..8, move |_| handshake(&ends));
+    }
+    let (mut sender, mut receiver, _) = handshake(&MODES[0].ends());
+    let (data, mut received) = (vec![7; 16 << 10], vec![0; 16 << 10]);
+    suite.each("16 KiB", "both ends", 0..32, move |_| {
+        sender.write(&data).unwrap();
+        carry(&mut sender, &mut receiver);
+        assert_eq!(receiver.read(&mut received), Ok(Some(data.len())));
+    });
+    cases
+}
+
+pub fn report(results: &Results) {
+    let rows = MODES.map(|mode| {
+        let comparison = results.compare(SCHEME, &mode.cells().concat(), &["handshake"]);
+        let figures = [
+            microseconds(comparison.ours),
+            microseconds(comparison.theirs),
+            format!("**{:.2}×**", comparison.ratio()),
+        ];
+        [&mode.cells()[..], &figures].concat()
+    });
+    print_table("Handshake | Long-term | Ephemeral | kemkit µs | rustls µs | Ratio", rows);
+    let bulk = results.compare(SCHEME, "16 KiB", &["16 KiB"]);
+    let [ours, theirs] = [bulk.ours, bulk.theirs].map(|time| format!("{:.2}", 16384.0 / time));
+    print_table(
+        "Bulk, both ends | kemkit GB/s | rustls GB/s | Ratio",
+        [vec!["AES-128-GCM".into(), ours, theirs, format!("**{:.2}×**", bulk.ratio())]],
+    );
+}
