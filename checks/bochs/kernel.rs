@@ -123,7 +123,8 @@ extern "C" fn start() -> ! {
     let strings = |name| {
         file(name).unwrap().split_inclusive(|&byte| byte == 0).map(|text| text.as_ptr() as usize)
     };
-    let auxiliary = [3, headers.as_ptr() as usize, 4, 56, 5, count, 6, 4096, 0, 0];
+    // The program headers, the page size, and bytes for the stack protector.
+    let auxiliary = [3, headers.as_ptr() as usize, 4, 56, 5, count, 6, 4096, 25, ARCHIVE, 0, 0];
     let words = [strings(b"arguments").count()].into_iter().chain(strings(b"arguments")).chain([0]);
     let stack = (STACK_TOP - 4096) as *mut usize;
     // SAFETY: there is one thread, the stack is mapped, and the entry point was just loaded.

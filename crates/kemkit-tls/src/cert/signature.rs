@@ -145,12 +145,14 @@ impl SigningKey {
     }
 }
 
+type Verify = fn(key: &[u8], message: &[u8], signature: &[u8]) -> Option<()>;
+
 /// A signature algorithm, as `rustls-webpki` wants it.
 #[derive(Debug)]
 struct Adapter {
     key: AlgorithmIdentifier,
     signature: AlgorithmIdentifier,
-    verify: fn(&[u8], &[u8], &[u8]) -> Option<()>,
+    verify: Verify,
 }
 
 pub(super) static VERIFIERS: [&dyn SignatureVerificationAlgorithm; 4] = [

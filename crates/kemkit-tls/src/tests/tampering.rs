@@ -79,7 +79,8 @@ fn a_dropped_repeated_or_reordered_record() {
 /// As a man in the middle can do while the handshake keys are not yet authenticated.
 #[test]
 fn a_changed_message_under_the_right_key() {
-    let changes: [fn(&mut Vec<u8>, &[u8]) -> Vec<u8>; 5] = [
+    type Edit = fn(held: &mut Vec<u8>, message: &[u8]) -> Vec<u8>;
+    let changes: [Edit; 5] = [
         |_, _| Vec::new(),
         |_, message| message.repeat(2),
         |_, message| [&message[..message.len() - 1], &[message[message.len() - 1] ^ 1]].concat(),
