@@ -11,7 +11,9 @@ impl Backend {
     /// Haswell or valgrind's.
     #[cfg(all(feature = "std", target_arch = "x86_64"))]
     pub fn runs_graviola(self) -> bool {
-        self.name() != crate::portable::KERNELS.name
+        // Bochs 2.7 claims ADX, and gets `adox` wrong.
+        !cfg!(kemkit_bochs)
+            && self.name() != crate::portable::KERNELS.name
             && crate::backend::cpu_has!("adx", "aes", "avx", "avx2", "bmi1", "bmi2", "pclmulqdq")
     }
 
