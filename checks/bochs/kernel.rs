@@ -135,7 +135,7 @@ extern "C" fn start() -> ! {
             stack.add(i).write(word);
         }
         PROCESS.unread[0] = file(b"stdin").unwrap();
-        asm!("mov rsp, {}", "jmp {}", in(reg) stack, in(reg) number::<8>(elf, 24), options(noreturn))
+        asm!("mov rsp, {}", "jmp {}", in(reg) stack, in(reg) number::<8>(elf, 24), in("rdx") 0, options(noreturn))
     }
 }
 
