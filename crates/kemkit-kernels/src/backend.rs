@@ -35,6 +35,9 @@ pub(crate) struct Kernels {
     pub decompress: unsafe fn(Width, &[u8], &mut Poly),
 
     pub poly1305: unsafe fn(&[u8; 32], &[u8]) -> [u8; 16],
+
+    #[cfg(feature = "mceliece")]
+    pub goppa: crate::goppa::Kernels,
 }
 
 /// Slowest first.

@@ -7,11 +7,15 @@
 #![no_std]
 #![warn(clippy::integer_division_remainder_used)]
 
+#[cfg(feature = "mceliece")]
+extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
 mod backend;
 pub mod ct;
+#[cfg(feature = "mceliece")]
+pub mod goppa;
 pub mod keccak;
 pub mod lattice;
 mod poly1305;

@@ -35,4 +35,7 @@ pub(crate) const KERNELS: Kernels = Kernels {
     decompress: pack::decompress,
 
     poly1305: poly1305::tag,
+
+    #[cfg(feature = "mceliece")]
+    goppa: crate::goppa::avx2::KERNELS,
 };

@@ -51,7 +51,7 @@ pub(super) fn splat(value: i16) -> __m256i {
 /// Keeps the optimizer from rewriting what is done with `vector` by what it knows of its value.
 #[inline]
 #[target_feature(enable = "avx2")]
-pub(super) fn opaque(mut vector: __m256i) -> __m256i {
+pub(crate) fn opaque(mut vector: __m256i) -> __m256i {
     // SAFETY: the assembly is a comment.
     unsafe {
         core::arch::asm!(

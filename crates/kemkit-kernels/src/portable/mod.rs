@@ -36,6 +36,9 @@ pub(crate) const KERNELS: Kernels = Kernels {
     decompress: pack::decompress,
 
     poly1305: |key, message| Accumulator::default().finish(key, message),
+
+    #[cfg(feature = "mceliece")]
+    goppa: crate::goppa::Kernels::PORTABLE,
 };
 
 #[inline(never)]

@@ -1,0 +1,116 @@
+//! A block in one AVX2 register.
+
+use core::arch::x86_64::*;
+use core::mem::transmute;
+use core::ops::{BitAnd, BitOr, BitXor, Not};
+
+use super::Kernels;
+use super::block::{Block, Vector};
+use crate::avx2::vector::opaque;
+use crate::ct::Zeroed;
+
+pub(crate) const KERNELS: Kernels = Kernels::over::<Ymm>();
+
+/// Only [`KERNELS`] names this type, and its callers vouch for AVX2, BMI and `popcnt`.
+#[derive(Clone, Copy)]
+struct Ymm(__m256i);
+
+impl Zeroed for Ymm {
+    // SAFETY: both types are 32 bytes of which any bits are a value.
+    const ZERO: Self = Self(unsafe { transmute::<Block, __m256i>(Block::ZERO) });
+}
+
+macro_rules! operators {
+    ($($trait:ident::$method:ident = $intrinsic:ident),+) => {$(
+        impl $trait for Ymm {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                // SAFETY: see the type.
+                Self(unsafe { $intrinsic(self.0, other.0) })
+            }
+        }
+    )+};
+}
+operators!(
+    BitXor::bitxor = _mm256_xor_si256,
+    BitAnd::bitand = _mm256_and_si256,
+    BitOr::bitor = _mm256_or_si256
+);
+
+impl Not for Ymm {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        self ^ Self::splat(!0)
+    }
+}
+
+impl Vector for Ymm {
+    #[inline(always)]
+    fn run<R>(body: impl FnOnce() -> R) -> R {
+        #[inline(never)]
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+        fn shell<R>(body: impl FnOnce() -> R) -> R {
+            body()
+        }
+        // SAFETY: see the type.
+        unsafe { shell(body) }
+    }
+
+    #[inline(always)]
+    fn load(block: &Block) -> Self {
+        // SAFETY: both types are 32 bytes of which any bits are a value.
+        Self(unsafe { transmute::<Block, __m256i>(*block) })
+    }
+
+    #[inline(always)]
+    fn read(bytes: &[u8; 32]) -> Self {
+        // SAFETY: as in `load`.
+        Self(unsafe { transmute::<[u8; 32], __m256i>(*bytes) })
+    }
+
+    #[inline(always)]
+    fn block(self) -> Block {
+        // SAFETY: as in `load`.
+        unsafe { transmute::<__m256i, Block>(self.0) }
+    }
+
+    #[inline(always)]
+    fn splat(word: u64) -> Self {
+        // SAFETY: see the type.
+        Self(unsafe { _mm256_set1_epi64x(word as i64) })
+    }
+
+    #[inline(always)]
+    fn left(self, count: usize) -> Self {
+        // SAFETY: see the type.
+        Self(unsafe { _mm256_sllv_epi64(self.0, Self::splat(count as u64).0) })
+    }
+
+    #[inline(always)]
+    fn right(self, count: usize) -> Self {
+        // SAFETY: see the type.
+        Self(unsafe { _mm256_srlv_epi64(self.0, Self::splat(count as u64).0) })
+    }
+
+    #[inline(always)]
+    fn rotate(self, count: usize) -> Self {
+        // SAFETY: see the type.
+        Self(unsafe {
+            match count {
+                1 => _mm256_permute4x64_epi64::<0b00_11_10_01>(self.0),
+                2 => _mm256_permute4x64_epi64::<0b01_00_11_10>(self.0),
+                _ => _mm256_permute4x64_epi64::<0b10_01_00_11>(self.0),
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn sign(self) -> Self {
+        // SAFETY: see the type.
+        Self(unsafe { opaque(_mm256_cmpgt_epi64(Self::ZERO.0, self.0)) })
+    }
+}
