@@ -25,6 +25,14 @@ pub enum Error {
     PairwiseCheck,
     /// The expanded form was asked of an algorithm whose keys are stored only as seeds.
     NoExpandedForm,
+    /// A Classic McEliece public key has a padding bit that is not zero.
+    PublicKeyPadding,
+    /// A Classic McEliece ciphertext has a padding bit that is not zero.
+    CiphertextPadding,
+    /// A Classic McEliece private key's Goppa polynomial is badly encoded or has a root.
+    GoppaCheck,
+    /// An expanded Classic McEliece private key is not what the seed inside it generates.
+    SeedCheck,
     /// An encrypt-then-MAC ciphertext has the wrong tag.
     Rejected,
     /// A long-term key was asked of an algorithm whose keys decapsulate only once.
@@ -57,6 +65,14 @@ impl fmt::Display for Error {
                 "the private key fails the pairwise check: it does not match its own public key",
             ),
             Self::NoExpandedForm => f.write_str("keys of this algorithm are stored only as seeds"),
+            Self::PublicKeyPadding => f.write_str("the public key has a nonzero padding bit"),
+            Self::CiphertextPadding => f.write_str("the ciphertext has a nonzero padding bit"),
+            Self::GoppaCheck => f.write_str(
+                "the private key's Goppa polynomial has a root, or a coefficient outside the field",
+            ),
+            Self::SeedCheck => {
+                f.write_str("the private key is not what the seed inside it generates")
+            }
             Self::Rejected => f.write_str(
                 "the ciphertext's tag is wrong: it was altered, or made for another key",
             ),

@@ -5,6 +5,7 @@
 //! | [`mlkem`] | ML-KEM (FIPS 203) |
 //! | [`xwing`] | X-Wing: the hybrid of ML-KEM-768 and X25519 (draft) |
 //! | [`etm`] | ML-KEM-EtM: a research KEM that decapsulates without re-encrypting, once per key |
+//! | [`mceliece`] | Classic McEliece, plain and under encrypt-then-MAC |
 //! | [`any`] | every KEM behind one set of types, chosen by name |
 //! | [`kex`] | authenticated key exchange over any of them, without I/O |
 //! | [`keyfile`] | reading and writing keys as PKCS#8 and SubjectPublicKeyInfo |
@@ -45,6 +46,8 @@ pub mod kex;
 #[cfg(feature = "keyfile")]
 pub mod keyfile;
 mod kpke;
+#[cfg(feature = "mceliece")]
+pub mod mceliece;
 pub mod mlkem;
 mod random;
 mod secret;

@@ -33,4 +33,6 @@ mod misuse;
 
 pub use decapsulation::DecapsulationKey;
 pub use encapsulation::{EncapsulationKey, PreparedKey};
+#[cfg(feature = "mceliece")]
+pub(crate) use mac::Tag;
 pub use mac::{Cmac, Gmac, Kmac256, Mac, Poly1305};

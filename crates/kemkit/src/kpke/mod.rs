@@ -5,6 +5,8 @@
 
 mod params;
 
+#[cfg(feature = "mceliece")]
+pub(crate) use params::Array;
 pub use params::{MlKem512, MlKem768, MlKem1024, Params};
 
 use core::ops::Range;

@@ -1,0 +1,130 @@
+//! The public key types: the plain KEM's and encrypt-then-MAC's differ only in their parameters.
+
+/// Defines `EncapsulationKey` and `DecapsulationKey` around the untyped keys of `$scheme`.
+macro_rules! key_types {
+    ($module:literal, <$($parameter:ident: $bound:ident),+>, $scheme:expr, $ciphertext:ty) => {
+        use core::fmt;
+        use core::marker::PhantomData;
+
+        use $crate::{Error, RandomSource, SharedSecret};
+
+        /// A public key. Its bytes are on the heap, and clones share them.
+        #[derive(Clone)]
+        pub struct EncapsulationKey<$($parameter: $bound),+>(
+            pub(crate) $crate::mceliece::PublicKey,
+            PhantomData<($($parameter,)+)>,
+        );
+
+        impl<$($parameter: $bound),+> EncapsulationKey<$($parameter),+> {
+            /// Checks the length and the padding bits.
+            pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+                Ok(Self($crate::mceliece::PublicKey::from_bytes($scheme, bytes)?, PhantomData))
+            }
+
+            /// The key as Classic McEliece encodes it.
+            pub fn as_bytes(&self) -> &[u8] {
+                self.0.as_bytes()
+            }
+
+            /// Makes a fresh secret, and the ciphertext that carries it to the key's owner.
+            #[cfg(feature = "getrandom")]
+            pub fn encapsulate(&self) -> Result<($ciphertext, SharedSecret), Error> {
+                self.encapsulate_with_rng(&mut $crate::OsRandom)
+            }
+
+            /// Encapsulates with one request to `rng`, of up to 512 bytes, for each attempt at an
+            /// error vector. It takes two or three on average.
+            pub fn encapsulate_with_rng(
+                &self,
+                rng: &mut dyn RandomSource,
+            ) -> Result<($ciphertext, SharedSecret), Error> {
+                let mut ciphertext: $ciphertext = kemkit_kernels::ct::Zeroed::ZERO;
+                let secret = self.0.encapsulate(rng, ciphertext.as_mut())?;
+                Ok((ciphertext, secret))
+            }
+        }
+
+        impl<$($parameter: $bound),+> PartialEq for EncapsulationKey<$($parameter),+> {
+            fn eq(&self, other: &Self) -> bool {
+                self.as_bytes() == other.as_bytes()
+            }
+        }
+
+        impl<$($parameter: $bound),+> Eq for EncapsulationKey<$($parameter),+> {}
+
+        impl<$($parameter: $bound),+> fmt::Debug for EncapsulationKey<$($parameter),+> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(concat!($module, "::EncapsulationKey(..)"))
+            }
+        }
+
+        /// A private key, held expanded. It is wiped on drop and hidden from `Debug`.
+        #[derive(Clone)]
+        pub struct DecapsulationKey<$($parameter: $bound),+>(
+            pub(crate) $crate::mceliece::PrivateKey,
+            PhantomData<($($parameter,)+)>,
+        );
+
+        impl<$($parameter: $bound),+> DecapsulationKey<$($parameter),+> {
+            /// Makes a fresh key.
+            #[cfg(feature = "getrandom")]
+            pub fn generate() -> Result<Self, Error> {
+                Self::generate_with_rng(&mut $crate::OsRandom)
+            }
+
+            /// Makes a key from the 32 bytes δ from `rng`.
+            pub fn generate_with_rng(rng: &mut dyn RandomSource) -> Result<Self, Error> {
+                Ok(Self($crate::mceliece::PrivateKey::generate($scheme, rng)?, PhantomData))
+            }
+
+            /// Generates the key of the 32-byte seed δ. That takes milliseconds, so store keys in
+            /// their [expanded form](Self::to_expanded).
+            pub fn from_seed(seed: &[u8]) -> Result<Self, Error> {
+                Ok(Self($crate::mceliece::PrivateKey::from_seed($scheme, seed)?, PhantomData))
+            }
+
+            /// Reads the expanded form, without repeating key generation.
+            ///
+            /// Checks the length, and that the Goppa polynomial is well encoded and has no root.
+            /// [`encapsulation_key`](Self::encapsulation_key) checks the rest.
+            pub fn from_expanded(bytes: &[u8]) -> Result<Self, Error> {
+                Ok(Self($crate::mceliece::PrivateKey::from_expanded($scheme, bytes)?, PhantomData))
+            }
+
+            /// The seed δ. A key that was read expanded has none.
+            pub fn seed(&self) -> Option<&[u8]> {
+                self.0.seed()
+            }
+
+            /// The private key as Classic McEliece encodes it. Under encrypt-then-MAC, the public
+            /// key's hash follows.
+            pub fn to_expanded(&self) -> zeroize::Zeroizing<alloc::vec::Vec<u8>> {
+                self.0.to_expanded()
+            }
+
+            /// The public key.
+            ///
+            /// The expanded form does not hold it. For a key that was read in that form, the first
+            /// call costs a key generation, and returns [`Error::SeedCheck`] if any byte of the key
+            /// is not what its own seed gives. For any other key it is free and cannot fail.
+            pub fn encapsulation_key(&self) -> Result<EncapsulationKey<$($parameter),+>, Error> {
+                Ok(EncapsulationKey(self.0.public()?.clone(), PhantomData))
+            }
+
+            /// Recovers the secret in `ciphertext`.
+            ///
+            /// Only a wrong length or a padding bit is an error. Any other bad ciphertext gives a
+            /// secret that nobody else knows, in the same time as a good one.
+            pub fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
+                self.0.decapsulate(ciphertext)
+            }
+        }
+
+        impl<$($parameter: $bound),+> fmt::Debug for DecapsulationKey<$($parameter),+> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(concat!($module, "::DecapsulationKey(..)"))
+            }
+        }
+    };
+}
+pub(super) use key_types;
