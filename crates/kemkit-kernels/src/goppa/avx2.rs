@@ -109,8 +109,21 @@ impl Vector for Ymm {
     }
 
     #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        // SAFETY: see the type.
+        Self(unsafe { _mm256_add_epi64(self.0, other.0) })
+    }
+
+    /// Overridden so that the word goes from memory straight to a vector register.
+    #[inline(always)]
+    fn broadcast(block: &Block, lane: usize) -> Self {
+        // SAFETY: see the type.
+        Self(unsafe { opaque(Self::splat(block.0[lane >> 6]).0) }).left(63 - (lane & 63)).sign()
+    }
+
+    #[inline(always)]
     fn sign(self) -> Self {
         // SAFETY: see the type.
-        Self(unsafe { opaque(_mm256_cmpgt_epi64(Self::ZERO.0, self.0)) })
+        Self(unsafe { opaque(_mm256_cmpgt_epi64(Self::ZERO.0, opaque(self.0))) })
     }
 }

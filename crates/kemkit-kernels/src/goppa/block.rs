@@ -92,7 +92,10 @@ pub(super) trait Vector:
     fn right(self, count: usize) -> Self;
     /// Word i takes the value of word i + `count` mod 4, for a count of 1, 2 or 3.
     fn rotate(self, count: usize) -> Self;
-    /// Fills each word with its top bit, in a way that the optimizer cannot turn into a branch.
+    /// Adds word by word, modulo 2⁶⁴.
+    fn add(self, other: Self) -> Self;
+    /// Fills a vector of four equal words with their top bit. The optimizer cannot tell that the
+    /// result has only two values, and so cannot branch on it.
     fn sign(self) -> Self;
 
     /// Moves lane i + 2^s to lane i, for each i without bit s. The other lanes get junk.
@@ -221,10 +224,15 @@ impl Vector for Block {
     }
 
     #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        words!(|i| self.0[i].wrapping_add(other.0[i]))
+    }
+
+    #[inline(always)]
     fn sign(self) -> Self {
-        let mut masks = words!(|i| (self.0[i] as i64 >> 63) as u64);
-        hide(&mut masks);
-        masks
+        let mut mask = (self.0[0] as i64 >> 63) as u64;
+        hide(&mut mask);
+        Self::splat(mask)
     }
 }
 

@@ -89,6 +89,6 @@ impl Code {
 }
 
 /// The unused bits in the last byte of a string of `bits` bits.
-const fn padding(bits: usize) -> u8 {
+pub(super) const fn padding(bits: usize) -> u8 {
     !(0xff >> (bits.wrapping_neg() & 7))
 }

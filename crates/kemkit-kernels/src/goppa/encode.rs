@@ -1,6 +1,7 @@
 //! FixedWeight and Encode (specification, sections 5.4 and 4.3).
 
 use super::block::{Block, UPPER, Vector, vectorized};
+use super::code::padding;
 use super::{Code, ErrorVector, is_zero};
 use crate::ct::{Secret, declassify};
 
@@ -28,41 +29,55 @@ pub(super) fn fixed_weight<V: Vector>(code: &Code, coins: &[u8], e: &mut ErrorVe
         return false;
     }
 
-    let mut blocks = Secret::<[Block; 32]>::ZERO;
-    let used = &mut blocks[..(code.n + 255) >> 8];
-    vectorized!(V, {
-        for &bytes in &positions[..code.t] {
-            let position = u16::from_le_bytes(bytes);
-            let (bits, mut lane) = (V::splat(position.into()), !V::ZERO);
-            for (s, upper) in UPPER.iter().enumerate() {
-                lane = lane & !(V::load(upper) ^ bits.left(63 - s).sign());
-            }
-            let mut choice = V::splat(u64::from((1u32 << 31) >> (position >> 8)) << 32);
-            for block in used.iter_mut() {
-                *block = (V::load(block) | (lane & choice.sign())).block();
-                choice = choice.left(1);
-            }
-        }
-    });
-    for (block, bytes) in blocks.iter().zip(e.as_chunks_mut().0) {
-        block.write(bytes);
-    }
+    e.fill(0);
+    place::<V>(&positions[..code.t], &mut e.as_chunks_mut().0[..code.n.div_ceil(1024)]);
     true
 }
 
 /// Zero if each of the first t positions differs from all that follow it. All are below 2¹⁵.
 fn repeats<V: Vector>(positions: &[[u8; 2]; 2 * MAX_WEIGHT], t: usize) -> u64 {
+    const EACH: u64 = 0x0001_0001_0001_0001;
     vectorized!(V, {
-        let mut borrows = [0u16; 16];
+        // Adding 2¹⁵ − 1 carries into the top bit of each 16-bit difference that is not zero.
+        let mut distinct = !V::ZERO;
         for i in 0..t {
-            let position = u16::from_le_bytes(positions[i]);
-            for others in positions[i + 1..t + 15].as_chunks::<16>().0 {
-                for (borrow, &other) in borrows.iter_mut().zip(others) {
-                    *borrow |= (position ^ u16::from_le_bytes(other)).wrapping_sub(1);
-                }
+            let position = V::splat(u64::from(u16::from_le_bytes(positions[i])).wrapping_mul(EACH));
+            for others in positions[i + 1..t + 15].as_flattened().as_chunks().0 {
+                distinct = distinct & (position ^ V::read(others)).add(V::splat(0x7fff * EACH));
             }
         }
-        u64::from(borrows.iter().fold(0, |all, borrow| all | borrow) >> 15)
+        let [a, b, c, d] = distinct.block().0;
+        !(a & b & c & d) & (0x8000 * EACH)
+    })
+}
+
+/// Writes the vector that has ones at `positions`, four blocks at a time.
+fn place<V: Vector>(positions: &[[u8; 2]], e: &mut [[u8; 128]]) {
+    // Each position's lane and block, in unary. Blocks count down from the top bit.
+    let mut lanes = Secret::<[Block; MAX_WEIGHT]>::ZERO;
+    let mut blocks = Secret::<[[u8; 8]; MAX_WEIGHT]>::ZERO;
+    vectorized!(V, {
+        for (i, &bytes) in positions.iter().enumerate() {
+            let position = u16::from_le_bytes(bytes);
+            let (bits, mut others) = (V::splat(position.into()), V::ZERO);
+            for (s, upper) in UPPER.iter().enumerate() {
+                others = others | (V::load(upper) ^ bits.left(63 - s).sign());
+            }
+            lanes[i] = (!others).block();
+            blocks[i] = (u64::from((1u32 << 31) >> (position >> 8)) << 32).to_le_bytes();
+        }
+        for (group, bytes) in e.iter_mut().enumerate() {
+            let mut sums = [V::ZERO; 4];
+            for (lane, &block) in lanes[..positions.len()].iter().zip(&*blocks) {
+                let choice = V::splat(u64::from_le_bytes(block)).left(4 * group);
+                for (i, sum) in sums.iter_mut().enumerate() {
+                    *sum = *sum | (V::load(lane) & choice.left(i).sign());
+                }
+            }
+            for (sum, bytes) in sums.iter().zip(bytes.as_chunks_mut().0) {
+                sum.block().write(bytes);
+            }
+        }
     })
 }
 
@@ -70,10 +85,12 @@ fn repeats<V: Vector>(positions: &[[u8; 2]; 2 * MAX_WEIGHT], t: usize) -> u64 {
 pub(super) fn encode<V: Vector>(code: &Code, public: &[u8], e: &ErrorVector, syndrome: &mut [u8]) {
     let (rows, row_len) = (code.rows(), code.row_len());
     let mut tail = Secret::<ErrorVector>::ZERO;
-    for (i, byte) in tail[..row_len].iter_mut().enumerate() {
-        let at = (rows >> 3) + i;
-        let pair = u16::from_le_bytes([e[at], *e.get(at + 1).unwrap_or(&0)]);
-        *byte = (pair >> (rows & 7)) as u8;
+    let (bytes, shift) = (&e[rows >> 3..], rows & 7);
+    tail[..row_len].copy_from_slice(&bytes[..row_len]);
+    if shift != 0 {
+        for (byte, &next) in tail[..row_len].iter_mut().zip(&bytes[1..]) {
+            *byte = (*byte >> shift) | (next << (8 - shift));
+        }
     }
 
     // A row ends within a block. Its last 32 bytes are read too, against what is left of `tail`.
@@ -83,16 +100,24 @@ pub(super) fn encode<V: Vector>(code: &Code, public: &[u8], e: &ErrorVector, syn
 
     vectorized!(V, {
         for (i, byte) in syndrome.iter_mut().enumerate() {
-            *byte = 0;
-            for bit in 0..(rows - 8 * i).min(8) {
-                let row = &public[(8 * i + bit) * row_len..][..row_len];
-                let mut sum = V::read(&row[row_len - 32..].as_chunks().0[0]) & V::read(&end);
-                for (entries, errors) in row.as_chunks().0.iter().zip(whole) {
-                    sum = sum ^ (V::read(entries) & V::read(errors));
+            // Eight rows at once share each load of the errors. The last row may stand in for more.
+            let (mut group, mut sums) = ([&[[0; 32]][..]; 8], [V::ZERO; 8]);
+            for bit in 0..8 {
+                let row = &public[(8 * i + bit).min(rows - 1) * row_len..][..row_len];
+                group[bit] = &row.as_chunks().0[..whole.len()];
+                sums[bit] = V::read(&row[row_len - 32..].as_chunks().0[0]) & V::read(&end);
+            }
+            for (j, errors) in whole.iter().enumerate() {
+                for bit in 0..8 {
+                    sums[bit] = sums[bit] ^ (V::read(&group[bit][j]) & V::read(errors));
                 }
+            }
+            *byte = e[i];
+            for (bit, sum) in sums.iter().enumerate() {
                 let [a, b, c, d] = sum.block().0;
-                *byte |= (((a ^ b ^ c ^ d).count_ones() as u8 ^ (e[i] >> bit)) & 1) << bit;
+                *byte ^= ((a ^ b ^ c ^ d).count_ones() as u8 & 1) << bit;
             }
         }
-    })
+    });
+    syndrome[syndrome.len() - 1] &= !padding(rows);
 }

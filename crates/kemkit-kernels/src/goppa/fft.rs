@@ -222,12 +222,12 @@ impl<const M: usize, const B: usize> Fft<M, B> {
                     for i in 0..M {
                         a[i] = (V::load(&a[i]) ^ V::load(&b[i])).block();
                     }
-                    let product = field::dot::<V, M, 1>([(u, a)]);
+                    let product = field::product::<V, M>(u, a);
                     for i in 0..M {
                         b[i] = (V::load(&b[i]) ^ product[i]).block();
                     }
                 } else {
-                    let product = field::dot::<V, M, 1>([(u, b)]);
+                    let product = field::product::<V, M>(u, b);
                     for i in 0..M {
                         let sum = V::load(&a[i]) ^ product[i];
                         (a[i], b[i]) = (sum.block(), (V::load(&b[i]) ^ sum).block());

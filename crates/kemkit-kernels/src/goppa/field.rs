@@ -1,7 +1,7 @@
 //! GF(2^M) for M = 12 and 13, bitsliced: 256 elements at a time.
 
 use super::block::{Block, Vector, vectorized};
-use crate::ct::{Secret, Zeroed};
+use crate::ct::{Secret, Zeroed, hide};
 
 /// 256 field elements. Block i holds their coefficients of z^i.
 pub(super) type Elements<const M: usize> = [Block; M];
@@ -71,24 +71,26 @@ pub(super) fn nonzero_lanes<V: Vector, const M: usize>(elements: &Elements<M>) -
     any
 }
 
-/// Σ aₖbₖ, by Horner's rule in z. The sum and one block of each aₖ just fit in 16 registers.
+/// ab, by Horner's rule in z. The sum and one block of a just fit in 16 registers.
 #[inline(always)]
-pub(super) fn dot<V: Vector, const M: usize, const K: usize>(
-    terms: [(&Elements<M>, &Elements<M>); K],
-) -> [V; M] {
+pub(super) fn product<V: Vector, const M: usize>(a: &Elements<M>, mut b: &Elements<M>) -> [V; M] {
     let mut sum = [V::ZERO; M];
-    for i in (0..M).rev() {
-        let (before, top) = (sum, sum[M - 1]);
-        sum[0] = top;
-        for j in 1..M {
-            sum[j] = if (overflow(M) >> j) & 1 == 1 { before[j - 1] ^ top } else { before[j - 1] };
+    for coefficient in a.iter().rev() {
+        // Otherwise the compiler copies b to the stack, unaligned, before the loop.
+        hide(&mut b);
+        let (coefficient, top) = (V::load(coefficient), sum[M - 1]);
+        // Unrolled by hand, because a loop would keep the portable back end's sum in memory.
+        macro_rules! shift_and_add {
+            ($($j:literal)+) => {$(
+                let j: usize = $j;
+                if j < M {
+                    let carry = if (overflow(M) >> j) & 1 == 1 { top } else { V::ZERO };
+                    sum[j] = sum[j - 1] ^ carry ^ (coefficient & V::load(&b[j]));
+                }
+            )+};
         }
-        for (a, b) in terms {
-            let coefficient = V::load(&a[i]);
-            for j in 0..M {
-                sum[j] = sum[j] ^ (coefficient & V::load(&b[j]));
-            }
-        }
+        shift_and_add!(12 11 10 9 8 7 6 5 4 3 2 1);
+        sum[0] = top ^ (coefficient & V::load(&b[0]));
     }
     sum
 }
@@ -96,7 +98,7 @@ pub(super) fn dot<V: Vector, const M: usize, const K: usize>(
 /// a ← ab
 pub(super) fn multiply<V: Vector, const M: usize>(a: &mut Elements<M>, b: &Elements<M>) {
     vectorized!(V, {
-        let product = dot::<V, M, 1>([(a, b)]);
+        let product = product::<V, M>(a, b);
         for i in 0..M {
             a[i] = product[i].block();
         }
@@ -110,7 +112,7 @@ pub(super) fn add_product<V: Vector, const M: usize>(
     b: &Elements<M>,
 ) {
     vectorized!(V, {
-        let product = dot::<V, M, 1>([(a, b)]);
+        let product = product::<V, M>(a, b);
         for i in 0..M {
             sum[i] = (V::load(&sum[i]) ^ product[i]).block();
         }

@@ -5,7 +5,7 @@
 //! polynomial that corrects C. A step is then one linear combination of the two, and one shift.
 //! The first cell of each is kept apart, in every lane, so the other 2t fit in one block.
 
-use super::block::{Block, Vector, nonzero, vectorized};
+use super::block::{Block, UPPER, Vector, nonzero, vectorized};
 use super::field::{self, Elements};
 use crate::ct::{Secret, Zeroed};
 
@@ -18,41 +18,60 @@ pub(super) fn shortest<V: Vector, const M: usize>(
     sequence: &Elements<M>,
     polynomial: &mut Elements<M>,
 ) -> u64 {
-    let mut state = Secret::<[Elements<M>; 4]>::ZERO;
-    let [discrepancy, current, last_discrepancy, last] = &mut *state;
-    let cells = Block::below(2 * t);
-    let mut boundary = Block::ZERO;
+    let mut state = Secret::<[Elements<M>; 6]>::ZERO;
+    let [discrepancy, current, last_discrepancy, last, next, factors] = &mut *state;
+    // The lane where C starts, and n − 2L for a recurrence of length L.
+    let (mut boundary, mut slack) = (Block::ZERO, 0u64);
     boundary.set(2 * t - 1, 1);
 
-    let slack = vectorized!(V, {
-        field::broadcast::<V, M>(discrepancy, sequence, 0);
-        for i in 0..M {
-            current[i] = (V::load(&sequence[i]) & V::load(&cells)).advance().block();
+    let cells = Block::below(2 * t);
+    field::broadcast::<Block, M>(discrepancy, sequence, 0);
+    for i in 0..M {
+        current[i] = (sequence[i] & cells).advance();
+    }
+    current[0] = current[0] | boundary;
+    last_discrepancy[0] = Block::ONES;
+    *next = *current;
+
+    for _ in 0..2 * t {
+        let is_wrong = discrepancy.iter().fold(0, |any, block| any | block.0[0]);
+        let grows = is_wrong & !nonzero(slack >> 63);
+        slack = (slack ^ grows).wrapping_add(!grows & 1);
+
+        // next ← last_discrepancy·current + discrepancy·last
+        if 2 * t > 128 {
+            field::multiply::<V, M>(next, last_discrepancy);
+            field::add_product::<V, M>(next, discrepancy, last);
+        } else {
+            // Both products fit in one block.
+            vectorized!(V, {
+                let upper = V::load(&UPPER[7]);
+                for i in 0..M {
+                    next[i] = (V::load(&current[i]) | V::load(&last[i]).up(7)).block();
+                    let lower = V::load(&last_discrepancy[i]);
+                    factors[i] = lower.replace(upper, V::load(&discrepancy[i])).block();
+                }
+                let products = field::product::<V, M>(next, factors);
+                for i in 0..M {
+                    next[i] = ((products[i] ^ products[i].down(7)) & !upper).block();
+                }
+            })
         }
-        current[0] = current[0] | boundary;
-        last_discrepancy[0] = Block::ONES;
 
-        // The lane where C starts, and n − 2L for a recurrence of length L.
-        let (mut boundary, mut slack) = (V::load(&boundary), 0u64);
-        for _ in 0..2 * t {
-            let is_wrong = field::nonzero_lanes::<V, M>(discrepancy).block().0[0];
-            let grows = is_wrong & !nonzero(slack >> 63);
-            slack = (slack ^ grows).wrapping_add(!grows & 1);
-            boundary = boundary.advance();
-
-            let next = field::dot::<V, M, 2>([(last_discrepancy, current), (discrepancy, last)]);
-            let grows = V::splat(grows);
+        vectorized!(V, {
+            let (grows, start) = (V::splat(grows), V::load(&boundary).advance());
+            boundary = start.block();
             for i in 0..M {
                 let kept = V::load(&last[i]).replace(grows, V::load(&current[i]));
-                last[i] = (kept & !boundary).block();
+                last[i] = (kept & !start).block();
                 let kept = V::load(&last_discrepancy[i]).replace(grows, V::load(&discrepancy[i]));
                 last_discrepancy[i] = kept.block();
-                discrepancy[i] = V::broadcast(&next[i].block(), 0).block();
-                current[i] = next[i].advance().block();
+                discrepancy[i] = V::broadcast(&next[i], 0).block();
+                let advanced = V::load(&next[i]).advance().block();
+                (current[i], next[i]) = (advanced, advanced);
             }
-        }
-        slack
-    });
+        })
+    }
 
     // No discrepancies are left: the first cell is C₀, and the lanes are C₁, C₂, ….
     for i in 0..M {
