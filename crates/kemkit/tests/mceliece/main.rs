@@ -19,3 +19,6 @@ macro_rules! for_each_set {
 }
 
 mod conformance;
+mod keys;
+mod rejection;
+mod vectors;
