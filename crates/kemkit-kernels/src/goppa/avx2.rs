@@ -114,16 +114,19 @@ impl Vector for Ymm {
         Self(unsafe { _mm256_add_epi64(self.0, other.0) })
     }
 
-    /// Overridden so that the word goes from memory straight to a vector register.
+    /// Overridden to keep the compiler from doing half of it in general-purpose registers.
     #[inline(always)]
     fn broadcast(block: &Block, lane: usize) -> Self {
         // SAFETY: see the type.
-        Self(unsafe { opaque(Self::splat(block.0[lane >> 6]).0) }).left(63 - (lane & 63)).sign()
+        unsafe {
+            let word = Self(opaque(Self::splat(block.0[lane >> 6]).0));
+            Self(opaque(word.left(63 - (lane & 63)).0)).sign()
+        }
     }
 
     #[inline(always)]
     fn sign(self) -> Self {
         // SAFETY: see the type.
-        Self(unsafe { opaque(_mm256_cmpgt_epi64(Self::ZERO.0, opaque(self.0))) })
+        Self(unsafe { opaque(_mm256_cmpgt_epi64(Self::ZERO.0, self.0)) })
     }
 }

@@ -11,6 +11,7 @@
 
 use super::block::{Block, UPPER, Vector, vectorized};
 use super::field::{self, Elements, public};
+use super::lower_index;
 use crate::ct::Zeroed;
 
 /// The levels that belong to bits of the lane.
@@ -164,17 +165,17 @@ impl<const M: usize, const B: usize> Fft<M, B> {
             }
             let mut filled = 0;
             for s in DEEP..Self::LEVELS {
-                let gap = 1 << Self::block_bit(s);
-                for low in 0..B {
-                    if low & !filled == 0 {
+                let bit = Self::block_bit(s);
+                for pair in 0..B >> 1 {
+                    if lower_index(pair, bit) & !filled == 0 {
+                        let (a, b) = pair_mut(values, pair, bit);
                         for i in 0..M {
-                            let x = V::load(&values[low][i]);
-                            let (a, b) = x.transpose(x, s);
-                            (values[low][i], values[low + gap][i]) = (a.block(), b.block());
+                            let (x, y) = V::load(&a[i]).transpose(V::load(&a[i]), s);
+                            (a[i], b[i]) = (x.block(), y.block());
                         }
                     }
                 }
-                filled |= gap;
+                filled |= 1 << bit;
             }
         })
     }
@@ -184,14 +185,14 @@ impl<const M: usize, const B: usize> Fft<M, B> {
         vectorized!(V, {
             let mut emptied = 0;
             for s in (DEEP..Self::LEVELS).rev() {
-                let gap = 1 << Self::block_bit(s);
-                emptied |= gap;
-                for low in 0..B {
-                    if low & emptied == 0 {
+                let bit = Self::block_bit(s);
+                emptied |= 1 << bit;
+                for pair in 0..B >> 1 {
+                    if lower_index(pair, bit) & emptied == 0 {
+                        let (a, b) = pair_mut(values, pair, bit);
                         for i in 0..M {
-                            let (a, b) = (V::load(&values[low][i]), V::load(&values[low + gap][i]));
-                            let (a, b) = a.transpose(b, s);
-                            values[low][i] = (a ^ b).block();
+                            let (x, y) = V::load(&a[i]).transpose(V::load(&b[i]), s);
+                            a[i] = (x ^ y).block();
                         }
                     }
                 }
@@ -255,7 +256,7 @@ impl<const M: usize, const B: usize> Fft<M, B> {
 /// The `pair`-th two items whose indices differ only in `bit`.
 #[inline(always)]
 fn pair_mut<T>(items: &mut [T], pair: usize, bit: usize) -> (&mut T, &mut T) {
-    let low = super::lower_index(pair, bit);
+    let low = lower_index(pair, bit);
     let (before, after) = items.split_at_mut(low + (1 << bit));
     (&mut before[low], &mut after[0])
 }
