@@ -49,6 +49,8 @@ impl Not for Ymm {
 }
 
 impl Vector for Ymm {
+    const IS_ONE_REGISTER: bool = true;
+
     #[inline(always)]
     fn run<R>(body: impl FnOnce() -> R) -> R {
         #[inline(never)]
@@ -118,15 +120,13 @@ impl Vector for Ymm {
     #[inline(always)]
     fn broadcast(block: &Block, lane: usize) -> Self {
         // SAFETY: see the type.
-        unsafe {
-            let word = Self(opaque(Self::splat(block.0[lane >> 6]).0));
-            Self(opaque(word.left(63 - (lane & 63)).0)).sign()
-        }
+        Self(unsafe { opaque(Self::splat(block.0[lane >> 6]).0) }).left(63 - (lane & 63)).sign()
     }
 
     #[inline(always)]
     fn sign(self) -> Self {
+        // The inner barrier keeps a shift before this from becoming a slower mask and comparison.
         // SAFETY: see the type.
-        Self(unsafe { opaque(_mm256_cmpgt_epi64(Self::ZERO.0, self.0)) })
+        Self(unsafe { opaque(_mm256_cmpgt_epi64(Self::ZERO.0, opaque(self.0))) })
     }
 }

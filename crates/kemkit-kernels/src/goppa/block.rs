@@ -76,6 +76,9 @@ pub(super) fn nonzero(mut word: u64) -> u64 {
 pub(super) trait Vector:
     Zeroed + BitXor<Output = Self> + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self>
 {
+    /// Whether a vector takes a single register.
+    const IS_ONE_REGISTER: bool;
+
     /// Runs `body` in a function of its own that may use the back end's instructions.
     ///
     /// The closure, and all that it calls with vectors, must be `#[inline(always)]` to get them.
@@ -182,6 +185,8 @@ impl Not for Block {
 }
 
 impl Vector for Block {
+    const IS_ONE_REGISTER: bool = false;
+
     #[inline(never)]
     fn run<R>(body: impl FnOnce() -> R) -> R {
         body()

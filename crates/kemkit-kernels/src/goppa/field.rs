@@ -1,5 +1,7 @@
 //! GF(2^M) for M = 12 and 13, bitsliced: 256 elements at a time.
 
+use core::ops::{BitAnd, BitXor};
+
 use super::block::{Block, Vector, vectorized};
 use crate::ct::{Secret, Zeroed, hide};
 
@@ -71,28 +73,63 @@ pub(super) fn nonzero_lanes<V: Vector, const M: usize>(elements: &Elements<M>) -
     any
 }
 
-/// ab, by Horner's rule in z. The sum and one block of a just fit in 16 registers.
+/// Runs `$body` with `$i` from 12 down to 0, skipping what is not below `$m`. The compiler unrolls
+/// loops like these only at times, and otherwise keeps their arrays in memory.
+macro_rules! descending {
+    (for $i:ident below $m:ident $body:block) => {
+        descending!($i, $m, $body, 12 11 10 9 8 7 6 5 4 3 2 1 0)
+    };
+    ($i:ident, $m:ident, $body:block, $($value:literal)+) => {{$(
+        let $i: usize = $value;
+        if $i < $m $body
+    )+}};
+}
+
+/// One step of Horner's rule: sum ← z·sum + coefficient·b.
+#[inline(always)]
+fn shift_and_add<T, const M: usize>(sum: &mut [T; M], coefficient: T, b: &[T; M])
+where
+    T: Copy + BitXor<Output = T> + BitAnd<Output = T>,
+{
+    let top = sum[M - 1];
+    descending!(for j below M {
+        sum[j] = (coefficient & b[j]) ^ if j == 0 { top } else { sum[j.saturating_sub(1)] };
+        if j > 0 && (overflow(M) >> j) & 1 == 1 {
+            sum[j] = sum[j] ^ top;
+        }
+    });
+}
+
+/// ab. The sum and one block of a just fit in 16 vector registers.
 #[inline(always)]
 pub(super) fn product<V: Vector, const M: usize>(a: &Elements<M>, mut b: &Elements<M>) -> [V; M] {
-    let mut sum = [V::ZERO; M];
+    let (mut sum, mut loaded) = ([V::ZERO; M], [V::ZERO; M]);
+    if !V::IS_ONE_REGISTER {
+        for (sum, block) in sum.iter_mut().zip(&product_by_words(a, b)) {
+            *sum = V::load(block);
+        }
+        return sum;
+    }
     for coefficient in a.iter().rev() {
         // Otherwise the compiler copies b to the stack, unaligned, before the loop.
         hide(&mut b);
-        let (coefficient, top) = (V::load(coefficient), sum[M - 1]);
-        // Unrolled by hand, because a loop would keep the portable back end's sum in memory.
-        macro_rules! shift_and_add {
-            ($($j:literal)+) => {$(
-                let j: usize = $j;
-                if j < M {
-                    let carry = if (overflow(M) >> j) & 1 == 1 { top } else { V::ZERO };
-                    sum[j] = sum[j - 1] ^ carry ^ (coefficient & V::load(&b[j]));
-                }
-            )+};
-        }
-        shift_and_add!(12 11 10 9 8 7 6 5 4 3 2 1);
-        sum[0] = top ^ (coefficient & V::load(&b[0]));
+        descending!(for j below M { loaded[j] = V::load(&b[j]) });
+        shift_and_add(&mut sum, V::load(coefficient), &loaded);
     }
     sum
+}
+
+/// ab, a word at a time: a loop that the compiler can vectorize to the width that the CPU has.
+#[inline(never)]
+fn product_by_words<const M: usize>(a: &Elements<M>, b: &Elements<M>) -> Elements<M> {
+    let mut product = Elements::ZERO;
+    for word in 0..4 {
+        let (mut sum, mut loaded) = ([0; M], [0; M]);
+        descending!(for j below M { loaded[j] = b[j].0[word] });
+        descending!(for i below M { shift_and_add(&mut sum, a[i].0[word], &loaded) });
+        descending!(for j below M { product[j].0[word] = sum[j] });
+    }
+    product
 }
 
 /// a ← ab
