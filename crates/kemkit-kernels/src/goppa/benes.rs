@@ -7,7 +7,7 @@ use core::slice::from_mut;
 use super::block::{Block, Vector};
 use super::network::{Plane, index_plane, sort, swap};
 use super::{SecretSlice, lower_index};
-use crate::ct::Secret;
+use crate::ct::{Secret, Zeroed};
 
 /// The bit of the position that a layer acts on.
 fn layer_bit(layer: usize, layers: usize) -> usize {
@@ -114,7 +114,7 @@ fn and<const B: usize>(a: &Plane<B>, b: &Plane<B>) -> Plane<B> {
 /// a ← min(a, b), at each position.
 fn minimum<const B: usize>(a: &mut [Plane<B>], b: &[Plane<B>]) {
     for i in 0..B {
-        let mut above = Block([0; 4]);
+        let mut above = Block::ZERO;
         for (a, b) in a.iter().zip(b) {
             above = above.replace(a[i] ^ b[i], a[i]);
         }

@@ -3,7 +3,7 @@
 /// The bytes of the longest error vector. Shorter ones are followed by zeros.
 pub type ErrorVector = [u8; 1024];
 
-/// μ: how many of the last pivots may move in semi-systematic form. They move within ν = 64 columns.
+/// μ: how many of the last pivots may move, within ν = 64 columns, in semi-systematic form.
 pub(super) const MOVABLE_PIVOTS: usize = 32;
 
 /// A family of binary Goppa codes of length n over GF(2^m) that correct t errors.

@@ -1,4 +1,4 @@
-//! Decode (specification, section 4.4), as the alternant code of g².
+//! The specification's Decode, as the alternant code of g².
 //!
 //! It needs no re-encoding. Let the 2t power sums have a shortest recurrence of length t, with t
 //! roots αᵢ in the support. Then the received word's S = Σ 1/(x − α) is congruent modulo g² to some

@@ -1,4 +1,4 @@
-//! FixedWeight and Encode (specification, sections 5.4 and 4.3).
+//! The specification's FixedWeight and Encode.
 
 use super::block::{Block, UPPER, Vector, vectorized};
 use super::code::padding;

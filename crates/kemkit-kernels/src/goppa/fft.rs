@@ -238,7 +238,7 @@ impl<const M: usize, const B: usize> Fft<M, B> {
         })
     }
 
-    /// For a deep level, swaps its bit of the lane with the bit of the block number that it borrows.
+    /// For a deep level, swaps its bit of the lane with the block number's bit that it borrows.
     fn transpose<V: Vector>(values: &mut [Elements<M>; B], level: usize) {
         let Some(bit @ 0..DEEP) = level.checked_sub(Self::BLOCK_BITS) else { return };
         vectorized!(V, {

@@ -1,4 +1,4 @@
-//! One attempt at a key: Irreducible, FieldOrdering and MatGen (specification, sections 5.1 to 5.3).
+//! One attempt at a key: the specification's Irreducible, FieldOrdering and MatGen.
 //!
 //! An attempt that fails is thrown away with its coins, so where it fails is public.
 
@@ -91,7 +91,7 @@ fn irreducible<V: Vector, const M: usize>(
     field::broadcast::<Block, M>(scalar, g, t);
     field::invert::<V, M>(scalar);
     field::multiply::<V, M>(g, scalar);
-    is_zero(flaws).declassify().then_some(()) // The attempt's failure.
+    is_zero(flaws).declassify().then_some(()) // A failed attempt is thrown away.
 }
 
 /// The permutation π that sorts the 32-bit numbers in `coins`, if they are distinct.
@@ -122,7 +122,8 @@ fn field_ordering<V: Vector, const M: usize, const B: usize>(
     network::sort::<V, B>(&mut table, 32, 0);
     let mut pi = SecretSlice::zeroed(M);
     pi.copy_from_slice(&table[32..]);
-    is_zero(network::repeats(&table[..32])).declassify().then_some(pi) // The attempt's failure.
+    let repeats = network::repeats(&table[..32]);
+    is_zero(repeats).declassify().then_some(pi) // A failed attempt is thrown away.
 }
 
 /// Puts one block of columns of the matrix (α^i/g(α)) in its place in `strip`.

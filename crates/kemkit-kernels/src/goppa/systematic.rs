@@ -89,7 +89,7 @@ impl<'a> Elimination<'a> {
                 *word ^= chosen & has_pivot;
             }
         }
-        is_zero(missing).declassify().then_some(()) // The attempt's failure.
+        is_zero(missing).declassify().then_some(()) // A failed attempt is thrown away.
     }
 
     /// Swaps each movable pivot's column into its place. Their 64 columns start at `column`.
@@ -152,7 +152,8 @@ impl Panel {
 
         let mut recipes = SecretSlice::zeroed(width);
         recipes.copy_from_slice(&candidates[..width]);
-        is_zero(missing).declassify().then_some(Self { start, recipes, entries }) // The attempt's failure.
+        let found = is_zero(missing).declassify(); // A failed attempt is thrown away.
+        found.then_some(Self { start, recipes, entries })
     }
 
     fn apply<V: Vector>(&self, strip: &mut [Row]) {

@@ -1,6 +1,6 @@
 //! A slow, literal reading of the Classic McEliece specification.
 
-/// A parameter set (section 7).
+/// A parameter set.
 pub struct Set {
     pub m: usize,
     pub n: usize,

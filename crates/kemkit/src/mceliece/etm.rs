@@ -18,4 +18,6 @@
 use super::{Params, Scheme};
 use crate::etm::Mac;
 
-super::typed::key_types!("mceliece::etm", <P: Params, M: Mac>, Scheme::etm::<P, M>(), P::EtmCiphertext);
+super::typed::key_types!(
+    "mceliece::etm", <P: Params, M: Mac>, Scheme::etm::<P, M>(), P::EtmCiphertext
+);

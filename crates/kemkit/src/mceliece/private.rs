@@ -121,7 +121,7 @@ impl PrivateKey {
     }
 }
 
-/// SeededKeyGen (specification, section 5.3): the public key, and the expanded private key.
+/// The specification's SeededKeyGen: the public key, and the expanded private key.
 fn seeded_key_gen(scheme: Scheme, seed: &[u8]) -> (PublicKey, SecretSlice<u8>) {
     let (backend, code) = (Backend::current(), scheme.code);
     let mut matrix: Arc<[u8]> = repeat_n(0, code.public_len()).collect();

@@ -1,4 +1,4 @@
-//! The public key types: the plain KEM's and encrypt-then-MAC's differ only in their parameters.
+//! The types that users see. Those of the two KEMs differ only in their parameters.
 
 /// Defines `EncapsulationKey` and `DecapsulationKey` around the untyped keys of `$scheme`.
 macro_rules! key_types {
@@ -33,7 +33,7 @@ macro_rules! key_types {
             }
 
             /// Encapsulates with one request to `rng`, of up to 512 bytes, for each attempt at an
-            /// error vector. It takes two or three on average.
+            /// error vector. It takes two to four on average.
             pub fn encapsulate_with_rng(
                 &self,
                 rng: &mut dyn RandomSource,

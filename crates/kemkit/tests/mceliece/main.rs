@@ -19,6 +19,8 @@ macro_rules! for_each_set {
 }
 
 mod conformance;
+#[cfg(feature = "hazmat")]
+mod hazmat;
 mod keys;
 mod rejection;
 mod vectors;
