@@ -31,7 +31,7 @@ pub enum Error {
     CiphertextPadding,
     /// A Classic McEliece private key's Goppa polynomial is badly encoded or has a root.
     GoppaCheck,
-    /// An expanded Classic McEliece private key is not what the seed inside it generates.
+    /// An expanded Classic McEliece private key is not what its seed generates.
     SeedCheck,
     /// An encrypt-then-MAC ciphertext has the wrong tag.
     Rejected,
@@ -71,7 +71,7 @@ impl fmt::Display for Error {
                 "the private key's Goppa polynomial has a root, or a coefficient outside the field",
             ),
             Self::SeedCheck => {
-                f.write_str("the private key is not what the seed inside it generates")
+                f.write_str("the private key is not what its seed generates")
             }
             Self::Rejected => f.write_str(
                 "the ciphertext's tag is wrong: it was altered, or made for another key",

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::str::FromStr;
 
-use super::schemes::{LongTerm, SCHEMES, Scheme};
+use super::schemes::{FAMILIES, LongTerm, Scheme};
 use crate::Error;
 
 /// A KEM with its parameters. Parse one from its name, ignoring case, `-` and `_`.
@@ -18,6 +18,8 @@ pub enum Status {
     Standard,
     /// An IETF draft, which may still change.
     Draft,
+    /// A stable specification by its designers, which is not a NIST or IETF standard.
+    Specification,
     /// A research paper's proposal.
     Research,
 }
@@ -25,19 +27,23 @@ pub enum Status {
 impl Algorithm {
     /// The algorithm of this name. Unlike parsing, it works in a `const`.
     pub const fn from_name(name: &str) -> Option<Self> {
-        let mut schemes = SCHEMES;
-        while let [scheme, rest @ ..] = schemes {
-            if same_name(scheme.name.as_bytes(), name.as_bytes()) {
-                return Some(Self(scheme));
+        let mut families = FAMILIES;
+        while let [family, others @ ..] = families {
+            let mut schemes = *family;
+            while let [scheme, rest @ ..] = schemes {
+                if same_name(scheme.name.as_bytes(), name.as_bytes()) {
+                    return Some(Self(scheme));
+                }
+                schemes = rest;
             }
-            schemes = rest;
+            families = others;
         }
         None
     }
 
     /// Every algorithm.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
-        SCHEMES.iter().map(Self)
+        FAMILIES.iter().copied().flatten().map(Self)
     }
 
     /// Its name, such as `ML-KEM-768`.
@@ -88,6 +94,12 @@ impl Algorithm {
     /// The algorithm with this [`code`](Self::code).
     pub fn from_code(code: u8) -> Option<Self> {
         Self::all().find(|algorithm| algorithm.code() == code)
+    }
+
+    /// Whether deriving the public key is so slow that a private key is stored with it.
+    #[cfg(feature = "keyfile")]
+    pub(crate) fn is_stored_as_pair(self) -> bool {
+        self.long_term().is_ok_and(|long_term| long_term.from_pair.is_some())
     }
 
     pub(crate) fn long_term(self) -> Result<&'static LongTerm, Error> {
@@ -144,6 +156,7 @@ impl fmt::Display for Status {
         f.pad(match self {
             Self::Standard => "standard",
             Self::Draft => "draft",
+            Self::Specification => "specification",
             Self::Research => "research",
         })
     }

@@ -110,8 +110,22 @@ impl DecapsulationKey {
     }
 
     /// Checks and takes a key in its algorithm's expanded form.
+    ///
+    /// Classic McEliece's lacks the public key, so this repeats key generation. A key file does not.
     pub fn from_expanded(algorithm: Algorithm, bytes: &[u8]) -> Result<Self, Error> {
         Ok(Self { algorithm, key: (algorithm.long_term()?.from_expanded)(bytes)? })
+    }
+
+    /// Takes an expanded key with its public key, and checks them without generating either.
+    #[cfg(feature = "keyfile")]
+    pub(crate) fn from_pair(
+        algorithm: Algorithm,
+        seed: Option<&[u8]>,
+        expanded: &[u8],
+        public: &[u8],
+    ) -> Option<Result<Self, Error>> {
+        let from_pair = algorithm.long_term().ok()?.from_pair?;
+        Some(from_pair(seed, expanded, public).map(|key| Self { algorithm, key }))
     }
 
     /// The key's algorithm.
@@ -134,8 +148,8 @@ impl DecapsulationKey {
         EncapsulationKey::new(self.algorithm, self.key.public())
     }
 
-    /// Recovers the secret in `ciphertext`. Only a wrong length is an error: any other bad
-    /// ciphertext gives a secret that nobody else knows.
+    /// Recovers the secret in `ciphertext`. Only a wrong length, or a padding bit in Classic
+    /// McEliece, is an error: any other bad ciphertext gives a secret that nobody else knows.
     pub fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
         self.key.decapsulate(ciphertext)
     }
@@ -172,13 +186,13 @@ impl EphemeralKey {
         EncapsulationKey::new(self.algorithm, self.key.public())
     }
 
-    /// Recovers the secret in `ciphertext`. For a bad one of the right length, ML-KEM-EtM returns
+    /// Recovers the secret in `ciphertext`. For a bad but well-formed one, ML-KEM-EtM returns
     /// [`Error::Rejected`], and the other algorithms a secret that nobody else knows.
     pub fn decapsulate(self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
         self.key.decapsulate(ciphertext)
     }
 
-    /// Like [`decapsulate`](Self::decapsulate), but no algorithm reports a bad ciphertext.
+    /// Like [`decapsulate`](Self::decapsulate), but only a malformed ciphertext is an error.
     pub fn decapsulate_implicit(self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
         self.key.decapsulate_implicit(ciphertext)
     }

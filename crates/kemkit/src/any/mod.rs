@@ -15,6 +15,8 @@
 
 mod algorithm;
 mod keys;
+#[cfg(feature = "mceliece")]
+mod mceliece;
 mod schemes;
 
 pub use algorithm::{Algorithm, Status, UnknownAlgorithm};

@@ -12,7 +12,13 @@ use crate::mlkem::{self, MlKem512, MlKem768, MlKem1024, Params};
 use crate::{Error, RandomSource, SharedSecret, xwing};
 
 /// The codes are part of the wire formats, and never change.
-pub(super) static SCHEMES: &[Scheme] = &[
+pub(super) static FAMILIES: &[&[Scheme]] = &[
+    LATTICE,
+    #[cfg(feature = "mceliece")]
+    super::mceliece::SCHEMES,
+];
+
+static LATTICE: &[Scheme] = &[
     ml_kem::<MlKem512>("ML-KEM-512", 0x01),
     ml_kem::<MlKem768>("ML-KEM-768", 0x02),
     ml_kem::<MlKem1024>("ML-KEM-1024", 0x03),
@@ -33,7 +39,8 @@ pub(super) static SCHEMES: &[Scheme] = &[
 
 type Parser<T> = fn(&[u8]) -> Result<Arc<T>, Error>;
 type Generator = fn(&mut dyn RandomSource) -> Result<Box<dyn Ephemeral>, Error>;
-type Encapsulation = Result<(Vec<u8>, SharedSecret), Error>;
+type PairParser = fn(Option<&[u8]>, &[u8], &[u8]) -> Result<Arc<dyn Reusable>, Error>;
+pub(super) type Encapsulation = Result<(Vec<u8>, SharedSecret), Error>;
 
 pub(super) struct Scheme {
     pub name: &'static str,
@@ -53,6 +60,10 @@ pub(crate) struct LongTerm {
     pub expanded_len: Option<usize>,
     pub(super) from_seed: Parser<dyn Reusable>,
     pub(super) from_expanded: Parser<dyn Reusable>,
+    /// For a scheme whose public key is slow to derive: takes a seed, if there is one, the expanded
+    /// key and the public key.
+    #[cfg_attr(not(feature = "keyfile"), expect(dead_code))]
+    pub(super) from_pair: Option<PairParser>,
 }
 
 const fn ml_kem<P: Params>(name: &'static str, code: u8) -> Scheme {
@@ -71,6 +82,7 @@ const fn ml_kem<P: Params>(name: &'static str, code: u8) -> Scheme {
             from_expanded: |bytes| {
                 Ok(Arc::new(mlkem::DecapsulationKey::<P>::from_expanded(bytes)?))
             },
+            from_pair: None,
         }),
     }
 }
@@ -88,6 +100,7 @@ const X_WING: Scheme = Scheme {
         expanded_len: None,
         from_seed: |seed| Ok(Arc::new(xwing::DecapsulationKey::from_seed(seed)?)),
         from_expanded: |_| Err(Error::NoExpandedForm),
+        from_pair: None,
     }),
 };
 

@@ -57,11 +57,12 @@ impl Error {
             Self::Foreign { .. }
             | Self::Version { .. }
             | Self::UnexpectedMessage { .. }
-            | Self::MessageLength { .. } => (MALFORMED, 0),
+            | Self::MessageLength { .. }
+            | Self::Kem(crate::Error::CiphertextPadding) => (MALFORMED, 0),
             Self::KemMismatch { ours, .. } => (OTHER_KEM, ours.code()),
             Self::StaticKemMismatch { ours, .. } => (OTHER_STATIC_KEM, code_of(ours)),
             Self::AuthMismatch { ours, .. } => (OTHER_AUTH, ours as u8),
-            Self::Kem(crate::Error::ModulusCheck) => (BAD_KEY, 0),
+            Self::Kem(crate::Error::ModulusCheck | crate::Error::PublicKeyPadding) => (BAD_KEY, 0),
             Self::Confirmation | Self::Kem(crate::Error::Rejected) => (UNCONFIRMED, 0),
             _ => return None,
         };

@@ -5,6 +5,8 @@ use alloc::vec::Vec;
 
 use der::asn1::{OctetStringRef, Utf8StringRef};
 use der::{Decode, Encode, Sequence};
+use kemkit_kernels::ct::Mask;
+use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
 use super::{Error, Form, Format, KeyFile, private};
@@ -12,7 +14,7 @@ use crate::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 
 const VERSION: u32 = 1;
 
-/// It holds a public key, or else a seed, an expanded key or both.
+/// It holds a public key, a private key, or a pair: an expanded key, its public key and a checksum.
 #[derive(Sequence)]
 struct Container<'a> {
     version: u32,
@@ -23,6 +25,14 @@ struct Container<'a> {
     seed: Option<&'a OctetStringRef>,
     #[asn1(context_specific = "2", tag_mode = "IMPLICIT", optional = "true")]
     expanded: Option<&'a OctetStringRef>,
+    #[asn1(context_specific = "3", tag_mode = "IMPLICIT", optional = "true")]
+    checksum: Option<&'a OctetStringRef>,
+}
+
+/// Only generating a pair again would find every wrong bit in it, so this stands in for that.
+fn checksum(public: &[u8], seed: Option<&[u8]>, expanded: &[u8]) -> [u8; 32] {
+    let hash = Sha256::new().chain_update(public).chain_update(seed.unwrap_or_default());
+    hash.chain_update(expanded).finalize().into()
 }
 
 pub(super) fn decode(der: &[u8], version: u32) -> Result<KeyFile, Error> {
@@ -32,29 +42,47 @@ pub(super) fn decode(der: &[u8], version: u32) -> Result<KeyFile, Error> {
     let container = Container::from_der(der).map_err(Error::malformed)?;
     let name = container.algorithm.as_str();
     let algorithm = name.parse().map_err(|_| Error::unsupported("a key of algorithm", name))?;
-    let parts = [container.public, container.seed, container.expanded];
+    let parts = [container.public, container.seed, container.expanded, container.checksum];
     match parts.map(|part| part.map(OctetStringRef::as_bytes)) {
-        [Some(public), None, None] => Ok(KeyFile::of_public(
+        [Some(public), None, None, None] => Ok(KeyFile::of_public(
             EncapsulationKey::from_bytes(algorithm, public)?,
             Format::Container,
         )),
-        [None, seed, expanded] => Ok(KeyFile::of_private(
+        [None, seed, expanded, None] => Ok(KeyFile::of_private(
             private::from_parts(algorithm, seed, expanded)?,
             Format::Container,
         )),
-        _ => Err(Error::malformed("the container has both a public and a private key")),
+        [Some(public), seed, Some(expanded), Some(stored)] => {
+            // Whether a file is accepted is public.
+            if !Mask::equal(&checksum(public, seed, expanded), stored).declassify() {
+                return Err(Error::malformed("its checksum is wrong"));
+            }
+            let key = DecapsulationKey::from_pair(algorithm, seed, expanded, public)
+                .ok_or_else(|| Error::unsupported("a stored pair of algorithm", name))??;
+            let form = if seed.is_some() { Form::Both } else { Form::Expanded };
+            Ok(KeyFile::of_private((key, form), Format::Container))
+        }
+        _ => Err(Error::malformed("a stored pair needs its public key, expanded key and checksum")),
     }
 }
 
-fn encode(algorithm: Algorithm, parts: [Option<&[u8]>; 3]) -> der::Result<Vec<u8>> {
-    let [public, seed, expanded] = parts.map(|part| part.map(OctetStringRef::new).transpose());
+fn encode(algorithm: Algorithm, parts: [Option<&[u8]>; 4]) -> der::Result<Vec<u8>> {
+    let [public, seed, expanded, checksum] =
+        parts.map(|part| part.map(OctetStringRef::new).transpose());
     let algorithm = Utf8StringRef::new(algorithm.name())?;
-    Container { version: VERSION, algorithm, public: public?, seed: seed?, expanded: expanded? }
-        .to_der()
+    Container {
+        version: VERSION,
+        algorithm,
+        public: public?,
+        seed: seed?,
+        expanded: expanded?,
+        checksum: checksum?,
+    }
+    .to_der()
 }
 
 pub(super) fn encode_public(key: &EncapsulationKey) -> der::Result<Vec<u8>> {
-    encode(key.algorithm(), [Some(key.as_bytes()), None, None])
+    encode(key.algorithm(), [Some(key.as_bytes()), None, None, None])
 }
 
 pub(super) fn encode_private(
@@ -62,6 +90,16 @@ pub(super) fn encode_private(
     form: Form,
 ) -> Result<Zeroizing<Vec<u8>>, Error> {
     let (seed, expanded) = private::to_parts(key, form)?;
-    let parts = [None, seed, expanded.as_ref().map(|bytes| &bytes[..])];
-    encode(key.algorithm(), parts).map(Zeroizing::new).map_err(Error::malformed)
+    let der = match expanded.as_ref().map(|bytes| &bytes[..]) {
+        Some(expanded) if key.algorithm().is_stored_as_pair() => {
+            let public = key.encapsulation_key();
+            let checksum = checksum(public.as_bytes(), seed, expanded);
+            encode(
+                key.algorithm(),
+                [Some(public.as_bytes()), seed, Some(expanded), Some(&checksum)],
+            )
+        }
+        expanded => encode(key.algorithm(), [None, seed, expanded, None]),
+    };
+    der.map(Zeroizing::new).map_err(Error::malformed)
 }

@@ -37,6 +37,9 @@ use crate::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 pub const MAX_LEN: usize = 16 << 20;
 
 /// What a private key file holds of its key.
+///
+/// An expanded Classic McEliece key is stored with its public key, so that opening the file does
+/// not repeat key generation. Opening its seed alone does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Form {
@@ -46,6 +49,13 @@ pub enum Form {
     Expanded,
     /// The seed and the expanded key, as OpenSSL writes by default.
     Both,
+}
+
+impl Form {
+    /// The form for a new key: the seed, or both where expanding a seed is slow (Classic McEliece).
+    pub fn default_for(algorithm: Algorithm) -> Self {
+        if algorithm.is_stored_as_pair() { Self::Both } else { Self::Seed }
+    }
 }
 
 /// The structure around a key.

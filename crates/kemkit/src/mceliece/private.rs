@@ -20,6 +20,9 @@ use crate::random::draw;
 use crate::secret::halves;
 use crate::{Error, RandomSource, SharedSecret};
 
+/// An attempt at a key fails with probability 0.71, so no seed needs this many.
+const MAX_ATTEMPTS: usize = 256;
+
 /// A private key, as its bytes and as a decoder.
 #[derive(Clone)]
 pub(crate) struct PrivateKey {
@@ -61,6 +64,42 @@ impl PrivateKey {
         let mut key = Self { scheme, decoder, expanded, z: Secret::ZERO, seed: None, public };
         let s = s_and_h(scheme, bytes).0;
         Hash::of(backend, Function::SHAKE256, &[], s).read(&mut *key.z);
+        Ok(key)
+    }
+
+    /// Takes a stored key with its public key, and checks what can be checked without generating.
+    ///
+    /// That tells parts of different keys apart. It can miss a few wrong bits in the matrix or
+    /// among the control bits, so whoever stores a pair needs a checksum too.
+    pub fn from_pair(
+        scheme: Scheme,
+        seed: Option<&[u8]>,
+        expanded: &[u8],
+        public: &[u8],
+    ) -> Result<Self, Error> {
+        let mut key = Self::from_expanded(scheme, expanded)?;
+        let public = PublicKey::from_bytes(scheme, public)?;
+        let (delta, h) = (&expanded[..Scheme::SEED_LEN], s_and_h(scheme, expanded).1);
+        let first = seed.unwrap_or(delta);
+        ensure_length!(PrivateKeyLength, first.len(), Scheme::SEED_LEN);
+        if !leads_to(scheme, first, expanded) {
+            return Err(Error::SeedCheck);
+        }
+        // Whether a key is accepted is public.
+        if !Mask::equal(h, &public.h[..h.len()]).declassify() {
+            return Err(Error::HashCheck);
+        }
+
+        // The secret is thrown away, so its coins can be public.
+        let mut coins = Hash::of(Backend::current(), Function::SHAKE256, &[], b"pairwise check");
+        let (ciphertext, sent) = public.encapsulate_to_vec(&mut |bytes: &mut [u8]| {
+            coins.read(bytes);
+        })?;
+        if key.decapsulate(&ciphertext)? != sent {
+            return Err(Error::PairwiseCheck);
+        }
+        key.seed = seed.map(secret_copy);
+        key.public = OnceBox::with_value(Box::new(public));
         Ok(key)
     }
 
@@ -148,6 +187,24 @@ fn seeded_key_gen(scheme: Scheme, seed: &[u8]) -> (PublicKey, SecretSlice<u8>) {
     let public = PublicKey::new(scheme, matrix);
     h.copy_from_slice(&public.h[..h.len()]);
     (public, expanded)
+}
+
+/// Whether one of SeededKeyGen's attempts from `seed` has the δ and the s of `expanded`.
+fn leads_to(scheme: Scheme, seed: &[u8], expanded: &[u8]) -> bool {
+    let mut delta = secret_copy(seed);
+    let mut s = SecretSlice::zeroed(scheme.code.error_len());
+    let mut coins = SecretSlice::zeroed(scheme.code.key_coins_len());
+    for _ in 0..MAX_ATTEMPTS {
+        let mut stream = Hash::new(Backend::current(), Function::SHAKE256);
+        stream.absorb_now(&[64]).absorb_now(&delta).read(&mut s);
+        // Key generation shows the number of attempts too, and the caller gets the verdict.
+        if Mask::equal(&delta, &expanded[..Scheme::SEED_LEN]).declassify() {
+            return Mask::equal(&s, s_and_h(scheme, expanded).0).declassify();
+        }
+        stream.read(&mut coins);
+        stream.read(&mut delta);
+    }
+    false
 }
 
 /// The end of an expanded key. The plain KEM's h is empty.

@@ -1,6 +1,7 @@
 //! Public keys and encapsulation, for every set and MAC at once.
 
 use alloc::sync::Arc;
+use alloc::vec::Vec;
 
 use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Secret, declassify};
@@ -72,6 +73,15 @@ impl PublicKey {
         };
         declassify(ciphertext); // It is about to be sent.
         Ok(secret)
+    }
+
+    pub fn encapsulate_to_vec(
+        &self,
+        rng: &mut dyn RandomSource,
+    ) -> Result<(Vec<u8>, SharedSecret), Error> {
+        let mut ciphertext = alloc::vec![0; self.scheme.ciphertext_len()];
+        let secret = self.encapsulate(rng, &mut ciphertext)?;
+        Ok((ciphertext, secret))
     }
 
     /// FixedWeight, with one request to `rng` for each attempt.

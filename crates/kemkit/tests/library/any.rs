@@ -4,12 +4,22 @@ use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey, EphemeralKey};
 use kemkit::{Error, RandomSource};
 use kemkit_testing::{Stream, on_each_backend};
 
-use crate::algorithm;
+use crate::{algorithm, lattice_algorithms, quick_algorithms};
 
+/// It also runs in an emulator, where Classic McEliece would take too long.
 #[test]
 fn exchanges_agree_and_have_the_listed_sizes() {
+    check_exchanges(&Vec::from_iter(lattice_algorithms()));
+}
+
+#[test]
+fn mceliece_exchanges_agree() {
+    check_exchanges(&["mceliece348864f", "mceliece460896f-EtM-CMAC"].map(algorithm));
+}
+
+fn check_exchanges(algorithms: &[Algorithm]) {
     on_each_backend(|| {
-        for algorithm in Algorithm::all() {
+        for &algorithm in algorithms {
             let key = EphemeralKey::generate(algorithm).unwrap();
             let public =
                 EncapsulationKey::from_bytes(algorithm, key.encapsulation_key().as_bytes())
@@ -38,7 +48,7 @@ fn exchanges_agree_and_have_the_listed_sizes() {
 
 #[test]
 fn wrong_lengths_are_errors_with_both_sizes() {
-    for algorithm in Algorithm::all() {
+    for algorithm in quick_algorithms() {
         let expected = algorithm.encapsulation_key_len();
         for actual in [0, expected - 1, expected + 1] {
             let key = EncapsulationKey::from_bytes(algorithm, &vec![0; actual]);
@@ -91,7 +101,7 @@ fn a_failure_of_the_generator_is_passed_on() {
             Err(Error::Randomness)
         }
     }
-    for algorithm in Algorithm::all() {
+    for algorithm in quick_algorithms() {
         assert_eq!(
             EphemeralKey::generate_with_rng(algorithm, &mut Broken).err(),
             Some(Error::Randomness)

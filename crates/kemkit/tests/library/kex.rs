@@ -7,7 +7,7 @@ use kemkit_testing::{Stream, on_each_backend};
 use sha2::{Digest, Sha256};
 use shake::{ExtendableOutput, Shake256, Update, XofReader};
 
-use crate::{algorithm, flipped};
+use crate::{algorithm, flipped, quick_algorithms};
 
 const MODES: [Auth; 4] = [Auth::None, Auth::Server, Auth::Client, Auth::All];
 const ETM: &str = "ML-KEM-EtM-512-Poly1305";
@@ -67,7 +67,7 @@ fn with_flight(
 #[test]
 fn every_kem_agrees_in_every_mode_on_a_key_of_its_own() {
     let mut keys = Vec::new();
-    for kem in Algorithm::all() {
+    for kem in quick_algorithms() {
         for auth in MODES {
             let key = flights(&ends(kem.name(), auth)).1;
             assert!(!keys.contains(&key), "{kem} {auth}");

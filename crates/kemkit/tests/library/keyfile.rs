@@ -156,6 +156,14 @@ fn stored_files_keep_opening() {
         ("ml-kem-512.pub", "ML-KEM-512", Format::Spki, None),
         ("x-wing-seed.pem", "X-Wing", Format::Pkcs8, Some(Form::Seed)),
         ("x-wing.pub", "X-Wing", Format::Spki, None),
+        ("mceliece348864f-seed.pem", "mceliece348864f", Format::Container, Some(Form::Seed)),
+        (
+            "mceliece348864f-expanded.pem",
+            "mceliece348864f",
+            Format::Container,
+            Some(Form::Expanded),
+        ),
+        ("mceliece348864f-both.pem", "mceliece348864f", Format::Container, Some(Form::Both)),
     ] {
         let read = read(fixture(file)).unwrap();
         assert_eq!(

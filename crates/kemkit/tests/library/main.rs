@@ -6,6 +6,7 @@ mod hpke;
 mod kem_traits;
 mod kex;
 mod keyfile;
+mod mceliece;
 mod mlkem;
 mod mlkem_conformance;
 mod xwing;
@@ -35,4 +36,14 @@ fn flipped(bytes: &[u8], position: usize) -> Vec<u8> {
 
 fn algorithm(name: &str) -> kemkit::any::Algorithm {
     name.parse().unwrap()
+}
+
+/// Every algorithm but Classic McEliece, whose keys are slow to make.
+fn lattice_algorithms() -> impl Iterator<Item = kemkit::any::Algorithm> {
+    kemkit::any::Algorithm::all().filter(|algorithm| !algorithm.name().starts_with("mceliece"))
+}
+
+/// Those, and the quickest Classic McEliece set with and without encrypt-then-MAC.
+fn quick_algorithms() -> impl Iterator<Item = kemkit::any::Algorithm> {
+    lattice_algorithms().chain(["mceliece348864f", "mceliece348864f-EtM-GMAC"].map(algorithm))
 }
