@@ -22,7 +22,7 @@ pub fn parse(name: &str) -> Result<Algorithm, String> {
                 "Kyber is not ML-KEM: the standard changed it, and the two do not interoperate",
                 format!("mlkem{}", if level.is_empty() { "768" } else { level }),
             ),
-            None => ("unknown algorithm", typed),
+            None => ("unknown algorithm", typed.replace("classicmceliece", "mceliece")),
         };
         match closest(&typed) {
             Some(algorithm) => format!("{problem}; did you mean {algorithm}?"),

@@ -101,7 +101,11 @@ fn keygen(algorithm: Algorithm, request: &Request) -> Result<Value> {
 }
 
 fn encaps(algorithm: Algorithm, request: &Request) -> Result<Value> {
-    let key = EncapsulationKey::from_bytes(algorithm, &request.bytes("ek")?)?;
+    let key = match (request.0.get("ek"), request.0.get("seed")) {
+        (Some(_), _) => EncapsulationKey::from_bytes(algorithm, &request.bytes("ek")?)?,
+        (None, Some(_)) => ephemeral_key(algorithm, &request.bytes("seed")?)?.encapsulation_key(),
+        (None, None) => bail!("the request needs `ek` or `seed`"),
+    };
     let coins = request.bytes("coins")?;
     let mut rng = Replay { bytes: &coins, asked: 0 };
     let result = key.encapsulate_with_rng(&mut rng);

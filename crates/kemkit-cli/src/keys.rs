@@ -67,7 +67,7 @@ impl Keygen {
             new_password(self.encrypt, self.password_file.as_deref(), "--password-file")?;
 
         let key = DecapsulationKey::generate(self.algorithm)?;
-        let private = private_pem(&key, Form::Seed, password)?;
+        let private = private_pem(&key, Form::default_for(self.algorithm), password)?;
         let public = keyfile::write_public(&key.encapsulation_key())?;
         let private = Staged::new(&self.output, private.as_bytes(), Access::Owner, self.force)?;
         let Some(public_path) = public_path else { return private.commit() };

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::Args;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use kemkit::Error;
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey, EphemeralKey};
 use serde_json::{Value, json};
@@ -12,10 +13,19 @@ use serde_json::{Value, json};
 use crate::algorithms::letters;
 use crate::{output, usage};
 
-/// All rows take turns this often, so that a busy moment slows them alike.
-const TURNS: usize = 201;
-/// Calls in one turn, each with another key.
+/// All cells take turns this often, so that a busy moment slows them alike.
+const TURNS: u32 = 201;
+/// A cell sits a turn out if it is ahead of its share of the time, except once in this many.
+const TURNS_PER_PASS: u32 = 67;
+/// The time that the cells share, and the most that one gets.
+const BUDGET: Duration = Duration::from_secs(20);
+const MAX_SHARE: Duration = Duration::from_secs(1);
+/// Calls in one turn, each with another key unless the keys are large.
 const CALLS: usize = 16;
+/// A public key of more bytes than this takes milliseconds to make.
+const LARGE_KEY: usize = 100_000;
+/// A run that is over sooner shows no progress.
+const QUIET: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy)]
 enum Operation {
@@ -55,9 +65,9 @@ impl Speed {
         }
         let chosen = Algorithm::all()
             .filter(|&a| self.filters.is_empty() || self.filters.iter().any(|f| matches(a, f)));
-        let subjects = chosen.map(Subject::new).collect::<Result<Vec<_>, _>>()?;
-        let medians = median_nanoseconds(&subjects)?;
-        let rows = subjects.iter().map(|subject| subject.algorithm.name()).zip(medians);
+        let chosen = Vec::from_iter(chosen);
+        let rows =
+            chosen.iter().map(|algorithm| algorithm.name()).zip(median_nanoseconds(&chosen)?);
 
         if self.json {
             let results = rows.flat_map(|(name, medians)| {
@@ -79,22 +89,52 @@ impl Speed {
     }
 }
 
-fn median_nanoseconds(subjects: &[Subject]) -> Result<Vec<[u64; 5]>, Error> {
-    let mut samples = vec![[const { Vec::new() }; 5]; subjects.len()];
-    for _ in 0..TURNS {
-        for (subject, samples) in subjects.iter().zip(&mut samples) {
-            for (&(operation, _), samples) in OPERATIONS.iter().zip(samples) {
-                // The first pass brings the code and the keys back into the caches.
-                subject.time(operation)?;
-                samples.push(subject.time(operation)?);
+/// The samples of one operation of one algorithm.
+#[derive(Default)]
+struct Cell {
+    samples: Vec<Duration>,
+    spent: Duration,
+}
+
+fn median_nanoseconds(algorithms: &[Algorithm]) -> Result<Vec<[u64; 5]>> {
+    // Making keys, and a turn that no cell sits out, each count for as much as a pass's other turns.
+    let (heavy, passes) = (TURNS_PER_PASS - 1, TURNS / TURNS_PER_PASS);
+    let steps = algorithms.len() as u64 * u64::from(heavy * (1 + 2 * passes));
+    let bar = ProgressBar::with_draw_target(Some(steps), ProgressDrawTarget::hidden())
+        .with_style(ProgressStyle::with_template("timing {wide_bar} {percent:>3}% {elapsed}")?)
+        .with_finish(ProgressFinish::AndClear);
+    let advance = |steps: u32| {
+        if bar.is_hidden() && bar.elapsed() > QUIET {
+            // This target draws only on a terminal.
+            bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        bar.inc(steps.into());
+    };
+
+    let mut rows = Vec::new();
+    for &algorithm in algorithms {
+        rows.push((Subject::new(algorithm)?, <[Cell; 5]>::default()));
+        advance(heavy);
+    }
+    let share = MAX_SHARE.min(BUDGET / (rows.len() * OPERATIONS.len()) as u32);
+    for turn in 0..TURNS {
+        let is_for_all = turn % TURNS_PER_PASS == 0;
+        for (subject, cells) in &mut rows {
+            for (&(operation, _), cell) in OPERATIONS.iter().zip(cells) {
+                if is_for_all || cell.spent < share * turn / TURNS {
+                    let start = Instant::now();
+                    cell.samples.push(subject.sample(operation)?);
+                    cell.spent += start.elapsed();
+                }
             }
+            advance(if is_for_all { heavy } else { 1 });
         }
     }
-    let median = |mut samples: Vec<Duration>| {
+    let median = |Cell { mut samples, .. }| {
         samples.sort();
-        samples[TURNS / 2].as_nanos() as u64 / CALLS as u64
+        samples[samples.len() / 2].as_nanos() as u64
     };
-    Ok(samples.into_iter().map(|row| row.map(median)).collect())
+    Ok(rows.into_iter().map(|(_, cells)| cells.map(median)).collect())
 }
 
 /// An algorithm, and the inputs to time it on.
@@ -119,7 +159,7 @@ fn timed<T, R>(
 impl Subject {
     fn new(algorithm: Algorithm) -> Result<Self, Error> {
         let mut subject = Self { algorithm, prepared: Vec::new(), reusable: Vec::new() };
-        for _ in 0..CALLS {
+        for _ in 0..if subject.has_large_keys() { 1 } else { CALLS } {
             if algorithm.is_single_use() {
                 subject
                     .prepared
@@ -134,8 +174,27 @@ impl Subject {
         Ok(subject)
     }
 
-    /// The time for [`CALLS`] calls.
-    fn time(&self, operation: Operation) -> Result<Duration, Error> {
+    fn has_large_keys(&self) -> bool {
+        self.algorithm.encapsulation_key_len() > LARGE_KEY
+    }
+
+    /// The time of one call.
+    fn sample(&self, operation: Operation) -> Result<Duration, Error> {
+        let calls = match operation {
+            // One call is long enough to time, and too long for the caches to matter.
+            Operation::Keygen | Operation::Exchange if self.has_large_keys() => {
+                return self.time(operation, 1);
+            }
+            Operation::Encaps if self.has_large_keys() => 2,
+            _ => CALLS,
+        };
+        // The first pass brings the code and the keys back into the caches.
+        self.time(operation, calls)?;
+        Ok(self.time(operation, calls)? / calls as u32)
+    }
+
+    fn time(&self, operation: Operation, calls: usize) -> Result<Duration, Error> {
+        let prepared = self.prepared.iter().cycle().take(calls);
         let keygen = || {
             let key = EphemeralKey::generate(self.algorithm)?;
             Ok((key.encapsulation_key(), key))
@@ -147,17 +206,19 @@ impl Subject {
         let decaps_once = |(key, ciphertext): (EphemeralKey, Vec<u8>)| key.decapsulate(&ciphertext);
 
         match operation {
-            Operation::Keygen => timed(0..CALLS, |_| keygen()),
-            Operation::Encaps => timed(&self.prepared, encaps),
-            Operation::EncapsPrepared => timed(&self.prepared, EncapsulationKey::encapsulate),
+            Operation::Keygen => timed(0..calls, |_| keygen()),
+            Operation::Encaps => timed(prepared, encaps),
+            Operation::EncapsPrepared => timed(prepared, EncapsulationKey::encapsulate),
             Operation::Decaps if self.algorithm.is_single_use() => {
-                let fresh: Result<Vec<_>, _> = (0..CALLS).map(|_| keygen_and_encaps()).collect();
+                let fresh: Result<Vec<_>, _> = (0..calls).map(|_| keygen_and_encaps()).collect();
                 timed(fresh?, decaps_once)
             }
             Operation::Decaps => {
-                timed(&self.reusable, |(key, ciphertext)| key.decapsulate(ciphertext))
+                timed(self.reusable.iter().cycle().take(calls), |(key, ciphertext)| {
+                    key.decapsulate(ciphertext)
+                })
             }
-            Operation::Exchange => timed(0..CALLS, |_| decaps_once(keygen_and_encaps()?)),
+            Operation::Exchange => timed(0..calls, |_| decaps_once(keygen_and_encaps()?)),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::net::{TcpStream, ToSocketAddrs};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use kemkit::any::{DecapsulationKey, EncapsulationKey};
@@ -13,6 +13,7 @@ use super::report::{self, Round, Row};
 use super::{Credentials, Endpoint};
 
 const DEFAULT_ROUNDS: u32 = 100;
+const PATIENCE: Duration = Duration::from_secs(5);
 
 pub fn run(endpoint: &Endpoint) -> Result<()> {
     let (options, address) = (&endpoint.options, &endpoint.address);
@@ -29,14 +30,15 @@ pub fn run(endpoint: &Endpoint) -> Result<()> {
         ));
     }
 
-    let rounds = options.rounds.unwrap_or(DEFAULT_ROUNDS);
     let mut connection =
         connect(endpoint).with_context(|| format!("cannot connect to {address}"))?;
+    let rounds = options.rounds(DEFAULT_ROUNDS, PATIENCE);
     if let Err(error) = converse(&mut connection, &mut contenders, rounds) {
         connection.abort(&error);
         return Err(error.context(format!("the exchange with {address} failed")));
     }
-    let rows = contenders.into_iter().map(|(_, row)| row).collect();
+    let rows = Vec::from_iter(contenders.into_iter().map(|(_, row)| row));
+    let rounds = report::rounds(&rows);
     report::print(
         rows,
         &format!("Key exchange with {address}: {rounds} rounds a row"),
@@ -55,9 +57,9 @@ fn connect(endpoint: &Endpoint) -> io::Result<Connection> {
 fn converse(
     connection: &mut Connection,
     contenders: &mut [(Client, Row)],
-    rounds: u32,
+    rounds: impl Iterator<Item = u32>,
 ) -> Result<()> {
-    for _ in 0..rounds {
+    for _ in rounds {
         for (client, row) in &mut *contenders {
             row.record(exchange(connection, client)?);
         }

@@ -1,6 +1,6 @@
 //! Whole messages over a socket, each within a deadline.
 
-use std::io::{self, BufReader, ErrorKind, Read, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::net::{Shutdown, TcpStream};
 use std::time::{Duration, Instant};
 
@@ -65,14 +65,14 @@ impl Connection {
             if wanted == 0 {
                 return Ok(Some(message));
             }
-            message.resize(have + wanted, 0);
             let progress = || format!("expected {} bytes, got {have}", have + wanted);
-            let count = match self.reader.read(&mut message[have..]) {
-                Ok(0) if have == 0 => return Ok(None),
-                Ok(0) => bail!("the {what} is truncated: {}", progress()),
-                Ok(count) => count,
+            // The message grows as bytes arrive, since a mere header can announce over a megabyte.
+            match self.reader.fill_buf() {
+                Ok([]) if have == 0 => return Ok(None),
+                Ok([]) => bail!("the {what} is truncated: {}", progress()),
+                Ok(arrived) => message.extend(&arrived[..arrived.len().min(wanted)]),
                 Err(error) => match error.kind() {
-                    ErrorKind::Interrupted => 0,
+                    ErrorKind::Interrupted => {}
                     ErrorKind::WouldBlock | ErrorKind::TimedOut => {
                         bail!(
                             "timed out after {} s waiting for the {what}: {}",
@@ -82,8 +82,8 @@ impl Connection {
                     }
                     _ => bail!("the connection failed while waiting for the {what}: {error}"),
                 },
-            };
-            message.truncate(have + count);
+            }
+            self.reader.consume(message.len() - have);
         }
     }
 

@@ -15,10 +15,10 @@ use super::report::{self, Round, Row};
 use super::{MODES, Options};
 
 const DEFAULT_ROUNDS: u32 = 5000;
+const PATIENCE: Duration = Duration::from_secs(1);
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 pub fn run(options: &Options, backend: &str) -> Result<()> {
-    let rounds = options.rounds.unwrap_or(DEFAULT_ROUNDS);
     let sockets = connected_pair().context("cannot connect over loopback")?;
     let mut rows = Vec::new();
     for auth in options.auth.map_or(MODES.to_vec(), |auth| vec![auth]) {
@@ -29,13 +29,14 @@ pub fn run(options: &Options, backend: &str) -> Result<()> {
             contenders.push((ends(kem, static_kem, auth)?, row));
         }
         // The KEMs take turns, so that a busy moment slows them alike.
-        for _ in 0..rounds {
+        for _ in options.rounds(DEFAULT_ROUNDS, PATIENCE) {
             for ((client, server), row) in &mut contenders {
                 row.record(exchange(client, server, &sockets)?);
             }
         }
         rows.extend(contenders.into_iter().map(|(_, row)| row));
     }
+    let rounds = report::rounds(&rows);
     let title =
         format!("Key exchange over loopback TCP: {rounds} rounds a row, on the {backend} back end");
     report::print(rows, &title, options.json)

@@ -7,7 +7,7 @@ mod report;
 mod serve;
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -20,6 +20,7 @@ use crate::{algorithms, files, usage};
 
 const MODES: [Auth; 4] = [Auth::None, Auth::Server, Auth::Client, Auth::All];
 const MAX_ROUNDS: i64 = 10_000_000;
+const MIN_DEFAULT_ROUNDS: u32 = 3;
 const UNAUTHENTICATED: &str = "Auth mode none stops no man in the middle.";
 
 #[derive(Args)]
@@ -49,7 +50,8 @@ struct Options {
         value_parser = algorithms::parse
     )]
     kems: Vec<Algorithm>,
-    /// The KEM for long-term keys [default: that of the key files, or the same KEM without EtM]
+    /// The KEM for long-term keys [default: that of the key files, or the same KEM, with ML-KEM
+    /// for ML-KEM-EtM]
     #[arg(long, value_name = "ALG", value_parser = parse_static_kem)]
     static_kem: Option<Algorithm>,
     /// Who proves who they are [default: every mode, or for one end the mode that its keys imply]
@@ -61,12 +63,23 @@ struct Options {
     )]
     auth: Option<Auth>,
     /// Exchanges per row; a server answers as many as the client makes [default: 5000 on loopback,
-    /// 100 for connect]
+    /// 100 for connect, fewer if they are slow]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_ROUNDS))]
     rounds: Option<u32>,
     /// Print JSON
     #[arg(long)]
     json: bool,
+}
+
+impl Options {
+    /// One item for each round of all the KEMs. Without `--rounds` there are `default` of them,
+    /// or as many as start within `patience` for each KEM.
+    fn rounds(&self, default: u32, patience: Duration) -> impl Iterator<Item = u32> {
+        let (start, patience) = (Instant::now(), patience * self.kems.len() as u32);
+        let at_least = self.rounds.unwrap_or(MIN_DEFAULT_ROUNDS);
+        (0..self.rounds.unwrap_or(default))
+            .take_while(move |&round| round < at_least || start.elapsed() < patience)
+    }
 }
 
 fn parse_static_kem(name: &str) -> Result<Algorithm, String> {

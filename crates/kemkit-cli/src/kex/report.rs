@@ -48,6 +48,13 @@ impl Row {
     }
 }
 
+/// How many rounds the rows have, as a number or a range.
+pub fn rounds(rows: &[Row]) -> String {
+    let counts = || rows.iter().map(|row| row.microseconds.len());
+    let (least, most) = (counts().min().unwrap_or(0), counts().max().unwrap_or(0));
+    if least == most { most.to_string() } else { format!("{least} to {most}") }
+}
+
 pub fn print(mut rows: Vec<Row>, title: &str, as_json: bool) -> Result<()> {
     rows.iter_mut().for_each(|row| row.microseconds.sort_by(f64::total_cmp));
     let is_unauthenticated = rows.iter().any(|row| row.auth == Auth::None);

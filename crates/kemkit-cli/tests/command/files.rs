@@ -29,6 +29,23 @@ fn the_default_key_is_x_wing() {
 }
 
 #[test]
+fn a_mceliece_key_is_stored_to_open_fast_and_converts_to_its_seed() {
+    let folder = Folder::new();
+    folder.succeed("keygen -a mceliece348864f -o key");
+    assert_eq!(folder.json("inspect key --json")["form"], "both");
+    let sent = folder.succeed("encaps key.pub -o ct");
+    for form in ["seed", "expanded"] {
+        folder.succeed(&format!("convert key --form {form} -o {form}"));
+    }
+    for file in ["key", "seed", "expanded"] {
+        assert_eq!(folder.succeed(&format!("decaps {file} ct")), sent);
+        assert_eq!(folder.succeed(&format!("pubkey {file}")).as_bytes(), folder.read("key.pub"));
+    }
+    assert!(folder.read("seed").len() < 200);
+    folder.fail("keygen -a Classic-McEliece-460896f -o new", 2, "did you mean mceliece460896f?");
+}
+
+#[test]
 fn inspect_gives_both_halves_one_fingerprint() {
     let folder = folder_with_key();
     let (private, public) =

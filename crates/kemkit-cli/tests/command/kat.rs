@@ -49,6 +49,11 @@ fn ml_kem_etm() {
 }
 
 #[test]
+fn mceliece_etm() {
+    check("mceliece-etm.jsonl", 84);
+}
+
+#[test]
 fn a_bad_request_gets_its_cause_and_the_next_is_answered() {
     let keygen = |alg: &str, seed: &str| {
         json!({"op": "keygen", "alg": alg, "seed": seed}).to_string().into_bytes()
@@ -68,6 +73,7 @@ fn a_bad_request_gets_its_cause_and_the_next_is_answered() {
                 .into(),
             "expected 32 bytes, got 1",
         ),
+        (json!({"op": "encaps", "alg": "ML-KEM-512"}).to_string().into(), "`ek` or `seed`"),
         (
             json!({"op": "decaps", "alg": "ML-KEM-512", "ct": ""}).to_string().into(),
             "`seed` or `dk`",

@@ -83,6 +83,25 @@ fn the_default_table_has_both_kems_in_every_mode() {
 }
 
 #[test]
+fn a_slow_kem_gets_fewer_rounds_unless_they_are_asked_for() {
+    let (folder, kex) = (Folder::new(), "kex --kem mceliece348864f --auth all --json");
+    let row = &folder.json(kex)[0];
+    assert!((3..5000).contains(&row["rounds"].as_u64().unwrap()));
+    assert!(row["static_kem"] == "mceliece348864f" && row["client_bytes"] == 261_120 + 96 + 40);
+    assert_eq!(folder.json(&format!("{kex} --rounds 2"))[0]["rounds"], 2);
+}
+
+#[test]
+fn two_processes_agree_with_mceliece_in_both_roles() {
+    let (folder, kem) = (Folder::new(), "mceliece348864f-EtM-CMAC");
+    folder.succeed(&format!("keygen -a {kem} -o server"));
+    let mut server = Server::start(&folder, &format!("--key server --kem {kem}"));
+    let connect = format!("kex connect {} --peer server.pub --kem {kem}", server.address);
+    assert_eq!(folder.json(&format!("{connect} --rounds 2 --json"))[0]["static_kem"], kem);
+    server.logs("keys agreed: 2");
+}
+
+#[test]
 fn wrong_flags_are_explained() {
     let folder = Folder::new();
     folder.fail("kex --static-kem ML-KEM-EtM-768-GMAC", 2, "recover a key that is reused");

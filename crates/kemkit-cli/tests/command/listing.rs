@@ -10,6 +10,7 @@ fn list_gives_sizes_and_standing() {
     for entry in [
         json!({"name": "ML-KEM-768", "ek": 1184, "ct": 1088, "ss": 32, "status": "standard"}),
         json!({"name": "ML-KEM-EtM-1024-CMAC", "ek": 1568, "ct": 1584, "ss": 32, "status": "research"}),
+        json!({"name": "mceliece6960119f", "ek": 1047319, "ct": 194, "ss": 32, "status": "specification"}),
     ] {
         assert!(list.as_array().unwrap().contains(&entry), "{entry}");
     }
@@ -29,6 +30,15 @@ fn speed_times_every_operation_of_what_the_filter_matches() {
     );
     assert_eq!(report["backend"], kemkit::backend().unwrap());
     folder.fail("speed rsa", 2, "no algorithm's name contains 'rsa'");
+}
+
+#[test]
+fn speed_times_a_slow_algorithm_and_draws_nothing_into_a_pipe() {
+    let output = Folder::new().command("speed 348864f-etm-gmac --json").output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    let results = report["results"].as_array().unwrap();
+    assert_eq!(results.iter().filter(|row| row["ns"].as_u64() > Some(0)).count(), 5);
 }
 
 #[test]
