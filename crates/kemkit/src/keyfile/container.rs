@@ -30,9 +30,9 @@ struct Container<'a> {
 }
 
 /// Only generating a pair again would find every wrong bit in it, so this stands in for that.
-fn checksum(public: &[u8], seed: Option<&[u8]>, expanded: &[u8]) -> [u8; 32] {
-    let hash = Sha256::new().chain_update(public).chain_update(seed.unwrap_or_default());
-    hash.chain_update(expanded).finalize().into()
+fn checksum(name: &str, public: &[u8], seed: Option<&[u8]>, expanded: &[u8]) -> [u8; 32] {
+    let hash = Sha256::new().chain_update(name).chain_update(public);
+    hash.chain_update(seed.unwrap_or_default()).chain_update(expanded).finalize().into()
 }
 
 pub(super) fn decode(der: &[u8], version: u32) -> Result<KeyFile, Error> {
@@ -54,7 +54,7 @@ pub(super) fn decode(der: &[u8], version: u32) -> Result<KeyFile, Error> {
         )),
         [Some(public), seed, Some(expanded), Some(stored)] => {
             // Whether a file is accepted is public.
-            if !Mask::equal(&checksum(public, seed, expanded), stored).declassify() {
+            if !Mask::equal(&checksum(name, public, seed, expanded), stored).declassify() {
                 return Err(Error::malformed("its checksum is wrong"));
             }
             let key = DecapsulationKey::from_pair(algorithm, seed, expanded, public)
@@ -93,7 +93,7 @@ pub(super) fn encode_private(
     let der = match expanded.as_ref().map(|bytes| &bytes[..]) {
         Some(expanded) if key.algorithm().is_stored_as_pair() => {
             let public = key.encapsulation_key();
-            let checksum = checksum(public.as_bytes(), seed, expanded);
+            let checksum = checksum(key.algorithm().name(), public.as_bytes(), seed, expanded);
             encode(
                 key.algorithm(),
                 [Some(public.as_bytes()), seed, Some(expanded), Some(&checksum)],

@@ -27,7 +27,7 @@ fn pair(name: &str, public: &[u8], seed: &[u8], expanded: &[u8]) -> Vec<u8> {
         let long_form = if value.len() < 128 { vec![] } else { vec![0x80 + len.len() as u8] };
         [&[tag][..], &long_form, len, value].concat()
     };
-    let checksum = Sha256::digest([public, seed, expanded].concat());
+    let checksum = Sha256::digest([name.as_bytes(), public, seed, expanded].concat());
     let fields: [(u8, &[u8]); 6] = [
         (0x02, &[1]),
         (0x0c, name.as_bytes()),
