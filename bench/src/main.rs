@@ -5,6 +5,7 @@ mod floor;
 mod kemtls;
 mod kernels;
 mod latency;
+mod mceliece;
 mod mlkem;
 mod paper;
 mod results;
@@ -20,6 +21,7 @@ const USAGE: &str = "usage: bench [SUITE]... [--native] [--chart FILE]
 
   mlkem      ML-KEM and ML-KEM-EtM beside the peers (the default)
   xwing      X-Wing beside the peers
+  mceliece   Classic McEliece and McEliece-EtM beside the peers
   tls        rustls handshakes, with our groups and with its own
   kemtls     KEMTLS beside stock rustls, and through a delaying relay
   paper      the tables of the encrypt-then-MAC paper
@@ -61,7 +63,9 @@ fn main() -> ExitCode {
         match argument.as_str() {
             "--native" => native = true,
             "--chart" if let Some(path) = arguments.next() => chart = Some(path),
-            "mlkem" | "xwing" | "tls" | "kemtls" | "paper" | "kernels" => suites.push(argument),
+            "mlkem" | "xwing" | "mceliece" | "tls" | "kemtls" | "paper" | "kernels" => {
+                suites.push(argument)
+            }
             _ => {
                 eprintln!("{USAGE}");
                 return ExitCode::from(2);
@@ -96,6 +100,7 @@ fn main() -> ExitCode {
                 peer_cases("peers", "xwing", native).into_iter().chain(xwing::cases()),
                 201,
             )),
+            "mceliece" => mceliece::run(peer_cases("mceliece-peers", "", native)),
             "tls" => {
                 // Both sides of this comparison are in one program, so neither is built native.
                 let results = Results::measure(peer_cases("tls", "groups", false), 301);

@@ -66,6 +66,14 @@ impl Results {
         self.fastest(scheme, operation, true).1
     }
 
+    pub fn of(&self, scheme: &str, operation: &str, implementation: &str) -> f64 {
+        let row = self.0.iter().find(|(case, _)| {
+            [&case.scheme, &case.operation, &case.implementation]
+                == [scheme, operation, implementation]
+        });
+        row.expect("no such case").1
+    }
+
     /// Our `operation` against the sum of the fastest peer's time for each of `theirs`.
     pub fn compare(&self, scheme: &str, operation: &str, theirs: &[&str]) -> Comparison {
         let best: Vec<_> =
