@@ -8,6 +8,7 @@ use std::hint::black_box;
 
 use kemkit::any::{Algorithm, DecapsulationKey, EphemeralKey};
 use kemkit::kex::{Auth, Client, Server};
+use kemkit::mceliece::{self, McEliece348864f, McEliece6960119f};
 use kemkit::mlkem::{MlKem512, MlKem768, MlKem1024, Params};
 use kemkit::{OsRandom, RandomSource, SharedSecret, etm, mlkem};
 use kemkit_kernels::ct::{declassify, memcheck::classify};
@@ -70,6 +71,26 @@ fn batches<P: Params>() -> Result {
     Ok(etm::EncapsulationKey::encapsulate_batch_with_rng(&publics, &mut results, &mut Secrets)?)
 }
 
+/// Classic McEliece, plain and under encrypt-then-MAC. They share a key, which is slow to make.
+fn goppa<P: mceliece::Params, M: etm::Mac>() -> Result {
+    let etm_key = mceliece::etm::DecapsulationKey::<P, M>::generate_with_rng(&mut Secrets)?;
+    let (etm_public, mut expanded) = (etm_key.encapsulation_key()?, etm_key.to_expanded());
+    classify(&mut expanded);
+    let key = mceliece::DecapsulationKey::<P>::from_expanded(&expanded[..expanded.len() - 32])?;
+    let public = mceliece::EncapsulationKey::<P>::from_bytes(etm_public.as_bytes())?;
+
+    for is_valid in [true, false] {
+        let (mut ciphertext, sent) = public.encapsulate_with_rng(&mut Secrets)?;
+        ciphertext.as_mut()[0] ^= u8::from(!is_valid);
+        assert_eq!(key.decapsulate(ciphertext.as_ref())? == sent, is_valid);
+
+        let (mut ciphertext, sent) = etm_public.encapsulate_with_rng(&mut Secrets)?;
+        ciphertext.as_mut()[0] ^= u8::from(!is_valid);
+        assert_eq!(etm_key.decapsulate(ciphertext.as_ref())? == sent, is_valid);
+    }
+    Ok(())
+}
+
 fn key_exchange(kem: Algorithm) -> Result {
     let key = || DecapsulationKey::generate_with_rng(kem.long_term_companion(), &mut Secrets);
     let (client_key, server_key) = (key()?, key()?);
@@ -119,7 +140,8 @@ fn main() -> Result {
     if let [_, kind, algorithm] = &Vec::from_iter(std::env::args())[..] {
         return control(kind, algorithm.parse()?);
     }
-    for algorithm in Algorithm::all() {
+    let lattice = Algorithm::all().filter(|algorithm| !algorithm.name().starts_with("mceliece"));
+    for algorithm in lattice.clone() {
         ephemeral_exchanges(algorithm)?;
         if !algorithm.is_single_use() {
             export_and_import(algorithm)?;
@@ -131,6 +153,9 @@ fn main() -> Result {
     key_exchange("ML-KEM-768".parse()?)?;
     key_exchange("X-Wing".parse()?)?;
     key_exchange("ML-KEM-EtM-768-Poly1305".parse()?)?;
-    println!("{} algorithms on {backend}", Algorithm::all().count());
+    goppa::<McEliece348864f, etm::Poly1305>()?;
+    goppa::<McEliece6960119f, etm::Kmac256>()?;
+    export_and_import("mceliece348864f".parse()?)?;
+    println!("{} algorithms and two Classic McEliece sets on {backend}", lattice.count());
     Ok(())
 }
