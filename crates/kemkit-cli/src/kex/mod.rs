@@ -16,7 +16,7 @@ use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 use kemkit::kex::Auth;
 
 use crate::key_input::KeyInput;
-use crate::{algorithms, files, usage};
+use crate::{address, algorithms, files, usage};
 
 const MODES: [Auth; 4] = [Auth::None, Auth::Server, Auth::Client, Auth::All];
 const MAX_ROUNDS: i64 = 10_000_000;
@@ -97,7 +97,7 @@ fn parse_static_kem(name: &str) -> Result<Algorithm, String> {
 #[derive(Args)]
 struct Endpoint {
     /// HOST:PORT, or a bare port on loopback
-    #[arg(value_name = "ADDR", value_parser = parse_address)]
+    #[arg(value_name = "ADDR", value_parser = address::parse)]
     address: String,
     #[command(flatten)]
     options: Options,
@@ -113,14 +113,6 @@ struct Endpoint {
     /// Give up on a peer that takes longer than this over one message
     #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = value_parser!(u32).range(1..))]
     timeout: u32,
-}
-
-fn parse_address(text: &str) -> Result<String, &'static str> {
-    let (host, port) = text.rsplit_once(':').unwrap_or(("127.0.0.1", text));
-    match port.parse::<u16>() {
-        Ok(port) if !host.is_empty() => Ok(format!("{host}:{port}")),
-        _ => Err("expected HOST:PORT, or a port from 0 to 65535"),
-    }
 }
 
 /// One end's mode and long-term keys.

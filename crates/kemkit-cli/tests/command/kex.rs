@@ -1,46 +1,15 @@
 //! `kex`, `kex serve` and `kex connect`, on loopback.
 
-use std::io::{BufRead, BufReader, Lines, Read, Write};
+use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
-use std::process::{Child, ChildStderr, Stdio};
 
 use kemkit::kex::{self, Auth, Client};
 use serde_json::json;
 
-use crate::Folder;
+use crate::{Daemon, Folder};
 
-/// A running `kex serve`, which is killed on drop.
-struct Server {
-    process: Child,
-    log: Lines<BufReader<ChildStderr>>,
-    address: String,
-}
-
-impl Server {
-    fn start(folder: &Folder, flags: &str) -> Self {
-        let mut process =
-            folder.command(&format!("kex serve 0 {flags}")).stderr(Stdio::piped()).spawn().unwrap();
-        let mut log = BufReader::new(process.stderr.take().unwrap()).lines();
-        let address = log.next().unwrap().unwrap().split(' ').nth(2).unwrap().to_owned();
-        Self { process, log, address }
-    }
-
-    /// Checks the log line of the next connection to end.
-    fn logs(&mut self, text: &str) {
-        let line = self
-            .log
-            .by_ref()
-            .map(Result::unwrap)
-            .find(|line| line.contains("keys agreed"))
-            .unwrap();
-        assert!(line.contains(text), "expected `{text}` in: {line}");
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.process.kill().and_then(|()| self.process.wait()).unwrap();
-    }
+fn serve(folder: &Folder, flags: &str) -> Daemon {
+    Daemon::start(folder, &format!("kex serve 0 {flags}"))
 }
 
 fn hello() -> Vec<u8> {
@@ -95,7 +64,7 @@ fn a_slow_kem_gets_fewer_rounds_unless_they_are_asked_for() {
 fn two_processes_agree_with_mceliece_in_both_roles() {
     let (folder, kem) = (Folder::new(), "mceliece348864f-EtM-CMAC");
     folder.succeed(&format!("keygen -a {kem} -o server"));
-    let mut server = Server::start(&folder, &format!("--key server --kem {kem}"));
+    let mut server = serve(&folder, &format!("--key server --kem {kem}"));
     let connect = format!("kex connect {} --peer server.pub --kem {kem}", server.address);
     assert_eq!(folder.json(&format!("{connect} --rounds 2 --json"))[0]["static_kem"], kem);
     server.logs("keys agreed: 2");
@@ -117,7 +86,7 @@ fn two_processes_agree_and_both_name_what_differs() {
     for name in ["server", "client", "stranger"] {
         folder.succeed(&format!("keygen -a ML-KEM-768 -o {name}"));
     }
-    let mut server = Server::start(&folder, "--key server --peer client.pub");
+    let mut server = serve(&folder, "--key server --peer client.pub");
     let connect = format!("kex connect {} --rounds 5", server.address);
     for (flags, client_says, server_says) in [
         ("--key stranger --peer server.pub", "key confirmation failed", "key confirmation failed"),
@@ -144,7 +113,7 @@ fn two_processes_agree_and_both_name_what_differs() {
 #[test]
 fn the_server_outlives_bad_clients_and_serves_beside_a_stalled_one() {
     let folder = Folder::new();
-    let mut server = Server::start(&folder, "--timeout 600");
+    let mut server = serve(&folder, "--timeout 600");
     let _stalled = TcpStream::connect(&server.address).unwrap();
 
     let oversized = [&hello()[..8], &[0xff; 4]].concat();
@@ -168,7 +137,7 @@ fn the_server_outlives_bad_clients_and_serves_beside_a_stalled_one() {
 #[test]
 fn a_stalled_peer_is_timed_out_by_either_end() {
     let folder = Folder::new();
-    let mut server = Server::start(&folder, "--timeout 1");
+    let mut server = serve(&folder, "--timeout 1");
     let mut stalled = TcpStream::connect(&server.address).unwrap();
     stalled.write_all(&hello()[..100]).unwrap();
     server.logs("timed out after 1 s waiting for the hello");

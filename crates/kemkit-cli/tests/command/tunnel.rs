@@ -97,6 +97,20 @@ fn data_flows_both_ways_past_a_half_close_and_each_end_logs_its_peer() {
 }
 
 #[test]
+fn a_server_may_have_a_mceliece_key() {
+    let (folder, service) = (Folder::new(), Service::start());
+    folder.succeed("keygen -a mceliece348864f -o server");
+    let server = serve(&folder, &service, "--key server");
+    let client = connect(&folder, &server.address, "--peer server.pub");
+    echo_and_close(&open(&client).unwrap(), b"data");
+    folder.fail(
+        "tunnel connect --listen 0 --to 1 --peer server.pub --key server",
+        1,
+        "has 261120 bytes",
+    );
+}
+
+#[test]
 fn certificates_carry_a_client_over_a_change_of_key() {
     let (folder, service) = (folder_with_keys(), Service::start());
     folder.succeed("cert ca --name Example -o ca");

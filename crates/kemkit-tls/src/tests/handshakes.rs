@@ -228,6 +228,37 @@ fn settings_that_do_not_meet_are_named() {
 }
 
 #[test]
+fn a_mceliece_key_is_only_ever_pre_distributed() {
+    for name in ["mceliece348864f", "mceliece348864f-EtM-Poly1305"] {
+        let (large, mut setup) = (key(name, "server"), Setup::new((PreDistributed, true)));
+        (setup.client.server_key, setup.client.trust) =
+            (Some(large.encapsulation_key()), Trust::default());
+        setup.server.identities = vec![Identity::new(large.clone())];
+        let mut pair = setup.start();
+        assert!(pair.settle().iter().all(|flight| flight.len() < 2000));
+        pair.assert_connected();
+
+        let mut stale = setup.clone();
+        stale.client.server_key = Some(key(name, "retired").encapsulation_key());
+        assert_refused(&stale, 1, Error::NoUsableKey);
+        let mut anonymous = setup.clone();
+        anonymous.client.identity = None;
+        assert_refused(&anonymous, 1, Error::Anonymous);
+
+        let too_large = Error::KeyTooLarge { algorithm: algorithm(name), limit: 65_535 };
+        let as_ephemeral = ClientConfig { kem: algorithm(name), ..setup.client.clone() };
+        let as_client =
+            ClientConfig { identity: Some(Identity::new(large.clone())), ..setup.client };
+        assert_eq!(
+            [as_ephemeral, as_client].map(|config| Client::new(config).unwrap_err()),
+            [too_large.clone(), too_large]
+        );
+        let certificate = AUTHORITY.issue(&large.encapsulation_key(), NAME, days(1..2));
+        assert!(certificate.unwrap_err().to_string().contains("pin the key"));
+    }
+}
+
+#[test]
 fn unsound_settings_are_refused_at_once() {
     let good = Setup::new((Full, false)).with_certificates().client;
     let single_use = kemkit::any::EphemeralKey::generate(algorithm("ML-KEM-EtM-512-GMAC")).unwrap();

@@ -19,23 +19,8 @@ use crate::any::{Algorithm, EncapsulationKey};
 /// certificate.
 pub fn read(bytes: &[u8], options: &ReadOptions<'_>) -> Result<KeyFile, Error> {
     let file = match as_text(bytes)? {
+        Some(text) => from_text(&text, bytes, options)?,
         None => from_binary(bytes, options)?,
-        Some(text) => match (key_block(&text)?, text::hex(&text)) {
-            (Some(block), _) => {
-                with_same_key_in(&text, from_der(&block.der()?, options.password)?)?
-            }
-            (None, Some(decoded)) => from_binary(&decoded?, options)?,
-            // A mistyped hex key may have the length of a raw one. No random key is all text.
-            (None, None)
-                if options.algorithm.is_some()
-                    && bytes
-                        .iter()
-                        .all(|&byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace()) =>
-            {
-                return Err(Error::malformed("it is text, but neither PEM nor hex"));
-            }
-            (None, None) => from_binary(bytes, options)?,
-        },
     };
     match (options.algorithm, file.public.algorithm()) {
         (Some(expected), actual) if expected != actual => {
@@ -69,9 +54,26 @@ fn as_text(bytes: &[u8]) -> Result<Option<Zeroizing<String>>, Error> {
     if text.trim().is_empty() { Err(Error::Empty) } else { Ok(Some(text)) }
 }
 
+fn from_text(text: &str, bytes: &[u8], options: &ReadOptions<'_>) -> Result<KeyFile, Error> {
+    if let Some(block) = key_block(text)? {
+        return with_same_key_in(text, &block, from_der(&block.der()?, options.password)?);
+    }
+    if let Some(decoded) = text::hex(text) {
+        return from_binary(&decoded?, options);
+    }
+    // A mistyped hex key may have the length of a raw one. No random key is all text.
+    let is_printable = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+    if options.algorithm.is_some() && bytes.iter().all(is_printable) {
+        return Err(Error::malformed("it is text, but neither PEM nor hex"));
+    }
+    from_binary(bytes, options)
+}
+
 /// A public key or a leaf certificate beside the file's key must be for that key.
-fn with_same_key_in(text: &str, file: KeyFile) -> Result<KeyFile, Error> {
-    for kind in ["PUBLIC KEY", "CERTIFICATE"] {
+fn with_same_key_in(text: &str, taken: &Block<'_>, file: KeyFile) -> Result<KeyFile, Error> {
+    for kind in
+        ["PUBLIC KEY", "CERTIFICATE"].into_iter().filter(|kind| !taken.label.ends_with(kind))
+    {
         let Some(block) = text::blocks(text).find(|block| block.label.ends_with(kind)) else {
             continue;
         };
