@@ -73,4 +73,5 @@ pub fn backend() -> Result<&'static str, Error> {
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/library.md")]
+#[doc = include_str!("../../../docs/mceliece.md")]
 struct ManualExamples;

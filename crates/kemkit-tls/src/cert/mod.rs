@@ -10,11 +10,12 @@ use std::fmt;
 
 pub use authority::Authority;
 use kemkit::any::{Algorithm, EncapsulationKey};
-use kemkit::keyfile::{self, Format, ReadOptions};
+use kemkit::keyfile::{self, ReadOptions};
 pub use signature::SignatureAlgorithm;
 pub(crate) use verify::{Roots, Subject};
 use x509_cert::der::pem::{self, LineEnding};
 use x509_cert::der::{Decode, Document};
+use x509_cert::spki::SubjectPublicKeyInfoRef;
 
 /// The KEMs that have an object identifier, and so can be in a certificate.
 pub(crate) const KEMS: [Algorithm; 4] = {
@@ -67,18 +68,13 @@ fn parse(der: &[u8]) -> Result<x509_cert::Certificate, Error> {
 
 /// The key in a SubjectPublicKeyInfo or a certificate, and whether it was the latter.
 pub(crate) fn key_in(der: &[u8]) -> Result<(EncapsulationKey, bool), Error> {
-    // The reader of key files takes much else. What starts with two nested sequences is one of ours.
-    let is_public = matches!(der, [0x30, 0x82, _, _, 0x30, ..])
-        && x509_cert::der::asn1::AnyRef::from_der(der).is_ok();
-    let file = is_public
-        .then(|| keyfile::read(der, &ReadOptions::default()).map_err(Error::invalid))
-        .transpose()?;
-    match file.map(|file| (file.public_key(), file.format())) {
-        Some((key, format @ (Format::Spki | Format::Certificate))) => {
-            Ok((key, format == Format::Certificate))
-        }
-        _ => Err(Error::invalid("it is neither a KEM's public key nor a certificate for one")),
+    // The reader of key files takes much else, and a peer must not make it expand a private key.
+    let is_certificate = SubjectPublicKeyInfoRef::from_der(der).is_err();
+    if is_certificate {
+        parse(der)?;
     }
+    let file = keyfile::read(der, &ReadOptions::default()).map_err(Error::invalid)?;
+    Ok((file.public_key(), is_certificate))
 }
 
 pub(crate) fn spki_of(key: &EncapsulationKey) -> Result<Vec<u8>, Error> {

@@ -148,3 +148,14 @@ fn a_leaf_is_no_authority() {
     config.trust.authorities = certified("server", NAME).chain;
     assert!(Client::new(config).unwrap_err().to_string().contains("is not one"));
 }
+
+#[test]
+fn a_peers_entry_is_never_read_as_a_key_file() {
+    let pem = kemkit::keyfile::write_public(&key(KEM, "server").encapsulation_key()).unwrap();
+    let disguised =
+        [&[0x30, 0x82][..], &(pem.len() as u16 + 2).to_be_bytes(), &[0x30, 0], pem.as_bytes()]
+            .concat();
+    for entry in [pem.as_bytes(), &disguised] {
+        assert!(cert::key_in(entry).unwrap_err().to_string().contains("not a certificate"));
+    }
+}
