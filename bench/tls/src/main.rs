@@ -79,7 +79,10 @@ fn stock_cases(cases: &mut Vec<Case>) {
     struct Into<'a>(&'a mut Connection, &'a mut [u8]);
     impl Write for Into<'_> {
         fn write(&mut self, mut bytes: &[u8]) -> std::io::Result<usize> {
-            let count = self.0.read_tls(&mut bytes)?;
+            let count = bytes.len();
+            while !bytes.is_empty() {
+                self.0.read_tls(&mut bytes)?;
+            }
             let ready = self.0.process_new_packets().unwrap().plaintext_bytes_to_read();
             self.0.reader().read_exact(&mut self.1[..ready]).map(|()| count)
         }
