@@ -85,31 +85,39 @@ impl<P: Params> DecapsulationKey<P> {
     /// Makes the hash check of section 7.3, the modulus check, and a pairwise check.
     pub fn from_expanded(bytes: &[u8]) -> Result<Self, Error> {
         ensure_length!(PrivateKeyLength, bytes.len(), size_of::<P::ExpandedKey>());
-        let backend = Backend::current();
+        let (backend, mut key) = (Backend::current(), Self::ZERO);
+        key.decode(backend, bytes)?;
+        key.check_pairwise(backend)?;
+        Ok(key)
+    }
+
+    // Not inlined, like the next: beside the key, their frames together would overflow 64 KiB.
+    #[inline(never)]
+    fn decode(&mut self, backend: Backend, bytes: &[u8]) -> Result<(), Error> {
         let (s, rest) = bytes.split_at(384 * P::K);
         let (ek, rest) = rest.split_at(384 * P::K + 32);
         let (h, z) = rest.split_at(32);
 
-        let mut key = Self::ZERO;
-        key.public = EncapsulationKey::from_bytes(ek)?;
-        key.expanded.expand(backend, &key.public.0);
-        if key.expanded.h != h {
+        self.public = EncapsulationKey::from_bytes(ek)?;
+        self.expanded.expand(backend, &self.public.0);
+        if self.expanded.h != h {
             return Err(Error::HashCheck);
         }
-        key.secret.decode(backend, s);
-        key.seed[32..].copy_from_slice(z);
+        self.secret.decode(backend, s);
+        self.seed[32..].copy_from_slice(z);
+        Ok(())
+    }
 
-        // Any message will do. Whether a key is accepted is public.
-        let (m, mut c, mut decrypted) =
-            (&key.expanded.h, P::Ciphertext::ZERO, Secret::<[u8; 32]>::ZERO);
+    #[inline(never)]
+    fn check_pairwise(&self, backend: Backend) -> Result<(), Error> {
+        let m = &self.expanded.h; // Any message will do.
+        let (mut c, mut decrypted) = (P::Ciphertext::ZERO, Secret::<[u8; 32]>::ZERO);
         let mut noise = NoiseSampler::new(backend);
         backend.run(start_noise::<P>(&mut noise, m));
-        key.expanded.pke.encrypt(backend, m, &noise, c.as_mut());
-        key.secret.decrypt(backend, c.as_ref(), &mut decrypted);
-        if !Mask::equal(m, &*decrypted).declassify() {
-            return Err(Error::PairwiseCheck);
-        }
-        Ok(key)
+        self.expanded.pke.encrypt(backend, m, &noise, c.as_mut());
+        self.secret.decrypt(backend, c.as_ref(), &mut decrypted);
+        // Whether a key is accepted is public.
+        if Mask::equal(m, &*decrypted).declassify() { Ok(()) } else { Err(Error::PairwiseCheck) }
     }
 
     /// The seed d ‖ z, which is all that needs storing. A key that was imported expanded has none.
