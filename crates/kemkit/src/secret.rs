@@ -5,23 +5,26 @@ use core::fmt;
 use kemkit_kernels::ct::{Mask, Secret};
 
 /// A shared secret. It is wiped on drop, compares in constant time and is hidden from `Debug`.
+///
+/// It has 32 bytes, except that FrodoKEM's 640 and 976 sets make 16 and 24.
 #[derive(Clone)]
-pub struct SharedSecret(pub(crate) Secret<[u8; 32]>);
+pub struct SharedSecret(pub(crate) Secret<[u8; 32]>, u8);
 
 impl SharedSecret {
-    pub(crate) const ZERO: Self = Self(Secret::ZERO);
+    pub(crate) const ZERO: Self = Self(Secret::ZERO, 32);
 
+    /// Takes up to 32 bytes.
     #[inline]
-    pub(crate) fn new(bytes: &[u8; 32]) -> Self {
-        let mut secret = Self::ZERO;
-        *secret.0 = *bytes;
+    pub(crate) fn new(bytes: &[u8]) -> Self {
+        let mut secret = Self(Secret::ZERO, bytes.len() as u8);
+        secret.0[..bytes.len()].copy_from_slice(bytes);
         secret
     }
 
     /// The secret's bytes.
     #[inline]
     pub fn as_bytes(&self) -> &[u8] {
-        &*self.0
+        &self.0[..self.1.into()]
     }
 }
 

@@ -68,7 +68,7 @@ impl Algorithm {
 
     /// The size of a shared secret in bytes.
     pub fn shared_secret_len(self) -> usize {
-        32
+        self.0.secret_len
     }
 
     /// Whether a key may decapsulate only once, and so can only be an

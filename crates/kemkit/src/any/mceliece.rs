@@ -60,6 +60,7 @@ const fn row<V: Variant>(name: &'static str, code: u8) -> Scheme {
         status: V::STATUS,
         public_len: V::SCHEME.public_len(),
         ciphertext_len: V::SCHEME.ciphertext_len(),
+        secret_len: 32,
         parse: |bytes| Ok(Arc::new(PublicKey::from_bytes(V::SCHEME, bytes)?)),
         generate: |rng| Ok(Box::new(Pair::new(PrivateKey::generate(V::SCHEME, rng)?)?)),
         long_term: Some(LongTerm {

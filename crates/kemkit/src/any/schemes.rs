@@ -48,6 +48,7 @@ pub(super) struct Scheme {
     pub status: Status,
     pub public_len: usize,
     pub ciphertext_len: usize,
+    pub secret_len: usize,
     pub parse: Parser<dyn Public>,
     pub generate: Generator,
     pub long_term: Option<LongTerm>,
@@ -73,6 +74,7 @@ const fn ml_kem<P: Params>(name: &'static str, code: u8) -> Scheme {
         status: Status::Standard,
         public_len: size_of::<P::KeyBytes>(),
         ciphertext_len: size_of::<P::Ciphertext>(),
+        secret_len: 32,
         parse: |bytes| Ok(Arc::new(mlkem::EncapsulationKey::<P>::from_bytes(bytes)?)),
         generate: |rng| Ok(Box::new(mlkem::DecapsulationKey::<P>::generate_with_rng(rng)?)),
         long_term: Some(LongTerm {
@@ -93,6 +95,7 @@ const X_WING: Scheme = Scheme {
     status: Status::Draft,
     public_len: xwing::PUBLIC_LEN,
     ciphertext_len: xwing::CIPHERTEXT_LEN,
+    secret_len: 32,
     parse: |bytes| Ok(Arc::new(xwing::EncapsulationKey::from_bytes(bytes)?)),
     generate: |rng| Ok(Box::new(xwing::DecapsulationKey::generate_with_rng(rng)?)),
     long_term: Some(LongTerm {
@@ -111,6 +114,7 @@ const fn ml_kem_etm<P: Params, M: Mac>(name: &'static str, code: u8) -> Scheme {
         status: Status::Research,
         public_len: size_of::<P::KeyBytes>(),
         ciphertext_len: size_of::<P::EtmCiphertext>(),
+        secret_len: 32,
         parse: |bytes| Ok(Arc::new(etm::EncapsulationKey::<P, M>::from_bytes(bytes)?)),
         generate: |rng| Ok(Box::new(etm::DecapsulationKey::<P, M>::generate_with_rng(rng)?)),
         long_term: None,

@@ -58,7 +58,8 @@ impl<P: Params> DecapsulationKey<P> {
             }
             let k_r =
                 digests(backend, G, &m[..group.len()], |g, m| g.absorb_last(m, &self.expanded.h));
-            let k_bar = digests(backend, J, group, |j, c| j.absorb_last(self.z(), c.as_ref()));
+            let k_bar =
+                digests::<_, 32>(backend, J, group, |j, c| j.absorb_last(self.z(), c.as_ref()));
 
             with_noise::<P>(backend, k_r[..group.len()].iter().map(|k_r| halves(k_r).1), |noise| {
                 for (i, (c, secret)) in group.iter().zip(secrets).enumerate() {
