@@ -3,6 +3,7 @@
 use anyhow::Result;
 use clap::Args;
 use kemkit::any::Algorithm;
+use kemkit::mkem::Setup;
 use serde_json::{Value, json};
 
 use crate::output;
@@ -70,7 +71,11 @@ impl List {
             return output::line(entries.collect::<Value>());
         }
         let rows = Algorithm::all().map(|algorithm| {
-            let caveat = if algorithm.is_single_use() { ", one decapsulation per key" } else { "" };
+            let caveat = match Setup::new(algorithm) {
+                Ok(setup) => format!(", {} bytes per further recipient", setup.slot_len()),
+                Err(_) if algorithm.is_single_use() => ", one decapsulation per key".to_owned(),
+                Err(_) => String::new(),
+            };
             let text = [algorithm.to_string(), format!("{}{caveat}", algorithm.status())];
             text.into_iter().chain(sizes(algorithm).map(|size| size.to_string())).collect()
         });

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use base16ct::lower::encode_string as hex;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey, EphemeralKey};
+use kemkit::mkem::Setup;
 use kemkit::{Error, RandomSource};
 use serde_json::{Value, json};
 
@@ -45,6 +46,33 @@ impl Request {
     fn bytes(&self, field: &str) -> Result<Vec<u8>> {
         base16ct::mixed::decode_vec(self.text(field)?).map_err(|_| anyhow!("`{field}` is not hex"))
     }
+
+    /// The key of `seed`, under the matrix of `rho` if there is one.
+    fn seeded_key(&self, algorithm: Algorithm) -> Result<DecapsulationKey> {
+        let seed = self.bytes("seed")?;
+        Ok(match self.0.get("rho") {
+            Some(_) => {
+                Setup::from_matrix_seed(algorithm, &self.bytes("rho")?)?.key_from_seed(&seed)?
+            }
+            None if algorithm.is_multi_recipient() => {
+                Setup::new(algorithm)?.key_from_seed(&seed)?
+            }
+            None => DecapsulationKey::from_seed(algorithm, &seed)?,
+        })
+    }
+
+    /// Runs `encapsulate` on the bytes of `coins`.
+    fn with_coins<T>(
+        &self,
+        encapsulate: impl FnOnce(&mut Replay) -> Result<T, Error>,
+    ) -> Result<T> {
+        let coins = self.bytes("coins")?;
+        let mut rng = Replay { bytes: &coins, asked: 0 };
+        let result = encapsulate(&mut rng);
+        let (asked, given) = (rng.asked, coins.len());
+        ensure!(asked <= given, "too few coins: expected {asked} bytes, got {given}");
+        Ok(result?)
+    }
 }
 
 /// Hands out given bytes as randomness, and counts how many are asked for.
@@ -78,6 +106,7 @@ fn answer(line: &[u8]) -> Result<Value> {
     let request = Request(serde_json::from_slice(line).context("the request is not JSON")?);
     let operation = match request.text("op")? {
         "keygen" => keygen,
+        "encaps" if request.0.get("eks").is_some() => encaps_to_many,
         "encaps" => encaps,
         "decaps" => decaps,
         _ => bail!("unknown `op`: expected keygen, encaps or decaps"),
@@ -86,13 +115,11 @@ fn answer(line: &[u8]) -> Result<Value> {
 }
 
 fn keygen(algorithm: Algorithm, request: &Request) -> Result<Value> {
-    let seed = request.bytes("seed")?;
     if algorithm.is_single_use() {
-        return Ok(
-            json!({"ek": hex(ephemeral_key(algorithm, &seed)?.encapsulation_key().as_bytes())}),
-        );
+        let key = ephemeral_key(algorithm, &request.bytes("seed")?)?;
+        return Ok(json!({"ek": hex(key.encapsulation_key().as_bytes())}));
     }
-    let key = DecapsulationKey::from_seed(algorithm, &seed)?;
+    let key = request.seeded_key(algorithm)?;
     let mut reply = json!({"ek": hex(key.encapsulation_key().as_bytes())});
     if let Some(expanded) = key.to_expanded() {
         reply["dk"] = hex(&expanded).into();
@@ -103,20 +130,28 @@ fn keygen(algorithm: Algorithm, request: &Request) -> Result<Value> {
 fn encaps(algorithm: Algorithm, request: &Request) -> Result<Value> {
     let key = match (request.0.get("ek"), request.0.get("seed")) {
         (Some(_), _) => EncapsulationKey::from_bytes(algorithm, &request.bytes("ek")?)?,
-        (None, Some(_)) => ephemeral_key(algorithm, &request.bytes("seed")?)?.encapsulation_key(),
+        (None, Some(_)) if algorithm.is_single_use() => {
+            ephemeral_key(algorithm, &request.bytes("seed")?)?.encapsulation_key()
+        }
+        (None, Some(_)) => request.seeded_key(algorithm)?.encapsulation_key(),
         (None, None) => bail!("the request needs `ek` or `seed`"),
     };
-    let coins = request.bytes("coins")?;
-    let mut rng = Replay { bytes: &coins, asked: 0 };
-    let result = key.encapsulate_with_rng(&mut rng);
-    ensure!(
-        rng.asked <= coins.len(),
-        "too few coins: expected {} bytes, got {}",
-        rng.asked,
-        coins.len()
-    );
-    let (ciphertext, secret) = result?;
+    let (ciphertext, secret) = request.with_coins(|rng| key.encapsulate_with_rng(rng))?;
     Ok(json!({"ct": hex(&ciphertext), "ss": hex(secret.as_bytes())}))
+}
+
+fn encaps_to_many(algorithm: Algorithm, request: &Request) -> Result<Value> {
+    let parse = |ek: &Value| {
+        let bytes = ek.as_str().and_then(|ek| base16ct::mixed::decode_vec(ek).ok());
+        anyhow::Ok(EncapsulationKey::from_bytes(algorithm, &bytes.context("it is not hex")?)?)
+    };
+    let listed = request.0["eks"].as_array().context("`eks` is not an array")?.iter().enumerate();
+    let keys = listed.map(|(index, ek)| parse(ek).with_context(|| format!("`eks`[{index}]")));
+    let keys = keys.collect::<Result<Vec<_>>>()?;
+    let setup = Setup::of(keys.first().ok_or(Error::NoRecipient)?)?;
+    let (ciphertext, secret) = request.with_coins(|rng| setup.encapsulate_with_rng(&keys, rng))?;
+    let slots = Value::from_iter((0..).map_while(|index| ciphertext.slot(index)).map(hex));
+    Ok(json!({"shared": hex(ciphertext.shared()), "slots": slots, "ss": hex(secret.as_bytes())}))
 }
 
 fn decaps(algorithm: Algorithm, request: &Request) -> Result<Value> {
@@ -132,7 +167,7 @@ fn decaps(algorithm: Algorithm, request: &Request) -> Result<Value> {
             );
             return Ok(json!({"ss": hex(secret.as_bytes()), "accepted": explicit.is_some()}));
         }
-        (Some(_), None) => DecapsulationKey::from_seed(algorithm, &request.bytes("seed")?)?,
+        (Some(_), None) => request.seeded_key(algorithm)?,
         (None, Some(_)) => DecapsulationKey::from_expanded(algorithm, &request.bytes("dk")?)?,
         _ => bail!("the request needs either `seed` or `dk`"),
     };

@@ -1,12 +1,15 @@
 //! Comparing, selecting and wiping secrets without branching on them.
 
-use core::ops::{Deref, DerefMut};
+use core::ops::{BitAnd, BitOr, Deref, DerefMut};
 
 /// A secret truth value: all ones or all zeros.
 #[derive(Clone, Copy)]
 pub struct Mask(u8);
 
 impl Mask {
+    /// All zeros.
+    pub const FALSE: Self = Self(0);
+
     /// Whether `a` and `b` are equal. Their lengths are public.
     pub fn equal(a: &[u8], b: &[u8]) -> Self {
         if a.len() != b.len() {
@@ -35,6 +38,24 @@ impl Mask {
         let mut value = [self.0];
         declassify(&mut value);
         value[0] != 0
+    }
+}
+
+impl BitAnd for Mask {
+    type Output = Self;
+
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOr for Mask {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
     }
 }
 

@@ -19,7 +19,7 @@ pub mod goppa;
 pub mod keccak;
 pub mod lattice;
 mod poly1305;
-mod x25519;
+pub mod x25519;
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;

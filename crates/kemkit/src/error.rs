@@ -37,6 +37,24 @@ pub enum Error {
     Rejected,
     /// A long-term key was asked of an algorithm whose keys decapsulate only once.
     SingleUse,
+    /// A multi-recipient operation was asked of an algorithm that has one recipient.
+    NotMultiRecipient,
+    /// The seed of a matrix has the wrong number of bytes.
+    MatrixSeedLength { expected: usize, actual: usize },
+    /// The coins of an encapsulation have the wrong number of bytes.
+    CoinsLength { expected: usize, actual: usize },
+    /// A multi-recipient ciphertext is not a shared part and one or more whole slots.
+    SlotsLength { shared: usize, slot: usize, actual: usize },
+    /// A public key's X25519 half has small order, and would protect nothing.
+    SmallOrderPoint,
+    /// An encapsulation has no recipient.
+    NoRecipient,
+    /// The recipient at `index`, counted from 0, has a key of another algorithm than the setup's.
+    RecipientAlgorithm { index: usize },
+    /// The recipient at `index`, counted from 0, has a key of another matrix than the setup's.
+    RecipientMatrix { index: usize },
+    /// A multi-recipient ciphertext has no slot for the key.
+    NotAddressed,
     /// The source of randomness failed.
     Randomness,
     /// `KEMKIT_BACKEND` names a back end that does not exist or that this CPU cannot run.
@@ -80,6 +98,26 @@ impl fmt::Display for Error {
                 "ML-KEM-EtM cannot be a long-term key: a few thousand chosen ciphertexts recover \
                  a key that is reused, so each key decapsulates once",
             ),
+            Self::NotMultiRecipient => f.write_str("the algorithm is not a multi-recipient KEM"),
+            Self::MatrixSeedLength { expected, actual } => size("matrix seed", expected, actual),
+            Self::CoinsLength { expected, actual } => size("coins", expected, actual),
+            Self::SlotsLength { shared, slot, actual } => write!(
+                f,
+                "wrong ciphertext size: expected {shared} bytes and {slot} for each recipient, got {actual}"
+            ),
+            Self::SmallOrderPoint => {
+                f.write_str("the public key's X25519 half is a point of small order")
+            }
+            Self::NoRecipient => f.write_str("there is no recipient"),
+            Self::RecipientAlgorithm { index } => {
+                write!(f, "the key at index {index} is of another algorithm")
+            }
+            Self::RecipientMatrix { index } => {
+                write!(f, "the key at index {index} was made under another matrix")
+            }
+            Self::NotAddressed => {
+                f.write_str("the ciphertext is not addressed to this key, or was altered")
+            }
             Self::Randomness => f.write_str("the source of randomness failed"),
             Self::Backend => {
                 f.write_str("KEMKIT_BACKEND names no back end that this CPU can run; it can run:")?;

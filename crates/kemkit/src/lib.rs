@@ -6,6 +6,7 @@
 //! | [`xwing`] | X-Wing: the hybrid of ML-KEM-768 and X25519 (draft) |
 //! | [`etm`] | ML-KEM-EtM: a research KEM that decapsulates without re-encrypting, once per key |
 //! | [`mceliece`] | Classic McEliece, plain and under encrypt-then-MAC |
+//! | [`mkem`] | multi-recipient KEMs: one secret for many keys, at 128 bytes each (research) |
 //! | [`any`] | every KEM behind one set of types, chosen by name |
 //! | [`kex`] | authenticated key exchange over any of them, without I/O |
 //! | [`keyfile`] | reading and writing keys as PKCS#8 and SubjectPublicKeyInfo |
@@ -29,6 +30,8 @@
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
+#[cfg(all(feature = "std", feature = "mkem"))]
+extern crate std;
 
 #[cfg(feature = "alloc")]
 pub mod any;
@@ -48,7 +51,11 @@ pub mod keyfile;
 mod kpke;
 #[cfg(feature = "mceliece")]
 pub mod mceliece;
+#[cfg(feature = "mkem")]
+pub mod mkem;
 pub mod mlkem;
+#[cfg(feature = "mkem")]
+mod mpke;
 mod random;
 mod secret;
 pub mod xwing;

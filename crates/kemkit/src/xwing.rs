@@ -33,11 +33,11 @@ pub(crate) const PUBLIC_LEN: usize = 1184 + 32;
 pub(crate) const CIPHERTEXT_LEN: usize = 1088 + 32;
 const LABEL: &[u8] = br"\.//^\";
 
-type Point = [u8; 32];
+pub(crate) type Point = [u8; 32];
 type Encapsulation<const N: usize> = Result<([u8; N], SharedSecret), Error>;
 
 /// Keys and ciphertexts are ML-KEM's, followed by a point.
-fn split(bytes: &[u8]) -> (&[u8], &Point) {
+pub(crate) fn split(bytes: &[u8]) -> (&[u8], &Point) {
     let (lattice, point) = bytes.split_at(bytes.len() - 32);
     (lattice, &point.as_chunks().0[0])
 }

@@ -54,6 +54,11 @@ fn mceliece_etm() {
 }
 
 #[test]
+fn mkem() {
+    check("mkem.jsonl", 96);
+}
+
+#[test]
 fn a_bad_request_gets_its_cause_and_the_next_is_answered() {
     let keygen = |alg: &str, seed: &str| {
         json!({"op": "keygen", "alg": alg, "seed": seed}).to_string().into_bytes()

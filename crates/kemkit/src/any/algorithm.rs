@@ -61,7 +61,7 @@ impl Algorithm {
         self.0.public_len
     }
 
-    /// The size of a ciphertext in bytes.
+    /// The size of a ciphertext for one recipient, in bytes.
     pub fn ciphertext_len(self) -> usize {
         self.0.ciphertext_len
     }
@@ -75,6 +75,12 @@ impl Algorithm {
     /// [`EphemeralKey`](super::EphemeralKey).
     pub fn is_single_use(self) -> bool {
         self.0.long_term.is_none()
+    }
+
+    /// Whether one ciphertext can address many keys, through [`mkem`](crate::mkem).
+    #[cfg(feature = "mkem")]
+    pub fn is_multi_recipient(self) -> bool {
+        self.multi_recipient().is_ok()
     }
 
     /// The algorithm for long-term keys beside this one: itself, or for ML-KEM-EtM the ML-KEM of

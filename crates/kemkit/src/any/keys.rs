@@ -51,6 +51,11 @@ impl EncapsulationKey {
         Self { prepared: Some(prepared), ..self.clone() }
     }
 
+    #[cfg(feature = "mkem")]
+    pub(super) fn downcast_prepared<T: Prepared>(&self) -> Option<&T> {
+        (self.prepared.as_deref()? as &dyn core::any::Any).downcast_ref()
+    }
+
     /// Makes a fresh secret, and the ciphertext that carries it to the key's owner.
     #[cfg(feature = "getrandom")]
     pub fn encapsulate(&self) -> Result<(Vec<u8>, SharedSecret), Error> {
@@ -88,6 +93,15 @@ pub struct DecapsulationKey {
 }
 
 impl DecapsulationKey {
+    pub(super) fn new(algorithm: Algorithm, key: Arc<dyn Reusable>) -> Self {
+        Self { algorithm, key }
+    }
+
+    #[cfg(feature = "mkem")]
+    pub(super) fn downcast<T: Reusable>(&self) -> Option<&T> {
+        (&*self.key as &dyn core::any::Any).downcast_ref()
+    }
+
     /// Makes a fresh key.
     #[cfg(feature = "getrandom")]
     pub fn generate(algorithm: Algorithm) -> Result<Self, Error> {
@@ -106,14 +120,14 @@ impl DecapsulationKey {
 
     /// Expands a seed.
     pub fn from_seed(algorithm: Algorithm, seed: &[u8]) -> Result<Self, Error> {
-        Ok(Self { algorithm, key: (algorithm.long_term()?.from_seed)(seed)? })
+        Ok(Self::new(algorithm, (algorithm.long_term()?.from_seed)(seed)?))
     }
 
     /// Checks and takes a key in its algorithm's expanded form.
     ///
     /// Classic McEliece's lacks the public key, so this repeats key generation. A key file does not.
     pub fn from_expanded(algorithm: Algorithm, bytes: &[u8]) -> Result<Self, Error> {
-        Ok(Self { algorithm, key: (algorithm.long_term()?.from_expanded)(bytes)? })
+        Ok(Self::new(algorithm, (algorithm.long_term()?.from_expanded)(bytes)?))
     }
 
     /// Takes an expanded key with its public key, and checks them without generating either.
@@ -133,7 +147,8 @@ impl DecapsulationKey {
         self.algorithm
     }
 
-    /// The seed, unless the key was imported expanded.
+    /// The seed, unless the key was imported expanded. A multi-recipient key's is followed by the
+    /// seed of its matrix, if that is not the default one.
     pub fn seed(&self) -> Option<&[u8]> {
         self.key.seed()
     }

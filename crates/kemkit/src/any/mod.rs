@@ -17,6 +17,8 @@ mod algorithm;
 mod keys;
 #[cfg(feature = "mceliece")]
 mod mceliece;
+#[cfg(feature = "mkem")]
+pub(crate) mod mkem;
 mod schemes;
 
 pub use algorithm::{Algorithm, Status, UnknownAlgorithm};

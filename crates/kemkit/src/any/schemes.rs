@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::any::Any;
 
 use zeroize::Zeroizing;
 
@@ -16,6 +17,8 @@ pub(super) static FAMILIES: &[&[Scheme]] = &[
     LATTICE,
     #[cfg(feature = "mceliece")]
     super::mceliece::SCHEMES,
+    #[cfg(feature = "mkem")]
+    super::mkem::SCHEMES,
 ];
 
 static LATTICE: &[Scheme] = &[
@@ -40,7 +43,7 @@ static LATTICE: &[Scheme] = &[
 type Parser<T> = fn(&[u8]) -> Result<Arc<T>, Error>;
 type Generator = fn(&mut dyn RandomSource) -> Result<Box<dyn Ephemeral>, Error>;
 type PairParser = fn(Option<&[u8]>, &[u8], &[u8]) -> Result<Arc<dyn Reusable>, Error>;
-pub(super) type Encapsulation = Result<(Vec<u8>, SharedSecret), Error>;
+pub(crate) type Encapsulation = Result<(Vec<u8>, SharedSecret), Error>;
 
 pub(super) struct Scheme {
     pub name: &'static str,
@@ -121,7 +124,7 @@ const fn ml_kem_etm<P: Params, M: Mac>(name: &'static str, code: u8) -> Scheme {
     }
 }
 
-pub(super) trait Prepared: Send + Sync {
+pub(super) trait Prepared: Any + Send + Sync {
     fn encapsulate(&self, rng: &mut dyn RandomSource) -> Encapsulation;
 }
 
@@ -140,7 +143,7 @@ pub(super) trait Ephemeral: Send + Sync {
     }
 }
 
-pub(super) trait Reusable: Ephemeral {
+pub(super) trait Reusable: Any + Ephemeral {
     fn seed(&self) -> Option<&[u8]>;
     fn to_expanded(&self) -> Option<Zeroizing<Vec<u8>>>;
 }

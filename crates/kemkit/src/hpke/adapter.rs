@@ -124,7 +124,7 @@ impl Serializable for Agreed {
 
 impl Deserializable for Agreed {
     fn from_bytes(bytes: &[u8]) -> Result<Self, HpkeError> {
-        let bytes =
+        let bytes: &[u8; 32] =
             bytes.try_into().map_err(|_| HpkeError::IncorrectInputLength(32, bytes.len()))?;
         Ok(Self(SharedSecret::new(bytes)))
     }

@@ -1,20 +1,20 @@
-//! K-PKE (FIPS 203, section 5): the encryption scheme under ML-KEM and ML-KEM-EtM.
+//! K-PKE (FIPS 203, section 5): the encryption scheme under ML-KEM, ML-KEM-EtM and mKEM.
 //!
 //! Hashing is handed to the caller as jobs, so that a transform can run its own hashes in the same
 //! permutations. Line numbers are those of the standard's algorithms.
 
 mod params;
+mod steps;
 
 #[cfg(feature = "mceliece")]
 pub(crate) use params::Array;
 pub use params::{MlKem512, MlKem768, MlKem1024, Params};
-
-use core::ops::Range;
+pub(crate) use steps::{Decryptor, Encryptor, KeyMaker};
 
 use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Secret, Zeroed, declassify};
 use kemkit_kernels::keccak::{Function, Hash, Meanwhile};
-use kemkit_kernels::lattice::{MatrixSampler, NoiseSampler, NttPoly, Poly, Width};
+use kemkit_kernels::lattice::{MatrixSampler, NoiseSampler, NttPoly};
 
 use crate::Error;
 use crate::error::ensure_length;
@@ -37,6 +37,21 @@ pub(crate) fn hash_j<'a>(backend: Backend, a: &[u8; 32], b: &'a [u8]) -> Hash<'a
     Hash::of(backend, J, a, b)
 }
 
+/// The modulus check of section 7.2, on a key that begins with ByteEncode₁₂(t̂).
+#[inline]
+pub(crate) fn check_modulus(backend: Backend, key: &[u8]) -> Result<(), Error> {
+    let is_canonical = key.as_chunks().0.iter().all(|row| backend.is_canonical(row));
+    if is_canonical { Ok(()) } else { Err(Error::ModulusCheck) }
+}
+
+/// Algorithm 14, line 2: t̂ ← ByteDecode₁₂(ek).
+#[inline]
+pub(crate) fn decode_vector(backend: Backend, key: &[u8], t: &mut [NttPoly]) {
+    for (row, t) in key.as_chunks().0.iter().zip(t) {
+        backend.decode(row, t);
+    }
+}
+
 /// ByteEncode₁₂(t̂) ‖ ρ, known to pass the modulus check.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct EncodedKey<P: Params>(P::KeyBytes);
@@ -48,10 +63,7 @@ impl<P: Params> EncodedKey<P> {
     #[inline]
     pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
         ensure_length!(PublicKeyLength, bytes.len(), size_of::<P::KeyBytes>());
-        let backend = Backend::current();
-        if !bytes.as_chunks().0.iter().all(|row| backend.is_canonical(row)) {
-            return Err(Error::ModulusCheck);
-        }
+        check_modulus(Backend::current(), bytes)?;
         let mut key = Self::ZERO;
         key.0.as_mut().copy_from_slice(bytes);
         Ok(key)
@@ -81,29 +93,6 @@ pub(crate) struct EncryptionKey<P: Params> {
 #[derive(Clone)]
 pub(crate) struct DecryptionKey<P: Params>(Secret<P::Multipliers>);
 
-/// One secret polynomial in each domain, reused throughout an operation and wiped after it.
-struct Scratch {
-    poly: Secret<Poly>,
-    ntt: Secret<NttPoly>,
-}
-
-impl Scratch {
-    const ZERO: Self = Self { poly: Secret::ZERO, ntt: Secret::ZERO };
-
-    /// The NTT of noise polynomial `n`.
-    #[inline]
-    fn noise(&mut self, backend: Backend, noise: &NoiseSampler, n: usize) -> &NttPoly {
-        noise.sample(n, &mut self.poly);
-        backend.ntt(&self.poly, &mut self.ntt);
-        &self.ntt
-    }
-}
-
-/// Where polynomial `i` lies in c₁. Slice chunking would bring in a division instruction.
-fn piece<P: Params>(i: usize) -> Range<usize> {
-    i * P::DU.bytes()..(i + 1) * P::DU.bytes()
-}
-
 /// The k in algorithm 13's G(d ‖ k).
 pub(crate) const fn rank_byte<P: Params>() -> &'static [u8] {
     const { &[P::K as u8] }
@@ -116,7 +105,7 @@ pub(crate) fn generate<'a, P: Params>(
     backend: Backend,
     rho_sigma: &[u8; 64],
     EncryptionKey { a, t }: &mut EncryptionKey<P>,
-    DecryptionKey(s): &mut DecryptionKey<P>,
+    s: &mut DecryptionKey<P>,
     encoded: &'a mut EncodedKey<P>,
     h: &mut Hash<'a>,
 ) {
@@ -130,24 +119,14 @@ pub(crate) fn generate<'a, P: Params>(
     let mut noise = NoiseSampler::new(backend);
     backend.run((noise.start(sigma, P::ETA1, 2 * P::K, 0), matrix.start(&rho).through_row(0)));
 
-    // 16: ŝ ← NTT(s)
-    let mut scratch = Scratch::ZERO;
-    for (i, s) in s.as_mut().iter_mut().enumerate() {
-        backend.multiplier(scratch.noise(backend, &noise, i), s);
-    }
-
-    // 17–19: t̂ ← Â ∘ ŝ + NTT(e);  ek ← ByteEncode₁₂(t̂) ‖ ρ
+    // 16–19: ek ← ByteEncode₁₂(Â ∘ ŝ + ê) ‖ ρ
+    let mut maker = KeyMaker::new(backend, &noise);
+    maker.private_key(s);
     for (i, t) in t.as_mut().iter_mut().enumerate() {
         backend.run((Meanwhile(&mut *h), matrix.through_row(i)));
-        backend.dot(&matrix.entries()[i * P::K..], 1, s.as_ref(), t);
-        backend.add_ntt(t, scratch.noise(backend, &noise, P::K + i));
-
         let piece; // The row, and after the last one ρ.
         (piece, unwritten) = unwritten.split_at_mut(if i + 1 < P::K { 384 } else { 384 + 32 });
-        let row = &mut piece.as_chunks_mut().0[0];
-        backend.encode(t, row);
-        declassify(row); // It is part of the public key.
-        backend.decode(row, t); // Unreduced, t̂ is out of range and says more than the key does.
+        maker.public_row(matrix.entries(), s, i, t, &mut piece.as_chunks_mut().0[0]);
         h.absorb(piece);
     }
     h.close();
@@ -189,10 +168,8 @@ impl<P: Params> EncryptionKey<P> {
         encoded: &EncodedKey<P>,
         meanwhile: impl FnOnce(&mut MatrixSampler<'_>) -> T,
     ) -> T {
-        let (rows, rho) = encoded.as_bytes().as_chunks::<384>();
-        for (row, t) in rows.iter().zip(self.t.as_mut()) {
-            backend.decode(row, t);
-        }
+        let (rows, rho) = encoded.as_bytes().split_at(384 * P::K);
+        decode_vector(backend, rows, self.t.as_mut());
         let mut matrix = MatrixSampler::new(backend, P::K, self.a.as_mut());
         let result = meanwhile(matrix.start(&rho.as_chunks().0[0]));
         backend.run(&mut matrix);
@@ -202,33 +179,9 @@ impl<P: Params> EncryptionKey<P> {
     /// Algorithm 14, lines 18 to 24, with the noise from [`start_noise`].
     pub fn encrypt(&self, backend: Backend, m: &[u8; 32], noise: &NoiseSampler, c: &mut [u8]) {
         let (c1, c2) = c.split_at_mut(P::K * P::DU.bytes());
-        let mut scratch = Scratch::ZERO;
-
-        // 18: ŷ ← NTT(y)
-        let mut y = Secret::<P::Multipliers>::ZERO;
-        for (i, y) in y.as_mut().iter_mut().enumerate() {
-            backend.multiplier(scratch.noise(backend, noise, i), y);
-        }
-
-        // 19, 22: u ← NTT⁻¹(Âᵀ ∘ ŷ) + e₁;  c₁ ← ByteEncode(Compress(u))
-        let Scratch { poly: sum, ntt: product } = &mut scratch;
-        let mut term = Secret::<Poly>::ZERO;
-        for i in 0..P::K {
-            backend.dot(&self.a.as_ref()[i..], P::K, y.as_ref(), product);
-            backend.inverse_ntt(product, sum);
-            noise.sample(P::K + i, &mut term);
-            backend.add(sum, &term);
-            backend.compress(P::DU, sum, &mut c1[piece::<P>(i)]);
-        }
-
-        // 20, 21, 23: v ← NTT⁻¹(t̂ᵀ ∘ ŷ) + e₂ + Decompress₁(m);  c₂ ← ByteEncode(Compress(v))
-        backend.dot(self.t.as_ref(), 1, y.as_ref(), product);
-        backend.inverse_ntt(product, sum);
-        noise.sample(2 * P::K, &mut term);
-        backend.add(sum, &term);
-        backend.decompress(Width::D1, m, &mut term);
-        backend.add(sum, &term);
-        backend.compress(P::DV, sum, c2);
+        let mut encryptor = Encryptor::<P>::ZERO;
+        encryptor.first_part(backend, &self.a, noise, c1);
+        encryptor.second_part(backend, &self.t, m, |e2| noise.sample(2 * P::K, e2), c2);
     }
 }
 
@@ -274,22 +227,8 @@ impl<P: Params> DecryptionKey<P> {
     /// Algorithm 15, K-PKE.Decrypt.
     pub fn decrypt(&self, backend: Backend, c: &[u8], m: &mut [u8; 32]) {
         let (c1, c2) = c.split_at(P::K * P::DU.bytes());
-        let mut scratch = Scratch::ZERO;
-        let Scratch { poly: w, ntt: product } = &mut scratch;
-
-        // 3: û ← NTT(Decompress(ByteDecode(c₁)))
-        let mut u = P::Vector::ZERO;
-        for (i, u) in u.as_mut().iter_mut().enumerate() {
-            backend.decompress(P::DU, &c1[piece::<P>(i)], w);
-            backend.ntt(w, u);
-        }
-
-        // 4, 6, 7: w ← v − NTT⁻¹(ŝᵀ ∘ û);  m ← ByteEncode₁(Compress₁(w))
-        let mut mask = Secret::<Poly>::ZERO;
-        backend.dot(u.as_ref(), 1, self.0.as_ref(), product);
-        backend.inverse_ntt(product, &mut mask);
-        backend.decompress(P::DV, c2, w);
-        backend.subtract(w, &mask);
-        backend.compress(Width::D1, w, m);
+        let mut decryptor = Decryptor::ZERO;
+        decryptor.first_part(backend, self, c1);
+        decryptor.second_part::<P>(backend, c2, m);
     }
 }

@@ -7,6 +7,7 @@ mod kem_traits;
 mod kex;
 mod keyfile;
 mod mceliece;
+mod mkem;
 mod mlkem;
 mod mlkem_conformance;
 mod xwing;

@@ -1,0 +1,89 @@
+//! A ciphertext for many recipients.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use crate::any::mkem::MultiRecipient;
+use crate::any::{Algorithm, DecapsulationKey};
+use crate::batch::ranges;
+use crate::{Error, SharedSecret};
+
+/// A shared part, followed by a slot for each recipient.
+///
+/// The slots do not reveal their recipients to outsiders. A recipient can test who else is addressed.
+#[derive(Clone)]
+pub struct Ciphertext {
+    algorithm: Algorithm,
+    scheme: &'static MultiRecipient,
+    bytes: Vec<u8>,
+    recipients: usize,
+}
+
+impl Ciphertext {
+    /// Checks that `bytes` are a shared part and one or more whole slots.
+    pub fn from_bytes(algorithm: Algorithm, bytes: &[u8]) -> Result<Self, Error> {
+        Self::from_vec(algorithm, bytes.to_vec())
+    }
+
+    pub(super) fn from_vec(algorithm: Algorithm, bytes: Vec<u8>) -> Result<Self, Error> {
+        let scheme = algorithm.multi_recipient()?;
+        let (shared, slot, actual) = (scheme.sizes.shared, scheme.sizes.slot, bytes.len());
+        let recipients = ranges(actual.saturating_sub(shared), slot).count().max(1);
+        if actual != shared + recipients * slot {
+            return Err(Error::SlotsLength { shared, slot, actual });
+        }
+        Ok(Self { algorithm, scheme, bytes, recipients })
+    }
+
+    /// Its algorithm.
+    pub fn algorithm(&self) -> Algorithm {
+        self.algorithm
+    }
+
+    /// The shared part and all slots.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The number of slots.
+    pub fn recipients(&self) -> usize {
+        self.recipients
+    }
+
+    /// The part that every recipient needs.
+    pub fn shared(&self) -> &[u8] {
+        &self.bytes[..self.scheme.sizes.shared]
+    }
+
+    /// The part that only recipient `index` needs.
+    pub fn slot(&self, index: usize) -> Option<&[u8]> {
+        let (shared, slot) = (self.scheme.sizes.shared, self.scheme.sizes.slot);
+        (index < self.recipients).then(|| &self.bytes[shared + index * slot..][..slot])
+    }
+
+    /// The ciphertext of recipient `index` alone, for [`DecapsulationKey::decapsulate`].
+    pub fn extract(&self, index: usize) -> Option<Vec<u8>> {
+        Some([self.shared(), self.slot(index)?].concat())
+    }
+
+    /// Finds the slot of `key` and recovers the secret, or returns [`Error::NotAddressed`].
+    ///
+    /// It works through every slot, so its time shows neither which is the key's nor whether any is.
+    pub fn decapsulate(&self, key: &DecapsulationKey) -> Result<SharedSecret, Error> {
+        (self.scheme.find)(key, &self.bytes, self.recipients)
+    }
+}
+
+impl PartialEq for Ciphertext {
+    fn eq(&self, other: &Self) -> bool {
+        self.algorithm == other.algorithm && self.bytes == other.bytes
+    }
+}
+
+impl Eq for Ciphertext {}
+
+impl fmt::Debug for Ciphertext {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Ciphertext({}, {} recipients)", self.algorithm, self.recipients)
+    }
+}

@@ -1,0 +1,139 @@
+//! Making keys under a matrix, and encapsulating to them.
+
+use alloc::sync::Arc;
+use core::fmt;
+
+use super::Ciphertext;
+use crate::any::mkem::AnySetup;
+use crate::any::{Algorithm, DecapsulationKey, EncapsulationKey};
+use crate::mpke::{SEED_LEN, Sizes};
+use crate::random::draw;
+use crate::{Error, RandomSource, SharedSecret};
+
+/// A multi-recipient algorithm with a matrix. One ciphertext can address any keys of one setup.
+///
+/// Clones share the expanded matrix. Every constructor returns [`Error::NotMultiRecipient`] for
+/// another kind of algorithm.
+#[derive(Clone)]
+pub struct Setup {
+    algorithm: Algorithm,
+    sizes: Sizes,
+    inner: Arc<dyn AnySetup>,
+    threads: usize,
+}
+
+impl Setup {
+    /// The default matrix, which [`DecapsulationKey::generate`] uses too.
+    pub fn new(algorithm: Algorithm) -> Result<Self, Error> {
+        Self::expand(algorithm, None)
+    }
+
+    /// The matrix of a public seed ρ: 32 bytes, or 16 for mKEM-Frodo.
+    pub fn from_matrix_seed(algorithm: Algorithm, rho: &[u8]) -> Result<Self, Error> {
+        Self::expand(algorithm, Some(rho))
+    }
+
+    /// The setup that `key` was made under.
+    pub fn of(key: &EncapsulationKey) -> Result<Self, Error> {
+        let rho = (key.algorithm().multi_recipient()?.rho)(key.as_bytes());
+        Self::from_matrix_seed(key.algorithm(), rho)
+    }
+
+    fn expand(algorithm: Algorithm, rho: Option<&[u8]>) -> Result<Self, Error> {
+        let scheme = algorithm.multi_recipient()?;
+        Ok(Self { algorithm, sizes: scheme.sizes, inner: (scheme.setup)(rho)?, threads: 1 })
+    }
+
+    /// Lets an encapsulation use up to `threads` threads, the caller's included: one for each 256
+    /// recipients. The ciphertext is the same.
+    #[cfg(feature = "std")]
+    #[must_use]
+    pub fn with_threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Its algorithm.
+    pub fn algorithm(&self) -> Algorithm {
+        self.algorithm
+    }
+
+    /// ρ.
+    pub fn matrix_seed(&self) -> &[u8] {
+        self.inner.rho()
+    }
+
+    /// The size in bytes of the part of a ciphertext that all recipients share.
+    pub fn shared_len(&self) -> usize {
+        self.sizes.shared
+    }
+
+    /// The bytes that each recipient adds to a ciphertext.
+    pub fn slot_len(&self) -> usize {
+        self.sizes.slot
+    }
+
+    /// The random bytes that an encapsulation draws: the message M, and for mKEM-Frodo a salt.
+    pub fn coins_len(&self) -> usize {
+        self.sizes.coins()
+    }
+
+    /// Makes a fresh key.
+    #[cfg(feature = "getrandom")]
+    pub fn generate(&self) -> Result<DecapsulationKey, Error> {
+        self.generate_with_rng(&mut crate::OsRandom)
+    }
+
+    /// Makes a key from a 32-byte seed from `rng`.
+    pub fn generate_with_rng(&self, rng: &mut dyn RandomSource) -> Result<DecapsulationKey, Error> {
+        self.key_from_seed(&*draw::<SEED_LEN>(rng)?)
+    }
+
+    /// Expands a 32-byte seed. Under two setups, one seed gives unrelated keys.
+    pub fn key_from_seed(&self, seed: &[u8]) -> Result<DecapsulationKey, Error> {
+        self.inner.clone().key(self.algorithm, seed)
+    }
+
+    /// Makes a fresh secret, and a ciphertext with a slot for each key, in their order.
+    ///
+    /// Keys that were [prepared](EncapsulationKey::prepare) take a fifth of the time. A key that is
+    /// listed twice gets two equal slots.
+    #[cfg(feature = "getrandom")]
+    pub fn encapsulate<'a>(
+        &self,
+        keys: impl IntoIterator<Item = &'a EncapsulationKey>,
+    ) -> Result<(Ciphertext, SharedSecret), Error> {
+        self.encapsulate_with_rng(keys, &mut crate::OsRandom)
+    }
+
+    /// Encapsulates with one request to `rng`, of [`coins_len`](Self::coins_len) bytes.
+    pub fn encapsulate_with_rng<'a>(
+        &self,
+        keys: impl IntoIterator<Item = &'a EncapsulationKey>,
+        rng: &mut dyn RandomSource,
+    ) -> Result<(Ciphertext, SharedSecret), Error> {
+        let keys = &mut keys.into_iter();
+        let (bytes, secret) = self.inner.encapsulate(self.algorithm, keys, self.threads, rng)?;
+        Ok((Ciphertext::from_vec(self.algorithm, bytes)?, secret))
+    }
+
+    /// The secret of any encapsulation that drew `coins`. It does not depend on the recipients.
+    pub fn secret_of(&self, coins: &[u8]) -> Result<SharedSecret, Error> {
+        self.inner.secret_of(coins)
+    }
+}
+
+impl PartialEq for Setup {
+    fn eq(&self, other: &Self) -> bool {
+        self.algorithm == other.algorithm && self.matrix_seed() == other.matrix_seed()
+    }
+}
+
+impl Eq for Setup {}
+
+impl fmt::Debug for Setup {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Setup({}, ", self.algorithm)?;
+        self.matrix_seed().iter().try_for_each(|byte| write!(f, "{byte:02x}"))?;
+        f.write_str(")")
+    }
+}
