@@ -1,11 +1,13 @@
 //! Times kemkit beside its peers, and prints Markdown tables.
 
+mod age;
 mod chart;
 mod floor;
 mod kemtls;
 mod kernels;
 mod latency;
 mod mceliece;
+mod mkem;
 mod mlkem;
 mod paper;
 mod results;
@@ -22,6 +24,8 @@ const USAGE: &str = "usage: bench [SUITE]... [--native] [--chart FILE]
   mlkem      ML-KEM and ML-KEM-EtM beside the peers (the default)
   xwing      X-Wing beside the peers
   mceliece   Classic McEliece and McEliece-EtM beside the peers
+  mkem       the multi-recipient KEMs, beside one KEM for each recipient
+  age        encrypted files, beside Go's age
   tls        rustls handshakes, with our groups and with its own
   kemtls     KEMTLS beside stock rustls, and through a delaying relay
   paper      the tables of the encrypt-then-MAC paper
@@ -63,6 +67,7 @@ fn main() -> ExitCode {
         match argument.as_str() {
             "--native" => native = true,
             "--chart" if let Some(path) = arguments.next() => chart = Some(path),
+            "mkem" | "age" => suites.push(argument),
             "mlkem" | "xwing" | "mceliece" | "tls" | "kemtls" | "paper" | "kernels" => {
                 suites.push(argument)
             }
@@ -101,6 +106,8 @@ fn main() -> ExitCode {
                 201,
             )),
             "mceliece" => mceliece::run(peer_cases("mceliece-peers", "", native)),
+            "mkem" => mkem::run(peer_cases("peers", "mlkem", native)),
+            "age" => age::run(),
             "tls" => {
                 // Both sides of this comparison are in one program, so neither is built native.
                 let results = Results::measure(peer_cases("tls", "groups", false), 301);

@@ -1,23 +1,20 @@
 //! `kemkit kat`: the known-answer driver. It uses only the library's public API.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, Read};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use base16ct::lower::encode_string as hex;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey, EphemeralKey};
 use kemkit::mkem::Setup;
 use kemkit::{Error, RandomSource};
 use serde_json::{Value, json};
 
-use crate::{algorithms, output};
+use crate::{algorithms, files, output};
 
 const MAX_LINE_LEN: usize = 16 << 20;
 
 pub fn run() -> Result<()> {
-    let text =
-        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(io::stdin());
-    let (mut input, mut line) = (BufReader::new(text), Vec::new());
+    let (mut input, mut line) = (files::text(io::stdin()), Vec::new());
     loop {
         line.clear();
         let mut bounded = (&mut input).take(MAX_LINE_LEN as u64 + 1);

@@ -1,13 +1,97 @@
 //! Opening the key files named on the command line.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use kemkit::any::{Algorithm, DecapsulationKey};
-use kemkit::keyfile::{self, KeyFile, ReadOptions};
+use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
+use kemkit::keyfile::{self, Form, KeyFile, ReadOptions};
+use zeroize::Zeroizing;
 
 use crate::{algorithms, files, password};
+
+/// More would be slow to try on a long header.
+const MAX_AGE_KEYS: usize = 1000;
+
+fn starts_with(text: &str, prefix: &str) -> bool {
+    text.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+}
+
+/// Whether `text` is meant as one, and is no file name.
+pub fn is_age_recipient(text: &str) -> bool {
+    starts_with(text, "age1") && !text.contains('.')
+}
+
+pub fn is_age_identity(text: &str) -> bool {
+    starts_with(text, "AGE-SECRET-KEY-") || starts_with(text, "AGE-PLUGIN-")
+}
+
+/// A key, from any file that the command takes.
+pub enum Opened {
+    File(KeyFile),
+    AgeIdentity(DecapsulationKey),
+    AgeRecipient(EncapsulationKey),
+}
+
+impl Opened {
+    pub fn public_key(&self) -> EncapsulationKey {
+        match self {
+            Self::File(file) => file.public_key(),
+            Self::AgeIdentity(key) => key.encapsulation_key(),
+            Self::AgeRecipient(key) => key.clone(),
+        }
+    }
+
+    pub fn private_key(&self) -> Result<DecapsulationKey, keyfile::Error> {
+        match self {
+            Self::File(file) => file.private_key(),
+            Self::AgeIdentity(key) => Ok(key.clone()),
+            Self::AgeRecipient(_) => Err(keyfile::Error::NotPrivate),
+        }
+    }
+
+    pub fn form(&self) -> Option<Form> {
+        match self {
+            Self::File(file) => file.form(),
+            Self::AgeIdentity(_) => Some(Form::Seed),
+            Self::AgeRecipient(_) => None,
+        }
+    }
+
+    pub fn format(&self) -> String {
+        if let Self::File(file) = self { file.format().to_string() } else { "age".to_owned() }
+    }
+
+    pub fn is_encrypted(&self) -> bool {
+        matches!(self, Self::File(file) if file.is_encrypted())
+    }
+}
+
+/// The keys in a file of age strings, or None if its first entry is not one.
+fn age_keys(bytes: &[u8]) -> Option<Result<Vec<Opened>>> {
+    let text = match encoding_rs::UTF_8.decode(bytes).0 {
+        Cow::Borrowed(text) => return age_keys_in(text),
+        Cow::Owned(text) => Zeroizing::new(text),
+    };
+    age_keys_in(&text)
+}
+
+fn age_keys_in(text: &str) -> Option<Result<Vec<Opened>>> {
+    let lines = (1..).zip(text.lines().map(str::trim));
+    let mut entries =
+        lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).peekable();
+    entries.peek().filter(|(_, line)| is_age_identity(line) || is_age_recipient(line))?;
+    let keys = entries.enumerate().map(|(count, (number, line))| {
+        ensure!(count < MAX_AGE_KEYS, "the file holds over {MAX_AGE_KEYS} keys");
+        let key = match is_age_identity(line) {
+            true => kemkit_age::parse_identity(line).map(Opened::AgeIdentity),
+            false => kemkit_age::parse_recipient(line).map(Opened::AgeRecipient),
+        };
+        key.with_context(|| format!("line {number}"))
+    });
+    Some(keys.collect())
+}
 
 #[derive(Args)]
 pub struct KeyInput {
@@ -20,13 +104,28 @@ pub struct KeyInput {
 }
 
 impl KeyInput {
-    pub fn open(&self, path: &PathBuf) -> Result<KeyFile> {
+    pub fn open(&self, path: &PathBuf) -> Result<Opened> {
+        let Ok([key]) = <[_; 1]>::try_from(self.open_all(path)?) else {
+            return Err(keyfile::Error::SeveralKeys).with_context(|| files::name(path));
+        };
+        Ok(key)
+    }
+
+    /// Only a file of age strings can hold more than one.
+    pub fn open_all(&self, path: &PathBuf) -> Result<Vec<Opened>> {
         files::ensure_one_stdin(self.password_file.iter().chain([path]))?;
         let bytes = files::read(path, keyfile::MAX_LEN)?;
+        match age_keys(&bytes).filter(|_| bytes.len() <= keyfile::MAX_LEN) {
+            Some(keys) => keys.with_context(|| files::name(path)),
+            None => Ok(vec![Opened::File(self.key_file(path, &bytes)?)]),
+        }
+    }
+
+    fn key_file(&self, path: &Path, bytes: &[u8]) -> Result<KeyFile> {
         let read = |password| {
             let mut options = ReadOptions::default();
             (options.algorithm, options.password) = (self.algorithm, password);
-            keyfile::read(&bytes, &options)
+            keyfile::read(bytes, &options)
         };
         let password;
         let file = match read(None) {

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod address;
+mod age;
 mod algorithms;
 mod cert;
 mod encaps;
@@ -13,6 +14,7 @@ mod key_input;
 mod keys;
 mod output;
 mod password;
+mod progress;
 mod speed;
 mod tunnel;
 
@@ -45,6 +47,10 @@ enum Command {
     Encaps(encaps::Encaps),
     /// Print the secret in a ciphertext
     Decaps(encaps::Decaps),
+    /// Encrypt a file to any number of keys, in the age format
+    Encrypt(age::Encrypt),
+    /// Decrypt an age file
+    Decrypt(age::Decrypt),
     /// Time key exchanges over TCP
     Kex(kex::Kex),
     /// Put a TCP service behind post-quantum authentication and encryption
@@ -85,6 +91,8 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Inspect(inspect) => inspect.run(),
         Command::Encaps(encaps) => encaps.run(),
         Command::Decaps(decaps) => decaps.run(),
+        Command::Encrypt(encrypt) => encrypt.run(),
+        Command::Decrypt(decrypt) => decrypt.run(),
         Command::Kex(kex) => kex.run(backend),
         Command::Tunnel(tunnel) => tunnel.run(),
         Command::Cert(cert) => cert.run(),

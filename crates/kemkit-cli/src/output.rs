@@ -39,6 +39,51 @@ pub fn note(text: impl Display) {
     let _ = io::stderr().write_all(line.as_bytes());
 }
 
+/// A terminal that is shown someone else's bytes. Control characters other than line ends and tabs
+/// are escaped, and so is what is not UTF-8.
+pub struct Escaped<W: Write> {
+    terminal: W,
+    /// The start of a character, or a CR, whose rest may come with the next write.
+    held: Vec<u8>,
+}
+
+impl<W: Write> Escaped<W> {
+    pub fn new(terminal: W) -> Self {
+        Self { terminal, held: Vec::new() }
+    }
+
+    fn show(&mut self, len: usize) -> io::Result<()> {
+        let mut shown = String::new();
+        for chunk in self.held[..len].utf8_chunks() {
+            for c in chunk.valid().replace("\r\n", "\n").chars() {
+                match c {
+                    '\n' | '\t' => shown.push(c),
+                    _ if c.is_control() => shown.extend(c.escape_debug()),
+                    _ => shown.push(c),
+                }
+            }
+            shown.extend(chunk.invalid().escape_ascii().map(char::from));
+        }
+        self.held.drain(..len);
+        self.terminal.write_all(shown.as_bytes())
+    }
+}
+
+impl<W: Write> Write for Escaped<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.held.extend(bytes);
+        let unfinished = match self.held.last() {
+            Some(b'\r') => 1,
+            _ => self.held.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len()),
+        };
+        self.show(self.held.len() - unfinished).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.show(self.held.len()).and_then(|()| self.terminal.flush())
+    }
+}
+
 /// Prints aligned columns. The first `text_columns` are flush left, and the rest flush right.
 pub fn table(header: &[&str], text_columns: usize, rows: &[Vec<String>]) -> Result<()> {
     let header: Vec<String> = header.iter().map(ToString::to_string).collect();
@@ -56,4 +101,21 @@ pub fn table(header: &[&str], text_columns: usize, rows: &[Vec<String>]) -> Resu
         cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
     });
     line(lines.collect::<Vec<_>>().join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_terminal_gets_text_but_no_controls_wherever_the_writes_are_cut() {
+        let text = b"caf\xc3\xa9\t\"1\"\r\n\x1b[2J\xc2\x9b\xff\rx\xc3";
+        for cut in 0..text.len() {
+            let mut escaped = Escaped::new(Vec::new());
+            [&text[..cut], &text[cut..]].iter().for_each(|part| escaped.write_all(part).unwrap());
+            escaped.flush().unwrap();
+            let expected = "café\t\"1\"\n\\u{1b}[2J\\u{9b}\\xff\\rx\\xc3";
+            assert_eq!(String::from_utf8(escaped.terminal).unwrap(), expected);
+        }
+    }
 }

@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::Args;
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use kemkit::Error;
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey, EphemeralKey};
+use kemkit::mkem::Setup;
 use serde_json::{Value, json};
 
 use crate::algorithms::letters;
+use crate::progress::Progress;
 use crate::{output, usage};
 
 /// All cells take turns this often, so that a busy moment slows them alike.
@@ -24,25 +25,32 @@ const MAX_SHARE: Duration = Duration::from_secs(1);
 const CALLS: usize = 16;
 /// A public key of more bytes than this takes milliseconds to make.
 const LARGE_KEY: usize = 100_000;
-/// A run that is over sooner shows no progress.
-const QUIET: Duration = Duration::from_secs(1);
+/// The recipients of a multi-recipient encapsulation.
+const RECIPIENTS: usize = 1000;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Operation {
     Keygen,
     Encaps,
     EncapsPrepared,
     Decaps,
     Exchange,
+    ToMany,
+    ToManyPrepared,
 }
 
-const OPERATIONS: [(Operation, &str); 5] = [
+/// Operations with their names.
+type Columns = [(Operation, &'static str)];
+
+const OPERATIONS: &Columns = &[
     (Operation::Keygen, "keygen"),
     (Operation::Encaps, "encaps"),
     (Operation::EncapsPrepared, "encaps-prepared"),
     (Operation::Decaps, "decaps"),
     (Operation::Exchange, "exchange"),
 ];
+const PER_RECIPIENT: &Columns =
+    &[(Operation::ToMany, "encaps"), (Operation::ToManyPrepared, "encaps-prepared")];
 
 #[derive(Args)]
 pub struct Speed {
@@ -65,76 +73,104 @@ impl Speed {
         }
         let chosen = Algorithm::all()
             .filter(|&a| self.filters.is_empty() || self.filters.iter().any(|f| matches(a, f)));
-        let chosen = Vec::from_iter(chosen);
-        let rows =
-            chosen.iter().map(|algorithm| algorithm.name()).zip(median_nanoseconds(&chosen)?);
+        let rows = measure(&Vec::from_iter(chosen))?;
+        let (all, many) = (Table::of(&rows, OPERATIONS), Table::of(&rows, PER_RECIPIENT));
 
         if self.json {
-            let results = rows.flat_map(|(name, medians)| {
-                let cells = OPERATIONS.iter().zip(medians);
-                cells.map(move |((_, op), ns)| json!({"alg": name, "op": op, "ns": ns}))
-            });
             return output::line(
-                json!({"backend": backend, "results": results.collect::<Value>()}),
+                json!({"backend": backend, "results": all.json(), "per_recipient": many.json()}),
             );
         }
-        let rows = rows.map(|(name, medians)| {
-            let cells = medians.map(|ns| format!("{:.2}", ns as f64 / 1000.0));
-            [name.to_owned()].into_iter().chain(cells).collect()
-        });
-        output::line(format_args!("Median microseconds, on the {backend} back end\n"))?;
-        let header: Vec<_> =
-            ["algorithm"].into_iter().chain(OPERATIONS.map(|(_, name)| name)).collect();
-        output::table(&header, 1, &rows.collect::<Vec<_>>())
+        all.print(&format!("Median microseconds, on the {backend} back end"))?;
+        if !many.rows.is_empty() {
+            many.print(&format!("\nFor each of {RECIPIENTS} recipients of one secret"))?;
+        }
+        Ok(())
     }
 }
 
 /// The samples of one operation of one algorithm.
-#[derive(Default)]
 struct Cell {
+    operation: Operation,
     samples: Vec<Duration>,
     spent: Duration,
 }
 
-fn median_nanoseconds(algorithms: &[Algorithm]) -> Result<Vec<[u64; 5]>> {
+type Row = (Subject, Vec<Cell>);
+
+/// Median nanoseconds, for the algorithms that have all of some operations.
+struct Table {
+    columns: &'static Columns,
+    rows: Vec<(&'static str, Vec<u64>)>,
+}
+
+impl Table {
+    fn of(rows: &[Row], columns: &'static Columns) -> Self {
+        let median = |cells: &[Cell], operation| {
+            let mut samples =
+                cells.iter().find(|cell| cell.operation == operation)?.samples.clone();
+            samples.sort();
+            Some(samples[samples.len() / 2].as_nanos() as u64)
+        };
+        let rows = rows.iter().filter_map(|(subject, cells)| {
+            let medians = columns.iter().map(|&(operation, _)| median(cells, operation));
+            Some((subject.algorithm.name(), medians.collect::<Option<_>>()?))
+        });
+        Self { columns, rows: rows.collect() }
+    }
+
+    fn json(&self) -> Value {
+        let results = self.rows.iter().flat_map(|(name, medians)| {
+            let cells = self.columns.iter().zip(medians);
+            cells.map(move |((_, op), ns)| json!({"alg": name, "op": op, "ns": ns}))
+        });
+        results.collect()
+    }
+
+    fn print(&self, title: &str) -> Result<()> {
+        let rows = self.rows.iter().map(|(name, medians)| {
+            let cells = medians.iter().map(|&ns| format!("{:.2}", ns as f64 / 1000.0));
+            [name.to_string()].into_iter().chain(cells).collect()
+        });
+        let header = ["algorithm"].into_iter().chain(self.columns.iter().map(|&(_, name)| name));
+        output::line(format_args!("{title}\n"))?;
+        output::table(&Vec::from_iter(header), 1, &Vec::from_iter(rows))
+    }
+}
+
+fn measure(algorithms: &[Algorithm]) -> Result<Vec<Row>> {
     // Making keys, and a turn that no cell sits out, each count for as much as a pass's other turns.
-    let (heavy, passes) = (TURNS_PER_PASS - 1, TURNS / TURNS_PER_PASS);
-    let steps = algorithms.len() as u64 * u64::from(heavy * (1 + 2 * passes));
-    let bar = ProgressBar::with_draw_target(Some(steps), ProgressDrawTarget::hidden())
-        .with_style(ProgressStyle::with_template("timing {wide_bar} {percent:>3}% {elapsed}")?)
-        .with_finish(ProgressFinish::AndClear);
-    let advance = |steps: u32| {
-        if bar.is_hidden() && bar.elapsed() > QUIET {
-            // This target draws only on a terminal.
-            bar.set_draw_target(ProgressDrawTarget::stderr());
-        }
-        bar.inc(steps.into());
-    };
+    let (heavy, passes) = (u64::from(TURNS_PER_PASS - 1), u64::from(TURNS / TURNS_PER_PASS));
+    let steps = algorithms.len() as u64 * heavy * (1 + 2 * passes);
+    let mut progress = Progress::new(Some(steps), "timing {wide_bar} {percent:>3}% {elapsed}")?;
 
     let mut rows = Vec::new();
     for &algorithm in algorithms {
-        rows.push((Subject::new(algorithm)?, <[Cell; 5]>::default()));
-        advance(heavy);
+        let more = if algorithm.is_multi_recipient() { PER_RECIPIENT } else { &[] };
+        let cells = OPERATIONS.iter().chain(more).map(|&(operation, _)| Cell {
+            operation,
+            samples: Vec::new(),
+            spent: Duration::ZERO,
+        });
+        rows.push((Subject::new(algorithm)?, Vec::from_iter(cells)));
+        progress.advance(heavy);
     }
-    let share = MAX_SHARE.min(BUDGET / (rows.len() * OPERATIONS.len()) as u32);
+    let share =
+        MAX_SHARE.min(BUDGET / rows.iter().map(|(_, cells)| cells.len() as u32).sum::<u32>());
     for turn in 0..TURNS {
         let is_for_all = turn % TURNS_PER_PASS == 0;
         for (subject, cells) in &mut rows {
-            for (&(operation, _), cell) in OPERATIONS.iter().zip(cells) {
+            for cell in cells {
                 if is_for_all || cell.spent < share * turn / TURNS {
                     let start = Instant::now();
-                    cell.samples.push(subject.sample(operation)?);
+                    cell.samples.push(subject.sample(cell.operation)?);
                     cell.spent += start.elapsed();
                 }
             }
-            advance(if is_for_all { heavy } else { 1 });
+            progress.advance(if is_for_all { heavy } else { 1 });
         }
     }
-    let median = |Cell { mut samples, .. }| {
-        samples.sort();
-        samples[samples.len() / 2].as_nanos() as u64
-    };
-    Ok(rows.into_iter().map(|(_, cells)| cells.map(median)).collect())
+    Ok(rows)
 }
 
 /// An algorithm, and the inputs to time it on.
@@ -143,6 +179,8 @@ struct Subject {
     prepared: Vec<EncapsulationKey>,
     /// Empty for an algorithm whose keys decapsulate once.
     reusable: Vec<(DecapsulationKey, Vec<u8>)>,
+    /// Prepared keys. Empty unless the algorithm is multi-recipient.
+    recipients: Vec<EncapsulationKey>,
 }
 
 fn timed<T, R>(
@@ -158,7 +196,12 @@ fn timed<T, R>(
 
 impl Subject {
     fn new(algorithm: Algorithm) -> Result<Self, Error> {
-        let mut subject = Self { algorithm, prepared: Vec::new(), reusable: Vec::new() };
+        let count = if algorithm.is_multi_recipient() { RECIPIENTS } else { 0 };
+        let recipients = (0..count)
+            .map(|_| Ok(DecapsulationKey::generate(algorithm)?.encapsulation_key().prepare()))
+            .collect::<Result<_, Error>>()?;
+        let mut subject =
+            Self { algorithm, prepared: Vec::new(), reusable: Vec::new(), recipients };
         for _ in 0..if subject.has_large_keys() { 1 } else { CALLS } {
             if algorithm.is_single_use() {
                 subject
@@ -186,6 +229,7 @@ impl Subject {
                 return self.time(operation, 1);
             }
             Operation::Encaps if self.has_large_keys() => 2,
+            Operation::ToMany | Operation::ToManyPrepared => RECIPIENTS,
             _ => CALLS,
         };
         // The first pass brings the code and the keys back into the caches.
@@ -199,9 +243,10 @@ impl Subject {
             let key = EphemeralKey::generate(self.algorithm)?;
             Ok((key.encapsulation_key(), key))
         };
-        let encaps = |key: &EncapsulationKey| {
-            EncapsulationKey::from_bytes(self.algorithm, key.as_bytes())?.encapsulate()
-        };
+        let parse =
+            |key: &EncapsulationKey| EncapsulationKey::from_bytes(self.algorithm, key.as_bytes());
+        let encaps = |key: &EncapsulationKey| parse(key)?.encapsulate();
+        let to_many = |keys: &[EncapsulationKey]| Setup::new(self.algorithm)?.encapsulate(keys);
         let keygen_and_encaps = || keygen().and_then(|(public, key)| Ok((key, encaps(&public)?.0)));
         let decaps_once = |(key, ciphertext): (EphemeralKey, Vec<u8>)| key.decapsulate(&ciphertext);
 
@@ -219,6 +264,10 @@ impl Subject {
                 })
             }
             Operation::Exchange => timed(0..calls, |_| decaps_once(keygen_and_encaps()?)),
+            Operation::ToMany => timed([&self.recipients], |keys| {
+                to_many(&keys.iter().map(parse).collect::<Result<Vec<_>, _>>()?)
+            }),
+            Operation::ToManyPrepared => timed([&self.recipients[..]], to_many),
         }
     }
 }

@@ -9,6 +9,7 @@ use std::hint::black_box;
 use kemkit::any::{Algorithm, DecapsulationKey, EphemeralKey};
 use kemkit::kex::{Auth, Client, Server};
 use kemkit::mceliece::{self, McEliece348864f, McEliece6960119f};
+use kemkit::mkem::{Ciphertext, Setup};
 use kemkit::mlkem::{MlKem512, MlKem768, MlKem1024, Params};
 use kemkit::{OsRandom, RandomSource, SharedSecret, etm, mlkem};
 use kemkit_kernels::ct::{declassify, memcheck::classify};
@@ -69,6 +70,20 @@ fn batches<P: Params>() -> Result {
     etm::DecapsulationKey::<P, etm::Poly1305>::generate_batch_with_rng(&mut keys, &mut Secrets)?;
     let publics = Vec::from_iter(keys.iter().flatten().map(|key| key.encapsulation_key().clone()));
     Ok(etm::EncapsulationKey::encapsulate_batch_with_rng(&publics, &mut results, &mut Secrets)?)
+}
+
+/// Encapsulating to several keys, and finding a slot that is there, altered, or absent.
+fn many_recipients(setup: &Setup) -> Result {
+    let [own, other] = [(); 2].map(|()| setup.generate_with_rng(&mut Secrets));
+    let (own, other) = (own?, other?);
+    let keys = [other.encapsulation_key().prepare(), own.encapsulation_key()];
+    let (ciphertext, sent) = setup.encapsulate_with_rng(&keys, &mut Secrets)?;
+    assert_eq!(ciphertext.decapsulate(&own)?, sent);
+
+    let mut altered = ciphertext.as_bytes().to_vec();
+    altered[setup.shared_len()] ^= 1;
+    assert!(Ciphertext::from_bytes(setup.algorithm(), &altered)?.decapsulate(&other).is_err());
+    Ok(())
 }
 
 /// Classic McEliece, plain and under encrypt-then-MAC. They share a key, which is slow to make.
@@ -145,6 +160,9 @@ fn main() -> Result {
         ephemeral_exchanges(algorithm)?;
         if !algorithm.is_single_use() {
             export_and_import(algorithm)?;
+        }
+        if let Ok(setup) = Setup::new(algorithm) {
+            many_recipients(&setup)?;
         }
     }
     batches::<MlKem512>()?;

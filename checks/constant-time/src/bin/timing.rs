@@ -18,8 +18,8 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// Chance alone gets past this about once in 100,000 tests.
 const THRESHOLD: f64 = 4.5;
-const DEFAULT_ALGORITHMS: [&str; 5] =
-    ["ML-KEM-512", "ML-KEM-768", "ML-KEM-1024", "X-Wing", "ML-KEM-EtM-768-Poly1305"];
+const DEFAULT_ALGORITHMS: [&str; 6] =
+    ["ML-KEM-512", "ML-KEM-768", "ML-KEM-1024", "X-Wing", "ML-KEM-EtM-768-Poly1305", "mKEM-768"];
 
 /// Whether the ciphertext was valid, and the nanoseconds taken.
 type Sample = (bool, f64);

@@ -33,6 +33,14 @@ fn speed_times_every_operation_of_what_the_filter_matches() {
 }
 
 #[test]
+fn speed_gives_an_mkems_time_for_each_recipient() {
+    let report = Folder::new().json("speed mkem-512 --json");
+    let many = report["per_recipient"].as_array().unwrap();
+    assert_eq!(Vec::from_iter(many.iter().map(|row| &row["op"])), ["encaps", "encaps-prepared"]);
+    assert_eq!(report["results"].as_array().unwrap().len(), 5);
+}
+
+#[test]
 fn speed_times_a_slow_algorithm_and_draws_nothing_into_a_pipe() {
     let output = Folder::new().command("speed 348864f-etm-gmac --json").output().unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stderr), "");

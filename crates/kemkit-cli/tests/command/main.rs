@@ -1,5 +1,6 @@
 //! The `kemkit` command, run as a user runs it.
 
+mod age;
 mod files;
 mod kat;
 mod kex;

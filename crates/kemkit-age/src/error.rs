@@ -1,0 +1,115 @@
+//! Why a file cannot be encrypted or decrypted.
+
+use std::{fmt, io};
+
+use kemkit::any::Algorithm;
+
+use crate::header;
+
+/// Why a file cannot be encrypted or decrypted. No variant quotes its input.
+#[derive(Debug)]
+#[non_exhaustive]
+#[allow(missing_docs)] // On the fields, whose names say it all.
+pub enum Error {
+    /// A key is neither X-Wing nor multi-recipient.
+    Unusable { algorithm: Algorithm },
+    /// A string is not a recipient, or not an identity, that kemkit can use.
+    InvalidString { cause: &'static str },
+    /// A key's matrix is not that of the earlier keys of its algorithm.
+    OtherMatrix { algorithm: Algorithm },
+    /// There is nobody to encrypt to.
+    NoRecipient,
+    /// With one more recipient, the header would be past its limit.
+    TooManyRecipients,
+    /// The input is not an age file.
+    NotAge,
+    /// The input holds more than one armored file.
+    SeveralFiles,
+    /// The file is of a later version of the age format.
+    UnknownVersion,
+    /// The file's header is past its limit.
+    HeaderTooLarge,
+    /// The file is encrypted with a passphrase.
+    Passphrase,
+    /// None of the keys is among the file's recipients.
+    NotAddressed,
+    /// The file ends before its header or its last chunk does.
+    Truncated,
+    /// The file's header is malformed, or fails its MAC.
+    DamagedHeader,
+    /// A chunk fails its tag, or the file's armor is malformed.
+    DamagedContents,
+    /// The input cannot be read.
+    Read(io::Error),
+    /// The output cannot be written.
+    Write(io::Error),
+    /// A key is invalid, or there is no randomness.
+    Kem(kemkit::Error),
+}
+
+impl Error {
+    /// Passes through the `age` crate's readers, for [`unwrap`](Self::unwrap).
+    pub(crate) fn wrap(self) -> io::Error {
+        io::Error::other(self)
+    }
+
+    /// What an error from one of the `age` crate's readers means.
+    pub(crate) fn unwrap(error: io::Error) -> Self {
+        match error.downcast() {
+            Ok(ours) => ours,
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Self::Truncated,
+            Err(_) => Self::DamagedContents,
+        }
+    }
+}
+
+impl From<kemkit::Error> for Error {
+    fn from(error: kemkit::Error) -> Self {
+        Self::Kem(error)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let limit = header::MAX_LEN >> 20;
+        match self {
+            Self::Unusable { algorithm } => write!(
+                f,
+                "{algorithm} keys cannot be used for age files; use mKEM-768-X25519, another mKEM, or X-Wing"
+            ),
+            Self::InvalidString { cause } => f.write_str(cause),
+            Self::OtherMatrix { algorithm } => write!(
+                f,
+                "the key was made under another matrix than the {algorithm} keys before it, so they cannot share a file"
+            ),
+            Self::NoRecipient => f.write_str("there is no recipient"),
+            Self::TooManyRecipients => {
+                write!(f, "too many recipients: the header would be over {limit} MiB")
+            }
+            Self::NotAge => f.write_str("it is not an age file"),
+            Self::SeveralFiles => f.write_str("it holds several armored files; give each its own"),
+            Self::UnknownVersion => {
+                f.write_str("the file is of an unknown version of the age format")
+            }
+            Self::HeaderTooLarge => write!(
+                f,
+                "the file's header is over {limit} MiB, or has over {} fields",
+                header::MAX_FIELDS
+            ),
+            Self::Passphrase => {
+                f.write_str("the file is encrypted with a passphrase, not to a key; age opens it")
+            }
+            Self::NotAddressed => f.write_str(
+                "the file is not addressed to the given key, or its part of the header was altered",
+            ),
+            Self::Truncated => f.write_str("the file is truncated"),
+            Self::DamagedHeader => f.write_str("the file's header is damaged, or was altered"),
+            Self::DamagedContents => f.write_str("the file was altered, or is truncated"),
+            Self::Read(error) => write!(f, "cannot read the input: {error}"),
+            Self::Write(error) => write!(f, "cannot write the output: {error}"),
+            Self::Kem(error) => error.fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,43 @@
+//! Files in the [age](https://age-encryption.org/v1) format, for thousands of post-quantum
+//! recipients.
+//!
+//! All recipients of one multi-recipient KEM share one stanza, in which each adds 171 bytes. That
+//! stanza is **research**, and other age programs open it through `age-plugin-kemkit`. X-Wing keys
+//! get age's own stanza. The code has had no outside audit.
+//!
+//! ```
+//! use kemkit::any::DecapsulationKey;
+//! use kemkit_age::Recipients;
+//!
+//! let alice = DecapsulationKey::generate("mKEM-768-X25519".parse()?)?;
+//! let bob = DecapsulationKey::generate("X-Wing".parse()?)?;
+//!
+//! let mut recipients = Recipients::new();
+//! recipients.add(&alice.encapsulation_key())?;
+//! recipients.add(&bob.encapsulation_key())?;
+//!
+//! let (mut file, mut opened) = (Vec::new(), Vec::new());
+//! kemkit_age::encrypt(&recipients, &b"the plans"[..], &mut file)?;
+//! kemkit_age::decrypt(&[alice], &file[..], &mut opened)?;
+//! assert_eq!(opened, b"the plans");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod armor;
+mod error;
+mod file;
+mod header;
+#[cfg(feature = "plugin")]
+mod plugin;
+mod recipients;
+mod stanza;
+mod strings;
+
+pub use error::Error;
+pub use file::{decrypt, encrypt};
+#[cfg(feature = "plugin")]
+pub use plugin::run_plugin;
+pub use recipients::Recipients;
+pub use strings::{identity_string, parse_identity, parse_recipient, recipient_string};

@@ -1,0 +1,123 @@
+//! The keys that a file is encrypted to.
+
+use std::collections::HashSet;
+use std::{fmt, io};
+
+use age::EncryptError;
+use age_core::format::{FileKey, Stanza};
+use kemkit::any::{Algorithm, EncapsulationKey};
+use kemkit::mkem::Setup;
+
+use crate::strings::X_WING;
+use crate::{Error, header, recipient_string, stanza};
+
+/// The version line, the MAC, and the longest stanza of grease that the `age` crate adds.
+const OVERHEAD: usize = 22 + 48 + 192;
+const NATIVE_STANZA_LEN: usize = 1557;
+/// The most that Go's age 1.3.2 reads.
+const GO_STANZAS: usize = 1024;
+const GO_HEADER_LEN: usize = 2 << 20;
+
+/// A set of X-Wing and multi-recipient public keys.
+#[derive(Clone, Default)]
+pub struct Recipients {
+    /// Each becomes one stanza.
+    shared: Vec<(Setup, Vec<EncapsulationKey>)>,
+    native: Vec<age::pq::Recipient>,
+    fingerprints: HashSet<(Algorithm, [u8; 32])>,
+}
+
+impl Recipients {
+    /// An empty set.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a key, unless it is there already. An error changes nothing.
+    pub fn add(&mut self, key: &EncapsulationKey) -> Result<(), Error> {
+        let algorithm = key.algorithm();
+        let fingerprint = (algorithm, key.fingerprint());
+        if self.fingerprints.contains(&fingerprint) {
+            return Ok(());
+        }
+        let room = header::MAX_LEN - self.header_len();
+        if algorithm == X_WING {
+            // We have checked the rest of the key.
+            let native = recipient_string(key)?.parse().or(Err(kemkit::Error::SmallOrderPoint))?;
+            ensure_room(room, NATIVE_STANZA_LEN)?;
+            self.native.push(native);
+        } else {
+            let setup = Setup::of(key).or(Err(Error::Unusable { algorithm }))?;
+            match self.shared.iter_mut().find(|(other, _)| other.algorithm() == algorithm) {
+                Some((other, _)) if *other != setup => {
+                    return Err(Error::OtherMatrix { algorithm });
+                }
+                Some((_, keys)) => {
+                    let [old, new] = [0, 1].map(|more| stanza::len(&setup, keys.len() + more));
+                    ensure_room(room, new - old)?;
+                    keys.push(key.clone());
+                }
+                None => {
+                    ensure_room(room, stanza::len(&setup, 1))?;
+                    let threads = std::thread::available_parallelism().map_or(1, Into::into);
+                    self.shared.push((setup.with_threads(threads), vec![key.clone()]));
+                }
+            }
+        }
+        self.fingerprints.insert(fingerprint);
+        Ok(())
+    }
+
+    /// The number of different keys.
+    pub fn len(&self) -> usize {
+        self.fingerprints.len()
+    }
+
+    /// Whether there is no key.
+    pub fn is_empty(&self) -> bool {
+        self.fingerprints.is_empty()
+    }
+
+    /// Whether Go's age would read the header: it takes 1,024 stanzas and 2 MiB. That is room for
+    /// 1,023 X-Wing keys, or about 12,000 of an mKEM.
+    pub fn suits_go_age(&self) -> bool {
+        // One more stanza is grease.
+        self.shared.len() + self.native.len() < GO_STANZAS && self.header_len() <= GO_HEADER_LEN
+    }
+
+    /// An upper bound, which only the grease keeps from being exact.
+    fn header_len(&self) -> usize {
+        let shared = self.shared.iter().map(|(setup, keys)| stanza::len(setup, keys.len()));
+        OVERHEAD + shared.sum::<usize>() + self.native.len() * NATIVE_STANZA_LEN
+    }
+
+    pub(crate) fn encryptor(&self) -> Result<age::Encryptor, Error> {
+        let shared = Vec::from_iter(self.shared.iter().map(|(setup, keys)| Shared(setup, keys)));
+        let shared = shared.iter().map(|shared| shared as &dyn age::Recipient);
+        let all = shared.chain(self.native.iter().map(|native| native as _));
+        age::Encryptor::with_recipients(all).map_err(|error| match error {
+            EncryptError::MissingRecipients => Error::NoRecipient,
+            EncryptError::Io(error) => Error::unwrap(error),
+            other => Error::Write(io::Error::other(other)),
+        })
+    }
+}
+
+fn ensure_room(room: usize, needed: usize) -> Result<(), Error> {
+    if needed <= room { Ok(()) } else { Err(Error::TooManyRecipients) }
+}
+
+impl fmt::Debug for Recipients {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Recipients({} keys)", self.len())
+    }
+}
+
+struct Shared<'a>(&'a Setup, &'a [EncapsulationKey]);
+
+impl age::Recipient for Shared<'_> {
+    fn wrap_file_key(&self, key: &FileKey) -> Result<(Vec<Stanza>, HashSet<String>), EncryptError> {
+        let stanza = stanza::wrap(self.0, self.1, key).map_err(Error::wrap)?;
+        Ok((vec![stanza], ["postquantum".to_owned()].into()))
+    }
+}

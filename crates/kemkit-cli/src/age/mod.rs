@@ -1,0 +1,141 @@
+//! `kemkit encrypt` and `kemkit decrypt`.
+
+mod recipients;
+
+use std::io::{IsTerminal, Read, Write, stdin, stdout};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow};
+use clap::Args;
+use kemkit_age::{Error, Recipients};
+
+use crate::files::{self, Access};
+use crate::key_input::KeyInput;
+use crate::output::{self, StdoutError};
+use crate::progress::Reading;
+use crate::usage;
+
+#[derive(Args)]
+struct Streams {
+    /// The file to read
+    #[arg(value_name = "IN", default_value = "-")]
+    input: PathBuf,
+    /// The file to write
+    #[arg(short, long, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+    /// Replace an existing file
+    #[arg(long)]
+    force: bool,
+}
+
+impl Streams {
+    /// Before anyone is asked for a password. `keys` are the other files that will be read.
+    fn check<'a>(&'a self, keys: impl Iterator<Item = &'a PathBuf> + Clone) -> Result<()> {
+        files::ensure_one_stdin(keys.clone().chain([&self.input]))?;
+        keys.into_iter().try_for_each(|key| files::ensure_distinct(key, &self.output))?;
+        files::ensure_writable(&self.output, self.force)
+    }
+
+    fn goes_to_terminal(&self) -> bool {
+        files::is_standard_stream(&self.output) && stdout().is_terminal()
+    }
+
+    fn run(
+        &self,
+        access: Access,
+        convert: impl FnOnce(&mut dyn Read, &mut dyn Write) -> Result<(), Error>,
+    ) -> Result<()> {
+        let (mut source, size) = files::open(&self.input)?;
+        let is_typed = files::is_standard_stream(&self.input) && stdin().is_terminal();
+        if !is_typed && !self.goes_to_terminal() {
+            source = Box::new(Reading::new(source, size)?);
+        }
+        let input = files::name(&self.input);
+        files::write_with(&self.output, access, self.force, |sink| {
+            convert(&mut source, sink).map_err(|error| match error {
+                Error::Write(error) if files::is_standard_stream(&self.output) => {
+                    StdoutError(error).into()
+                }
+                Error::Write(error) => anyhow!("cannot write {}: {error}", self.output.display()),
+                Error::Read(error) => anyhow!("cannot read {input}: {error}"),
+                error => anyhow!("{input}: {error}"),
+            })
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct Encrypt {
+    /// A public key file, or an age1pq1… or age1kemkit1… string
+    #[arg(short, long = "recipient", value_name = "RECIPIENT")]
+    recipients: Vec<PathBuf>,
+    /// A file of recipients: PEM blocks, and age strings or key file names, one to a line
+    #[arg(short = 'R', long = "recipients-file", value_name = "FILE")]
+    lists: Vec<PathBuf>,
+    #[command(flatten)]
+    streams: Streams,
+    #[command(flatten)]
+    keys: KeyInput,
+}
+
+impl Encrypt {
+    pub fn run(self) -> Result<()> {
+        if self.recipients.is_empty() && self.lists.is_empty() {
+            return Err(usage(
+                "there is no recipient: name one with -r, or a file of them with -R",
+            ));
+        }
+        if self.streams.goes_to_terminal() {
+            return Err(usage("an encrypted file is not for a terminal: give -o, or redirect it"));
+        }
+        self.streams
+            .check(self.recipients.iter().chain(&self.lists).chain(&self.keys.password_file))?;
+
+        let mut all = Recipients::new();
+        for (number, recipient) in (1..).zip(&self.recipients) {
+            recipients::add_argument(&mut all, &self.keys, recipient, number)?;
+        }
+        for list in &self.lists {
+            recipients::add_list(&mut all, &self.keys, list).with_context(|| files::name(list))?;
+        }
+        if !all.suits_go_age() {
+            output::note(format_args!(
+                "warning: with these {} recipients Go's age will refuse the file, because it reads \
+                 only 1,024 stanzas and 2 MiB of header; kemkit will open it",
+                all.len()
+            ));
+        }
+        self.streams.run(Access::Anyone, |input, output| kemkit_age::encrypt(&all, input, output))
+    }
+}
+
+#[derive(Args)]
+pub struct Decrypt {
+    /// A private key, or a file of age identities
+    #[arg(short, long = "identity", value_name = "KEY", required = true)]
+    identities: Vec<PathBuf>,
+    #[command(flatten)]
+    streams: Streams,
+    #[command(flatten)]
+    keys: KeyInput,
+}
+
+impl Decrypt {
+    pub fn run(self) -> Result<()> {
+        self.streams.check(self.identities.iter().chain(&self.keys.password_file))?;
+        let mut keys = Vec::new();
+        for path in &self.identities {
+            for file in self.keys.open_all(path)? {
+                let key = file.private_key().with_context(|| files::name(path))?;
+                // So that a key of another kind is named, and not the input.
+                kemkit_age::identity_string(&key).with_context(|| files::name(path))?;
+                keys.push(key);
+            }
+        }
+        let is_shown = self.streams.goes_to_terminal();
+        self.streams.run(Access::Owner, |input, output| match is_shown {
+            true => kemkit_age::decrypt(&keys, input, output::Escaped::new(output)),
+            false => kemkit_age::decrypt(&keys, input, output),
+        })
+    }
+}

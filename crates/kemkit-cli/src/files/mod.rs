@@ -1,0 +1,105 @@
+//! The files named on the command line: what they are, and reading them within a limit.
+
+mod draft;
+mod write;
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use zeroize::Zeroizing;
+
+use crate::usage;
+
+pub use draft::Access;
+pub use write::{Staged, ensure_writable, write_with};
+
+pub fn is_standard_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// Whether `path` is written to as it is, and never replaced: stdout, a pipe or a terminal, say.
+fn is_stream(path: &Path) -> bool {
+    #[cfg(unix)]
+    if let Ok(metadata) = path.metadata() {
+        use std::os::unix::fs::FileTypeExt;
+        return is_standard_stream(path)
+            || metadata.file_type().is_fifo()
+            || metadata.file_type().is_char_device();
+    }
+    is_standard_stream(path)
+}
+
+/// Whether `path` leads to where stdout goes, unless that is `/dev/null`.
+pub fn is_stdout(path: &Path) -> bool {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        let identity =
+            |path: &Path| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
+        let [file, stdout, null] =
+            [path, Path::new("/dev/stdout"), Path::new("/dev/null")].map(identity);
+        if file.is_some() && file == stdout && file != null {
+            return true;
+        }
+    }
+    is_standard_stream(path)
+}
+
+/// The file whose name is `path`'s with `suffix`. A stream has none.
+pub fn beside(path: &Path, suffix: &str) -> Option<PathBuf> {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    (!is_stream(path) && !is_stdout(path)).then(|| name.into())
+}
+
+/// How messages name an input.
+pub fn name(path: &Path) -> String {
+    if is_standard_stream(path) { "stdin".to_owned() } else { path.display().to_string() }
+}
+
+/// A file or stdin, and its size if that is known.
+pub fn open(path: &Path) -> Result<(Box<dyn Read>, Option<u64>)> {
+    if is_standard_stream(path) {
+        return Ok((Box::new(io::stdin()), None));
+    }
+    let file = File::open(path).with_context(|| format!("cannot read {}", name(path)))?;
+    let size = file.metadata().ok().filter(|metadata| metadata.is_file()).map(|file| file.len());
+    Ok((Box::new(file), size))
+}
+
+/// Text as UTF-8 without a byte order mark, whether it was saved so or as UTF-16.
+pub fn text(source: impl Read) -> impl BufRead {
+    BufReader::new(
+        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source),
+    )
+}
+
+/// Reads up to one byte more than `limit`, so that the caller can tell that there is too much.
+pub fn read(path: &Path, limit: usize) -> Result<Zeroizing<Vec<u8>>> {
+    let (source, size) = open(path)?;
+    // Growing would leave copies of a key behind.
+    let capacity = size.unwrap_or(64 << 10).min(limit as u64) as usize + 1;
+    let mut bytes = Zeroizing::new(Vec::with_capacity(capacity));
+    let result = source.take(limit as u64 + 1).read_to_end(&mut bytes);
+    result.with_context(|| format!("cannot read {}", name(path)))?;
+    Ok(bytes)
+}
+
+pub fn ensure_one_stdin<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    match inputs.into_iter().filter(|path| is_standard_stream(path)).count() {
+        0 | 1 => Ok(()),
+        _ => Err(usage("only one input can come from stdin")),
+    }
+}
+
+/// Not even `--force` may replace a key with something that was made from it.
+pub fn ensure_distinct(key: &Path, output: &Path) -> Result<()> {
+    let are_files = [key, output].iter().all(|path| !is_standard_stream(path) && path.is_file());
+    if are_files && same_file::is_same_file(key, output).unwrap_or(false) {
+        return Err(usage(format!("writing to {} would destroy the key", output.display())));
+    }
+    Ok(())
+}

@@ -1,0 +1,84 @@
+//! Writing an output whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use super::draft::{Access, Draft};
+use super::{is_standard_stream, is_stream};
+use crate::output;
+
+/// Fails if writing to `path` would replace a file without leave.
+pub fn ensure_writable(path: &Path, force: bool) -> Result<()> {
+    if is_stream(path) {
+        Ok(())
+    } else if path.exists() && !path.is_file() {
+        bail!("cannot write {}: it is a directory or a device", path.display())
+    } else if !force && path.symlink_metadata().is_ok() {
+        Err(exists(path))
+    } else {
+        Ok(())
+    }
+}
+
+fn exists(path: &Path) -> anyhow::Error {
+    anyhow!("{} exists; pass --force to replace it", path.display())
+}
+
+fn about<T>(path: &Path, result: io::Result<T>) -> Result<T> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(exists(path)),
+        result => result.with_context(|| format!("cannot write {}", path.display())),
+    }
+}
+
+/// None for a stream.
+fn draft_for(path: &Path, access: Access, force: bool) -> Result<Option<Draft>> {
+    ensure_writable(path, force)?;
+    (!is_stream(path)).then(|| about(path, Draft::new(path, access, force))).transpose()
+}
+
+/// An output that is complete but not yet in place. Dropping it leaves nothing behind.
+pub struct Staged<'a> {
+    path: PathBuf,
+    contents: &'a [u8],
+    draft: Option<Draft>,
+}
+
+impl<'a> Staged<'a> {
+    pub fn new(path: &Path, contents: &'a [u8], access: Access, force: bool) -> Result<Self> {
+        let mut draft = draft_for(path, access, force)?;
+        if let Some(Draft { file, .. }) = &mut draft {
+            about(path, file.write_all(contents).and_then(|()| file.sync_all()))?;
+        }
+        Ok(Self { path: path.to_owned(), contents, draft })
+    }
+
+    pub fn commit(self) -> Result<()> {
+        match self.draft {
+            Some(draft) => about(&self.path, draft.put_in_place()),
+            None if is_standard_stream(&self.path) => output::bytes(self.contents),
+            None => about(&self.path, fs::write(&self.path, self.contents)),
+        }
+    }
+}
+
+/// For an output too long to hold in memory. A file appears only if `write` succeeds.
+pub fn write_with(
+    path: &Path,
+    access: Access,
+    force: bool,
+    write: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<()> {
+    match draft_for(path, access, force)? {
+        Some(mut draft) => {
+            draft.remove_on_interrupt();
+            write(&mut draft.file)?;
+            about(path, draft.file.sync_all().and_then(|()| draft.put_in_place()))
+        }
+        None if is_standard_stream(path) => write(&mut io::stdout().lock()),
+        None => write(&mut about(path, File::create(path))?),
+    }
+}

@@ -1,0 +1,233 @@
+//! `encrypt`, `decrypt`, age's forms of keys, and the plugin.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use crate::{Folder, stdout_of, with_stdin};
+
+/// Keys `alice` and `bob` of the hybrid mKEM, `carol` of X-Wing, and a file `plans`.
+fn team() -> Folder {
+    let folder = Folder::new();
+    folder.succeed("keygen -a mKEM-768-X25519 -o alice");
+    folder.succeed("keygen -a mKEM-768-X25519 -o bob");
+    folder.succeed("keygen -o carol");
+    folder.write("plans", "the plans");
+    folder
+}
+
+fn text(folder: &Folder, name: &str) -> String {
+    String::from_utf8(folder.read(name)).unwrap()
+}
+
+#[track_caller]
+fn assert_all_open(folder: &Folder, recipients: &str) {
+    folder.succeed(&format!("encrypt {recipients} -o sealed --force plans"));
+    for owner in ["alice", "bob", "carol"] {
+        assert_eq!(folder.succeed(&format!("decrypt -i {owner} sealed")), "the plans");
+    }
+}
+
+#[test]
+fn recipients_come_as_files_strings_and_lists() {
+    let folder = team();
+    let [bob, carol] = ["bob", "carol"].map(|key| folder.succeed(&format!("pubkey --age {key}")));
+    assert!(bob.starts_with("age1kemkit1") && carol.starts_with("age1pq1"));
+    assert_all_open(&folder, &format!("-r alice.pub -r {bob} -r {carol}"));
+
+    let [alice_pem, bob_pem] = ["alice.pub", "bob.pub"].map(|name| text(&folder, name));
+    let list = format!("# the team\n{alice_pem}\n{carol}  bob.pub \n");
+    let windows = format!("\u{feff}{}", list.replace('\n', "\r\n"));
+    for list in [
+        list.clone().into_bytes(),
+        windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        windows.into_bytes(),
+        format!("Alice, and Bob:\n{}{bob_pem}{carol}", alice_pem.trim()).into_bytes(),
+    ] {
+        folder.write("team", list);
+        assert_all_open(&folder, "-R team");
+    }
+}
+
+#[test]
+fn a_recipient_listed_twice_counts_once() {
+    let folder = team();
+    folder.succeed("pubkey --age alice -o alice.txt");
+    folder.succeed("encrypt -r alice.pub -r alice -r alice.txt -R alice.pub -o sealed plans");
+    let stanza = folder.read("sealed").split(|&byte| byte == b'\n').nth(1).unwrap().len();
+    assert_eq!(stanza, "-> kemkit-mkem-v1 mKEM-768-X25519 ".len() + (1120usize * 4).div_ceil(3));
+}
+
+#[test]
+fn a_broken_entry_is_named_by_its_line() {
+    let folder = team();
+    folder.succeed("keygen -a ML-KEM-768 -o ml-kem");
+    folder.succeed("convert bob --form age -o identity");
+    let (pem, string) = (text(&folder, "bob.pub"), folder.succeed("pubkey --age bob"));
+    let identity = text(&folder, "identity");
+    for (entry, cause) in [
+        (string.replacen('q', "p", 1), "the age string is mistyped"),
+        (string[1..].to_owned(), "it is not an age recipient"),
+        ("dave".to_owned(), "it is not an age recipient"),
+        ("ssh-ed25519 AAAA dave".to_owned(), "it is an SSH key"),
+        (identity.lines().nth(1).unwrap().to_owned(), "it is a private key"),
+        (text(&folder, "bob"), "it is a private key"),
+        (text(&folder, "ml-kem.pub"), "ML-KEM-768 keys cannot be used"),
+        ("ml-kem.pub".to_owned(), "ml-kem.pub: ML-KEM-768 keys cannot be used"),
+        (pem.replacen("\nM", "\n!", 1), "the file is damaged"),
+        (pem[..200].to_owned(), "the PEM block has no END line"),
+        (format!("{}\n{pem}", &pem[..200]), "the PEM block has no END line"),
+        (format!("{}{pem}", &pem[1..]), "it is not an age recipient"),
+        (format!("dave.pub\n{pem}"), "it is not an age recipient"),
+        ("x".repeat(70_000), "it is too long"),
+    ] {
+        folder.write("team", format!("# the team\nalice.pub\n{entry}"));
+        folder.fail("encrypt -R team -o sealed plans", 1, &format!("team: line 3: {cause}"));
+    }
+}
+
+#[test]
+fn each_failure_has_its_cause_and_leaves_no_file() {
+    let folder = team();
+    folder.succeed(&format!("keygen -a mKEM-768-X25519 --matrix {} -o dave", "ab".repeat(32)));
+    assert_eq!(folder.json("inspect dave --json")["matrix"], "ab".repeat(32));
+    folder.succeed("keygen -a ML-KEM-768 -o ml-kem");
+    folder.write("nobody", "# nobody\n");
+    folder.write("long", vec![7; 200_000]);
+    folder.succeed("encrypt -r alice.pub -o sealed long");
+    let mut sealed = folder.read("sealed");
+    folder.write("cut", &sealed[..sealed.len() - 1]);
+    sealed[150_000] ^= 1;
+    folder.write("altered", sealed);
+
+    for (arguments, status, cause) in [
+        ("encrypt plans", 2, "there is no recipient"),
+        ("encrypt -R nobody plans", 1, "nobody: the file lists no recipient"),
+        (
+            "encrypt -r alice.pub -r dave.pub plans",
+            1,
+            "dave.pub: the key was made under another matrix",
+        ),
+        ("encrypt -r ml-kem.pub plans", 1, "ml-kem.pub: ML-KEM-768 keys cannot be used"),
+        ("encrypt -r alice.pub -r age1pq1x plans", 1, "recipient 2: the age string is mistyped"),
+        ("encrypt -r alice.pub absent", 1, "cannot read absent"),
+        ("encrypt -r alice.pub .", 1, "cannot read ."),
+        ("encrypt -R -", 2, "only one input can come from stdin"),
+        ("decrypt -i bob -i carol sealed", 1, "sealed: the file is not addressed"),
+        ("decrypt -i ml-kem sealed", 1, "ml-kem: ML-KEM-768 keys cannot be used"),
+        ("decrypt -i alice.pub sealed", 1, "a private key is needed"),
+        ("decrypt -i alice plans", 1, "plans: it is not an age file"),
+        ("decrypt -i alice cut", 1, "cut: the file was altered, or is truncated"),
+        ("decrypt -i alice altered", 1, "altered: the file was altered"),
+        ("convert ml-kem --form age", 1, "cannot be used for age files"),
+        ("convert alice --form age --encrypt", 2, "an age identity has no password"),
+        ("keygen --matrix 00", 2, "not a multi-recipient KEM"),
+        ("keygen -a mKEM-768 --matrix 00", 2, "expected 32 bytes, got 1"),
+    ] {
+        folder.fail(&format!("{arguments} -o out"), status, cause);
+    }
+    folder.fail("decrypt -i alice sealed -o plans", 1, "plans exists");
+    folder.fail("decrypt -i alice altered -o plans --force", 1, "altered");
+    folder.fail("decrypt -i alice sealed -o alice --force", 2, "would destroy the key");
+}
+
+#[test]
+fn an_identity_file_serves_as_a_key() {
+    let folder = team();
+    folder.succeed("encrypt -r bob.pub -o sealed plans");
+    let [bob, carol] =
+        ["bob", "carol"].map(|key| folder.succeed(&format!("convert {key} --form age -o -")));
+    assert!(bob.contains("\nAGE-PLUGIN-KEMKIT-1") && carol.contains("\nAGE-SECRET-KEY-PQ-1"));
+    let both = format!("\u{feff}{carol}{bob}").replace('\n', "\r\n");
+    folder.write("both", Vec::from_iter(both.encode_utf16().flat_map(u16::to_le_bytes)));
+    folder.succeed("decrypt -i both -o opened sealed");
+    assert_eq!(text(&folder, "opened"), "the plans");
+    folder.fail("pubkey both", 1, "several keys");
+
+    folder.write("identity", bob);
+    assert_eq!(folder.json("inspect identity --json")["format"], "age");
+    assert_eq!(folder.succeed("convert identity --form seed -o -"), text(&folder, "bob"));
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        let mode = folder.0.path().join("opened").metadata().unwrap().permissions().mode();
+        assert_eq!(mode & 0o077, 0);
+    }
+}
+
+#[test]
+fn a_header_that_gos_age_refuses_gets_a_warning() {
+    let folder = team();
+    let model = kemkit::keyfile::read(&folder.read("carol.pub"), &Default::default()).unwrap();
+    let (model, mut list) = (model.public_key(), String::new());
+    for number in 0..1023u16 {
+        let bytes = [&model.as_bytes()[..1200], &number.to_le_bytes(), &[9; 14]].concat();
+        let key = kemkit::any::EncapsulationKey::from_bytes(model.algorithm(), &bytes).unwrap();
+        list += &kemkit::keyfile::write_public(&key).unwrap();
+    }
+    folder.write("team", list);
+    let output = folder.command("encrypt -R team -r carol -o sealed plans").output().unwrap();
+    assert!(
+        String::from_utf8_lossy(&output.stderr).contains("1024 recipients Go's age will refuse")
+    );
+    assert_eq!(folder.succeed("decrypt -i carol sealed"), "the plans");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_stream_takes_little_memory_and_a_kill_leaves_nothing() {
+    let folder = team();
+    let before = folder.listing();
+    let mut encrypt = folder.command("encrypt -r alice.pub");
+    let mut encrypt = encrypt.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut decrypt = folder.command("decrypt -i alice -o opened");
+    let decrypt = decrypt.stdin(encrypt.stdout.take().unwrap()).spawn().unwrap();
+    let mut input = encrypt.stdin.take().unwrap();
+    (0..64).for_each(|_| input.write_all(&vec![7; 1 << 20]).unwrap());
+
+    for mut child in [decrypt, encrypt] {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        let peak = status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap();
+        assert!(peak.parse::<u32>().unwrap() < 30_000, "{peak} kB");
+        child.kill().and_then(|()| child.wait()).unwrap();
+    }
+    assert_eq!(folder.listing(), before);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_an_error() {
+    team().fail("encrypt -r alice.pub -o /dev/full plans", 1, "cannot write /dev/full: No space");
+}
+
+/// Sends `commands` and accepts every reply. Returns the replies, without the grease.
+fn ask_plugin(state_machine: &str, commands: &str) -> Vec<String> {
+    let mut plugin = Command::new(env!("CARGO_BIN_EXE_age-plugin-kemkit"));
+    let input = format!("{commands}-> done\n\n{}", "-> ok\n\n".repeat(100));
+    let replies = with_stdin(plugin.arg(format!("--age-plugin={state_machine}")), input.as_bytes());
+    let replies = replies.lines().filter_map(|line| line.strip_prefix("-> "));
+    replies.filter(|line| !line.contains("-grease")).map(str::to_owned).collect()
+}
+
+#[test]
+fn the_plugin_unwraps_its_own_stanzas_and_only_decrypts() {
+    let folder = team();
+    let identity = folder.succeed("convert alice --form age -o -");
+    let identity = format!("-> add-identity {}\n\n", identity.lines().nth(1).unwrap());
+    let [own, other] = ["alice", "bob"].map(|key| {
+        let file = folder.command(&format!("encrypt -r {key}")).output().unwrap().stdout;
+        let file = String::from_utf8_lossy(&file);
+        String::from_iter(file.split_inclusive('\n').skip(1).take(2))[3..].to_owned()
+    });
+    let stanzas = format!(
+        "-> recipient-stanza 0 {other}-> recipient-stanza 1 X25519 a\n\n-> recipient-stanza 1 {own}\
+         -> recipient-stanza 2 kemkit-mkem-v1\n\n"
+    );
+    let ask = |commands: &str| ask_plugin("identity-v1", commands);
+    assert_eq!(ask(&(identity.clone() + &stanzas)), ["file-key 1", "error stanza 2 0", "done"]);
+    assert_eq!(ask(&(identity + "-> add-identity x\n\n")), ["error identity 1", "done"]);
+    assert_eq!(ask("-> recipient-stanza x y\n\n"), ["error internal", "done"]);
+    assert_eq!(ask_plugin("recipient-v1", ""), ["error internal", "done"]);
+
+    let help = Command::new(env!("CARGO_BIN_EXE_age-plugin-kemkit")).arg("--help").output();
+    assert!(stdout_of(help.unwrap()).contains("--form age"));
+}
