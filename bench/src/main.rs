@@ -3,6 +3,7 @@
 mod age;
 mod chart;
 mod floor;
+mod frodo;
 mod kemtls;
 mod kernels;
 mod latency;
@@ -26,6 +27,7 @@ const USAGE: &str = "usage: bench [SUITE]... [--native] [--chart FILE]
   mceliece   Classic McEliece and McEliece-EtM beside the peers
   mkem       the multi-recipient KEMs, beside one KEM for each recipient
   age        encrypted files, beside Go's age
+  frodo      FrodoKEM beside the peers
   tls        rustls handshakes, with our groups and with its own
   kemtls     KEMTLS beside stock rustls, and through a delaying relay
   paper      the tables of the encrypt-then-MAC paper
@@ -68,7 +70,7 @@ fn main() -> ExitCode {
             "--native" => native = true,
             "--chart" if let Some(path) = arguments.next() => chart = Some(path),
             "mkem" | "age" => suites.push(argument),
-            "mlkem" | "xwing" | "mceliece" | "tls" | "kemtls" | "paper" | "kernels" => {
+            "mlkem" | "xwing" | "mceliece" | "frodo" | "tls" | "kemtls" | "paper" | "kernels" => {
                 suites.push(argument)
             }
             _ => {
@@ -108,6 +110,7 @@ fn main() -> ExitCode {
             "mceliece" => mceliece::run(peer_cases("mceliece-peers", "", native)),
             "mkem" => mkem::run(peer_cases("peers", "mlkem", native)),
             "age" => age::run(),
+            "frodo" => frodo::run(peer_cases("frodo-peers", "", native)),
             "tls" => {
                 // Both sides of this comparison are in one program, so neither is built native.
                 let results = Results::measure(peer_cases("tls", "groups", false), 301);

@@ -36,6 +36,8 @@ pub(crate) struct Kernels {
 
     pub poly1305: unsafe fn(&[u8; 32], &[u8]) -> [u8; 16],
 
+    #[cfg(feature = "frodo")]
+    pub frodo: crate::frodo::Kernels,
     #[cfg(feature = "mceliece")]
     pub goppa: crate::goppa::Kernels,
 }
@@ -65,8 +67,8 @@ pub(crate) use cpu_has;
 
 /// Calls a kernel of a [`Backend`].
 macro_rules! call {
-    ($backend:ident.$kernel:ident($($argument:expr),*)) => {{
-        let kernel = $backend.kernels().$kernel;
+    ($backend:ident$(.$field:ident)+($($argument:expr),*)) => {{
+        let kernel = $backend.kernels()$(.$field)+;
         // SAFETY: a `Backend` is only ever made from kernels whose `is_supported` returned true.
         unsafe { kernel($($argument),*) }
     }};

@@ -2,6 +2,9 @@
 
 use core::ops::{BitAnd, BitOr, Deref, DerefMut};
 
+#[cfg(feature = "alloc")]
+pub use crate::scratch::SecretSlice;
+
 /// A secret truth value: all ones or all zeros.
 #[derive(Clone, Copy)]
 pub struct Mask(u8);
@@ -9,6 +12,8 @@ pub struct Mask(u8);
 impl Mask {
     /// All zeros.
     pub const FALSE: Self = Self(0);
+    /// All ones.
+    pub const TRUE: Self = Self(!0);
 
     /// Whether `a` and `b` are equal. Their lengths are public.
     pub fn equal(a: &[u8], b: &[u8]) -> Self {

@@ -7,18 +7,22 @@
 #![no_std]
 #![warn(clippy::integer_division_remainder_used)]
 
-#[cfg(feature = "mceliece")]
+#[cfg(feature = "alloc")]
 extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
 mod backend;
 pub mod ct;
+#[cfg(feature = "frodo")]
+pub mod frodo;
 #[cfg(feature = "mceliece")]
 pub mod goppa;
 pub mod keccak;
 pub mod lattice;
 mod poly1305;
+#[cfg(feature = "alloc")]
+mod scratch;
 pub mod x25519;
 
 #[cfg(target_arch = "x86_64")]

@@ -1,5 +1,7 @@
 //! Support for kemkit's own tests: seeded bytes, conformance vectors, and running on each back end.
 
+pub mod nist;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -6,6 +6,7 @@
 //! | [`xwing`] | X-Wing: the hybrid of ML-KEM-768 and X25519 (draft) |
 //! | [`etm`] | ML-KEM-EtM: a research KEM that decapsulates without re-encrypting, once per key |
 //! | [`mceliece`] | Classic McEliece, plain and under encrypt-then-MAC |
+//! | [`frodo`] | FrodoKEM: a lattice with no algebraic structure |
 //! | [`mkem`] | multi-recipient KEMs: one secret for many keys, at 128 bytes each (research) |
 //! | [`any`] | every KEM behind one set of types, chosen by name |
 //! | [`kex`] | authenticated key exchange over any of them, without I/O |
@@ -38,6 +39,8 @@ pub mod any;
 mod batch;
 mod error;
 pub mod etm;
+#[cfg(feature = "frodo")]
+pub mod frodo;
 #[cfg(feature = "hazmat")]
 pub mod hazmat;
 #[cfg(feature = "hpke")]

@@ -36,6 +36,8 @@ pub(crate) const KERNELS: Kernels = Kernels {
 
     poly1305: poly1305::tag,
 
+    #[cfg(feature = "frodo")]
+    frodo: crate::frodo::avx2::KERNELS,
     #[cfg(feature = "mceliece")]
     goppa: crate::goppa::avx2::KERNELS,
 };

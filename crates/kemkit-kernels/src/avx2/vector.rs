@@ -3,14 +3,15 @@
 use core::arch::x86_64::*;
 
 /// An integer type: it has no padding, and any bits are a value.
-pub(super) trait Integer: Copy {}
+pub(crate) trait Integer: Copy {}
 impl Integer for u8 {}
 impl Integer for i8 {}
+impl Integer for u16 {}
 impl Integer for i16 {}
 
 #[inline]
 #[target_feature(enable = "avx2")]
-pub(super) fn load<T: Integer, const N: usize>(from: &[T; N]) -> __m256i {
+pub(crate) fn load<T: Integer, const N: usize>(from: &[T; N]) -> __m256i {
     const { assert!(size_of::<[T; N]>() == 32) };
     // SAFETY: the array is 32 bytes long, and the load needs no alignment.
     unsafe { _mm256_loadu_si256(from.as_ptr().cast()) }
@@ -18,7 +19,7 @@ pub(super) fn load<T: Integer, const N: usize>(from: &[T; N]) -> __m256i {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-pub(super) fn store<T: Integer, const N: usize>(to: &mut [T; N], vector: __m256i) {
+pub(crate) fn store<T: Integer, const N: usize>(to: &mut [T; N], vector: __m256i) {
     const { assert!(size_of::<[T; N]>() == 32) };
     // SAFETY: the array is 32 bytes long, and the store needs no alignment.
     unsafe { _mm256_storeu_si256(to.as_mut_ptr().cast(), vector) }
@@ -36,7 +37,7 @@ pub(super) fn load_half<T: Integer>(from: &[T]) -> __m128i {
 /// Overwrites the first 16 bytes of `to`.
 #[inline]
 #[target_feature(enable = "avx2")]
-pub(super) fn store_half<T: Integer>(to: &mut [T], vector: __m128i) {
+pub(crate) fn store_half<T: Integer>(to: &mut [T], vector: __m128i) {
     assert!(size_of_val(to) >= 16);
     // SAFETY: the length was just checked, and the store needs no alignment.
     unsafe { _mm_storeu_si128(to.as_mut_ptr().cast(), vector) }
@@ -44,7 +45,7 @@ pub(super) fn store_half<T: Integer>(to: &mut [T], vector: __m128i) {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-pub(super) fn splat(value: i16) -> __m256i {
+pub(crate) fn splat(value: i16) -> __m256i {
     _mm256_set1_epi16(value)
 }
 

@@ -15,15 +15,13 @@ mod field;
 mod keygen;
 mod network;
 mod recurrence;
-mod scratch;
 mod systematic;
 
 pub use code::{Code, ErrorVector};
 pub use decode::{Check, Decoder};
-pub use scratch::SecretSlice;
 
 use crate::Backend;
-use crate::ct::Mask;
+use crate::ct::{Mask, SecretSlice};
 use block::{Block, Vector};
 
 type Generate = unsafe fn(&Code, &[u8], &mut [u8], &mut [u8]) -> Option<()>;

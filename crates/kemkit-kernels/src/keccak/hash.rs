@@ -34,7 +34,7 @@ enum Phase {
     Open,
     /// All input is known, but not all of it is in the state.
     Closed,
-    /// The state holds the last block and its padding.
+    /// The state holds the last block and its padding, or output that has all been read.
     Padded,
     Squeezing,
 }
@@ -114,6 +114,20 @@ impl<'a> Hash<'a> {
     pub fn read_beside(&mut self, company: impl Job, output: &mut [u8]) {
         self.backend.run((self.close(), Meanwhile(company)));
         self.read(output);
+    }
+
+    /// [`read_beside`](Self::read_beside), with `company` beside the later blocks of output too.
+    pub fn stream_beside(&mut self, mut company: impl Job, mut output: &mut [u8]) {
+        while !output.is_empty() {
+            if self.phase == Phase::Squeezing && self.position == self.function.rate {
+                self.phase = Phase::Padded;
+            }
+            self.backend.run((self.close(), Meanwhile(&mut company)));
+            let now;
+            (now, output) =
+                output.split_at_mut(output.len().min(self.function.rate - self.position));
+            self.read(now);
+        }
     }
 
     /// Ends the input, does the work that remains, and fills `output` with the next bytes.

@@ -37,6 +37,8 @@ pub(crate) const KERNELS: Kernels = Kernels {
 
     poly1305: |key, message| Accumulator::default().finish(key, message),
 
+    #[cfg(feature = "frodo")]
+    frodo: crate::frodo::portable::KERNELS,
     #[cfg(feature = "mceliece")]
     goppa: crate::goppa::Kernels::PORTABLE,
 };

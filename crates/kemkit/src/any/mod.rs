@@ -14,6 +14,8 @@
 //! ```
 
 mod algorithm;
+#[cfg(feature = "frodo")]
+mod frodo;
 mod keys;
 #[cfg(feature = "mceliece")]
 mod mceliece;

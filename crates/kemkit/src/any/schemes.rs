@@ -15,6 +15,8 @@ use crate::{Error, RandomSource, SharedSecret, xwing};
 /// The codes are part of the wire formats, and never change.
 pub(super) static FAMILIES: &[&[Scheme]] = &[
     LATTICE,
+    #[cfg(feature = "frodo")]
+    super::frodo::SCHEMES,
     #[cfg(feature = "mceliece")]
     super::mceliece::SCHEMES,
     #[cfg(feature = "mkem")]
@@ -192,6 +194,8 @@ macro_rules! ephemeral_use {
 }
 ephemeral_use!(mlkem, P: Params);
 ephemeral_use!(xwing);
+#[cfg(feature = "frodo")]
+pub(super) use {ephemeral_use, public_keys};
 
 impl Reusable for xwing::DecapsulationKey {
     fn seed(&self) -> Option<&[u8]> {

@@ -6,8 +6,8 @@ use alloc::vec::Vec;
 use core::iter::repeat_n;
 
 use kemkit_kernels::Backend;
-use kemkit_kernels::ct::{Mask, Secret, declassify};
-use kemkit_kernels::goppa::{Check, Decoder, ErrorVector, SecretSlice};
+use kemkit_kernels::ct::{Mask, Secret, SecretSlice, declassify};
+use kemkit_kernels::goppa::{Check, Decoder, ErrorVector};
 use kemkit_kernels::keccak::{Function, Hash};
 use once_cell::race::OnceBox;
 use zeroize::Zeroizing;

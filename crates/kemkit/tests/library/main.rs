@@ -2,6 +2,7 @@
 
 mod any;
 mod etm;
+mod frodo;
 mod hpke;
 mod kem_traits;
 mod kex;

@@ -1,0 +1,119 @@
+//! FrodoKEM: its designers' known answers, and what it does with bad input.
+
+use kemkit::Error;
+use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
+use kemkit::frodo::{self, Frodo640Aes, Frodo1344Aes, Frodo1344Shake, Params};
+use kemkit_testing::nist::check_records;
+use kemkit_testing::{Stream, cases, on_each_backend};
+use shake::{ExtendableOutput, Shake128, Shake256, Update};
+
+use crate::{algorithm, flipped};
+
+fn sets() -> impl Iterator<Item = Algorithm> {
+    Algorithm::all().filter(|algorithm| algorithm.name().starts_with("FrodoKEM"))
+}
+
+/// The three sizes. The generator of the matrix is covered by the known answers.
+fn keys() -> impl Iterator<Item = DecapsulationKey> {
+    let key = |set| DecapsulationKey::generate_with_rng(set, &mut Stream::new("key").rng());
+    sets().step_by(2).map(move |set| key(set).unwrap())
+}
+
+/// All 100 records of the quickest set and the first of the others, unless `KEMKIT_ALL_RECORDS`
+/// asks for all.
+#[test]
+fn known_answers() {
+    on_each_backend(|| {
+        let cases = cases("frodokem/kat.json");
+        for set in sets().filter(|_| !cases.is_empty()) {
+            let case = cases.iter().find(|case| case.text("parameterSet") == set.name()).unwrap();
+            let all = set.name() == "FrodoKEM-640-AES"
+                || std::env::var_os("KEMKIT_ALL_RECORDS").is_some();
+            check_records(case, all, |mut rng| {
+                let key = DecapsulationKey::generate_with_rng(set, &mut rng).unwrap();
+                let (public, expanded) = (key.encapsulation_key(), key.to_expanded().unwrap());
+                let public = EncapsulationKey::from_bytes(set, public.as_bytes()).unwrap();
+                let (ciphertext, secret) = public.encapsulate_with_rng(&mut rng).unwrap();
+                assert_eq!(key.decapsulate(&ciphertext).unwrap(), secret, "{set}");
+                [public.as_bytes(), &expanded, &ciphertext, secret.as_bytes()].map(<[u8]>::to_vec)
+            });
+        }
+    });
+}
+
+#[test]
+fn an_altered_ciphertext_gives_the_hash_of_itself_and_s() {
+    on_each_backend(|| {
+        for key in keys() {
+            let (ciphertext, sent) = key.encapsulation_key().encapsulate().unwrap();
+            let (len, end) = (sent.as_bytes().len(), ciphertext.len());
+            let salt = end - 2 * len;
+            // Both ends of c₁ and c₂, of which the last bytes leave u as it is, and of the salt.
+            let c2 = salt - if len == 16 { 120 } else { 128 };
+            for position in [0, c2 - 1, c2, salt - 1, salt, end - 1] {
+                let altered = flipped(&ciphertext, position);
+                let input = [&altered, &key.seed().unwrap()[..len]].concat();
+                let mut expected = vec![0; len];
+                match len {
+                    16 => Shake128::default().chain(input).finalize_xof_into(&mut expected),
+                    _ => Shake256::default().chain(input).finalize_xof_into(&mut expected),
+                }
+                assert_eq!(key.decapsulate(&altered).unwrap().as_bytes(), expected, "{position}");
+            }
+        }
+    });
+}
+
+#[test]
+fn an_expanded_key_is_checked() {
+    for key in keys() {
+        let (set, expanded) = (key.algorithm(), key.to_expanded().unwrap());
+        let import = |bytes: &[u8]| DecapsulationKey::from_expanded(set, bytes);
+        let (ciphertext, sent) = key.encapsulation_key().encapsulate().unwrap();
+        let imported = import(&expanded).unwrap();
+        assert_eq!(imported.decapsulate(&ciphertext).unwrap(), sent);
+        assert!(imported.seed().is_none() && imported.to_expanded().unwrap() == expanded);
+
+        let (public, end) = (set.shared_secret_len(), expanded.len());
+        let (matrix, pkh) = (public + set.encapsulation_key_len(), end - public);
+        let error = |position| import(&flipped(&expanded, position)).err();
+        for position in [public, matrix - 1, pkh, end - 1] {
+            assert_eq!(error(position), Some(Error::HashCheck), "{set}, {position}");
+        }
+        for position in [matrix, matrix + 1, pkh - 2] {
+            assert_eq!(error(position), Some(Error::PairwiseCheck), "{set}, {position}");
+        }
+        let too_short = Error::PrivateKeyLength { expected: end, actual: end - 1 };
+        assert_eq!(import(&expanded[1..]).err(), Some(too_short));
+    }
+}
+
+#[test]
+fn a_seed_gives_its_key_back_and_debug_shows_neither() {
+    let key = frodo::DecapsulationKey::<Frodo640Aes>::generate().unwrap();
+    let seed = key.seed().unwrap();
+    let named = DecapsulationKey::from_seed(algorithm("frodokem640aes"), seed).unwrap();
+    assert_eq!(named.to_expanded().unwrap(), key.to_expanded());
+    let too_short = Error::PrivateKeyLength { expected: 64, actual: 16 };
+    assert_eq!(
+        frodo::DecapsulationKey::<Frodo640Aes>::from_seed(&seed[..16]).err(),
+        Some(too_short)
+    );
+    assert_eq!(format!("{key:?}"), "frodo::DecapsulationKey(..)");
+}
+
+#[test]
+fn the_largest_sets_fit_a_small_stack() {
+    fn exchange<P: Params>() {
+        let key = frodo::DecapsulationKey::<P>::generate().unwrap();
+        let (ciphertext, sent) = key.encapsulation_key().encapsulate().unwrap();
+        let key = frodo::DecapsulationKey::<P>::from_expanded(&key.to_expanded()).unwrap();
+        assert_eq!(key.decapsulate(&ciphertext).unwrap(), sent);
+    }
+    on_each_backend(|| {
+        for exchange in [exchange::<Frodo1344Aes>, exchange::<Frodo1344Shake>] {
+            let thread = std::thread::Builder::new().stack_size(128 << 10);
+            thread.spawn(exchange).unwrap().join().unwrap();
+        }
+    });
+}
