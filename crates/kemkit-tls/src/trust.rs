@@ -71,7 +71,7 @@ impl Credential {
         let public = key.encapsulation_key();
         let certificate = match chain.first() {
             None if ensure_fits(key.algorithm()).is_err() => None,
-            None => Some(message::certificate(&[&cert::spki_of(&public)?])),
+            None => Some(message::certificate(&[&cert::bare(&public)?])),
             Some(leaf) if leaf.public_key()? != public => {
                 return Err(Error::usage("the certificate is for another key"));
             }

@@ -14,7 +14,7 @@ use kemkit::keyfile::{self, ReadOptions};
 pub use signature::SignatureAlgorithm;
 pub(crate) use verify::{Roots, Subject};
 use x509_cert::der::pem::{self, LineEnding};
-use x509_cert::der::{Decode, Document};
+use x509_cert::der::{AnyRef, Decode, Document, Tag, TagNumber, Tagged};
 use x509_cert::spki::SubjectPublicKeyInfoRef;
 
 /// The KEMs that have an object identifier, and so can be in a certificate.
@@ -66,10 +66,11 @@ fn parse(der: &[u8]) -> Result<x509_cert::Certificate, Error> {
         .map_err(|error| Error::invalid(format_args!("not a certificate: {error}")))
 }
 
-/// The key in a SubjectPublicKeyInfo or a certificate, and whether it was the latter.
+/// The key in a [`bare`] key or a certificate, and whether it was the latter.
 pub(crate) fn key_in(der: &[u8]) -> Result<(EncapsulationKey, bool), Error> {
     // The reader of key files takes much else, and a peer must not make it expand a private key.
-    let is_certificate = SubjectPublicKeyInfoRef::from_der(der).is_err();
+    let is_certificate =
+        SubjectPublicKeyInfoRef::from_der(der).is_err() && !is_public_container(der);
     if is_certificate {
         parse(der)?;
     }
@@ -77,10 +78,23 @@ pub(crate) fn key_in(der: &[u8]) -> Result<(EncapsulationKey, bool), Error> {
     Ok((file.public_key(), is_certificate))
 }
 
+/// Whether `der` is kemkit's container with a version, an algorithm, a public key and nothing else.
+fn is_public_container(der: &[u8]) -> bool {
+    let public = Tag::ContextSpecific { constructed: false, number: TagNumber(0) };
+    Vec::<AnyRef<'_>>::from_der(der).is_ok_and(|fields| {
+        fields.iter().map(Tagged::tag).eq([Tag::Integer, Tag::Utf8String, public])
+    })
+}
+
 pub(crate) fn spki_of(key: &EncapsulationKey) -> Result<Vec<u8>, Error> {
     if !KEMS.contains(&key.algorithm()) {
         return Err(Error::NoIdentifier { algorithm: key.algorithm() });
     }
+    bare(key)
+}
+
+/// The key as a SubjectPublicKeyInfo, or in kemkit's container if it has no object identifier.
+pub(crate) fn bare(key: &EncapsulationKey) -> Result<Vec<u8>, Error> {
     let pem = keyfile::write_public(key).map_err(Error::invalid)?;
     Ok(Document::from_pem(&pem).map_err(Error::invalid)?.1.into_vec())
 }

@@ -292,7 +292,7 @@ pub fn decode_certificate_request(message: Message<'_>) -> Result<(), Error> {
     client_kems.ok_or(body.malformed())?.last_vector::<2>()?.u16s().map(drop)
 }
 
-/// The entries are X.509 certificates, leaf first, or one SubjectPublicKeyInfo.
+/// The entries are X.509 certificates, leaf first, or one bare key.
 pub fn certificate(entries: &[&[u8]]) -> Vec<u8> {
     encode(Kind::Certificate, |out| {
         out.vector::<1>(&[]);

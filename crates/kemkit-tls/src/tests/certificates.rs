@@ -159,3 +159,20 @@ fn a_peers_entry_is_never_read_as_a_key_file() {
         assert!(cert::key_in(entry).unwrap_err().to_string().contains("not a certificate"));
     }
 }
+
+#[test]
+fn a_peers_container_holds_only_a_public_key() {
+    use kemkit::keyfile::{Form, read_blocks, write_private};
+    let private = key("FrodoKEM-640-AES", "server");
+    let public = private.encapsulation_key();
+    let mut entry = cert::bare(&public).unwrap();
+    assert_eq!(cert::key_in(&entry).unwrap(), (public, false));
+
+    let pem = write_private(&private, Form::Seed).unwrap();
+    let seed = &read_blocks(pem.as_bytes(), "KEMKIT PRIVATE KEY").unwrap()[0];
+    assert!(cert::key_in(seed).unwrap_err().to_string().contains("not a certificate"));
+
+    // Any bytes are a FrodoKEM key, even those of a key file.
+    entry[100..][..pem.len() + 1].copy_from_slice(format!("\n{}", *pem).as_bytes());
+    assert!(entry.ends_with(cert::key_in(&entry).unwrap().0.as_bytes()));
+}
