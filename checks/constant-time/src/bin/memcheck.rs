@@ -155,7 +155,11 @@ fn main() -> Result {
     if let [_, kind, algorithm] = &Vec::from_iter(std::env::args())[..] {
         return control(kind, algorithm.parse()?);
     }
-    let lattice = Algorithm::all().filter(|algorithm| !algorithm.name().starts_with("mceliece"));
+    // Two FrodoKEM sets have both moduli, both hashes and both generators. The others are slow here.
+    let lattice = Algorithm::all().filter(|algorithm| match algorithm.name() {
+        "FrodoKEM-640-AES" | "FrodoKEM-976-SHAKE" => true,
+        name => !name.starts_with("mceliece") && !name.contains("Frodo"),
+    });
     for algorithm in lattice.clone() {
         ephemeral_exchanges(algorithm)?;
         if !algorithm.is_single_use() {

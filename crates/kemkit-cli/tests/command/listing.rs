@@ -10,6 +10,7 @@ fn list_gives_sizes_and_standing() {
     for entry in [
         json!({"name": "ML-KEM-768", "ek": 1184, "ct": 1088, "ss": 32, "status": "standard"}),
         json!({"name": "ML-KEM-EtM-1024-CMAC", "ek": 1568, "ct": 1584, "ss": 32, "status": "research"}),
+        json!({"name": "FrodoKEM-976-SHAKE", "ek": 15632, "ct": 15792, "ss": 24, "status": "specification"}),
         json!({"name": "mceliece6960119f", "ek": 1047319, "ct": 194, "ss": 32, "status": "specification"}),
     ] {
         assert!(list.as_array().unwrap().contains(&entry), "{entry}");

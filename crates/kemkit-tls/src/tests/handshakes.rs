@@ -88,11 +88,15 @@ fn each_mode_carries_the_papers_bytes() {
 #[test]
 fn every_kem_and_suite_works_in_every_mode() {
     let ephemeral = Vec::from_iter(Setup::new((Full, false)).server.kems);
-    assert_eq!(ephemeral.len(), 20);
+    assert_eq!(ephemeral.len(), 26);
     for (i, kem) in ephemeral.into_iter().enumerate() {
         for mode in modes() {
-            let (mut setup, long_term) =
-                (Setup::new(mode), ["X-Wing", "ML-KEM-768", "ML-KEM-1024", KEM][i % 4]);
+            // FrodoKEM takes both roles, which makes messages that span several records.
+            let long_term = match kem.name() {
+                name if name.starts_with("FrodoKEM") => name,
+                _ => ["X-Wing", "ML-KEM-768", "ML-KEM-1024", KEM][i % 4],
+            };
+            let mut setup = Setup::new(mode);
             let [server, client] = ["server", "client"].map(|owner| key(long_term, owner));
             (setup.client.kem, setup.client.suites) = (kem, vec![CipherSuite::ALL[i % 3]]);
             setup.client.trust.keys = vec![server.encapsulation_key()];

@@ -156,6 +156,9 @@ fn stored_files_keep_opening() {
         ("ml-kem-512.pub", "ML-KEM-512", Format::Spki, None),
         ("x-wing-seed.pem", "X-Wing", Format::Pkcs8, Some(Form::Seed)),
         ("x-wing.pub", "X-Wing", Format::Spki, None),
+        ("frodokem-640-aes-seed.pem", "FrodoKEM-640-AES", Format::Container, Some(Form::Seed)),
+        ("frodokem-640-aes-both.pem", "FrodoKEM-640-AES", Format::Container, Some(Form::Both)),
+        ("frodokem-640-aes.pub", "FrodoKEM-640-AES", Format::Container, None),
         ("mceliece348864f-seed.pem", "mceliece348864f", Format::Container, Some(Form::Seed)),
         (
             "mceliece348864f-expanded.pem",
