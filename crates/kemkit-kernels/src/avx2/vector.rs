@@ -28,7 +28,7 @@ pub(crate) fn store<T: Integer, const N: usize>(to: &mut [T; N], vector: __m256i
 /// Loads the first 16 bytes of `from`.
 #[inline]
 #[target_feature(enable = "avx2")]
-pub(super) fn load_half<T: Integer>(from: &[T]) -> __m128i {
+pub(crate) fn load_half<T: Integer>(from: &[T]) -> __m128i {
     assert!(size_of_val(from) >= 16);
     // SAFETY: the length was just checked, and the load needs no alignment.
     unsafe { _mm_loadu_si128(from.as_ptr().cast()) }

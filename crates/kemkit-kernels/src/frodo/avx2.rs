@@ -4,10 +4,17 @@
 
 use core::arch::x86_64::*;
 
+use super::matrix::Source;
+use super::vaes::RoundKeys;
 use super::{Kernels, Square, Tile};
 use crate::avx2::vector::{load, splat, store, store_half, unrolled};
 
-pub(crate) const KERNELS: Kernels = Kernels { sample, add_inner_products, add_product };
+pub(crate) const KERNELS: Kernels = Kernels {
+    aes: |seed| RoundKeys::new(seed).map_or_else(|| Source::aes(seed), Source::Vaes),
+    sample,
+    add_inner_products,
+    add_product,
+};
 
 #[target_feature(enable = "avx2")]
 fn sample(table: &[u16], words: &mut [[u16; 16]]) {

@@ -22,15 +22,31 @@ pub enum Generator {
 /// A, of any size: an entry depends only on the seed and its position.
 pub struct PublicMatrix {
     backend: Backend,
-    seed: [u8; 16],
-    cipher: Option<Aes128Enc>,
+    source: Source,
+}
+
+#[allow(clippy::large_enum_variant)] // There is one for an operation, on the stack.
+pub(super) enum Source {
+    Shake([u8; 16]),
+    Aes(Aes128Enc),
+    #[cfg(target_arch = "x86_64")]
+    Vaes(super::vaes::RoundKeys),
+}
+
+impl Source {
+    pub fn aes(seed: &[u8; 16]) -> Self {
+        Self::Aes(Aes128Enc::new(seed.into()))
+    }
 }
 
 impl PublicMatrix {
     /// The matrix of seed_A.
     pub fn new(backend: Backend, generator: Generator, seed: &[u8; 16]) -> Self {
-        let cipher = (generator == Generator::Aes128).then(|| Aes128Enc::new(seed.into()));
-        Self { backend, seed: *seed, cipher }
+        let source = match generator {
+            Generator::Shake128 => Source::Shake(*seed),
+            Generator::Aes128 => (backend.kernels().frodo.aes)(seed),
+        };
+        Self { backend, source }
     }
 
     /// Hands A·S to `each`, eight rows at a time, given Sᵀ.
@@ -61,25 +77,31 @@ impl PublicMatrix {
     /// The first columns of rows 8·`index` to 8·`index` + 7.
     fn generate(&self, index: usize, band: &mut [Tile]) {
         let rows: [u16; 8] = from_fn(|i| (8 * index + i) as u16);
-        let Some(cipher) = &self.cipher else {
-            let rows = rows.map(u16::to_le_bytes);
-            let inputs = rows.iter().map(|i| (&i[..], &self.seed[..]));
-            return self.backend.squeeze_rows(Function::SHAKE128, inputs, band);
-        };
-
-        // Entries j to j + 7 of row i are the encryption of i ‖ j ‖ 0.
-        for (t, tile) in band.iter_mut().enumerate() {
-            let pairs = as_blocks(core::slice::from_mut(tile)).as_chunks_mut().0;
-            for (pair, i) in pairs.iter_mut().zip(rows) {
-                let block = |j: usize| u128::from(u32::from(i) | (j as u32) << 16).to_le_bytes();
-                *pair = [block(16 * t), block(16 * t + 8)];
+        match &self.source {
+            Source::Shake(seed) => {
+                let rows = rows.map(u16::to_le_bytes);
+                let inputs = rows.iter().map(|i| (&i[..], &seed[..]));
+                self.backend.squeeze_rows(Function::SHAKE128, inputs, band);
             }
+            Source::Aes(cipher) => encrypt_positions(cipher, rows, band),
+            #[cfg(target_arch = "x86_64")]
+            Source::Vaes(keys) => keys.generate(rows[0], band),
         }
-        cipher.encrypt_blocks(aes::Block::cast_slice_from_core_mut(as_blocks(band)));
-        if cfg!(target_endian = "big") {
-            let entries = band.iter_mut().flat_map(|tile| tile.0.as_flattened_mut());
-            entries.for_each(|entry| *entry = entry.swap_bytes());
+    }
+}
+
+/// Entries j to j + 7 of row i are the encryption of i ‖ j ‖ 0.
+fn encrypt_positions(cipher: &Aes128Enc, rows: [u16; 8], band: &mut [Tile]) {
+    for (t, tile) in as_blocks(band).as_chunks_mut::<16>().0.iter_mut().enumerate() {
+        for (pair, i) in tile.as_chunks_mut().0.iter_mut().zip(rows) {
+            let block = |j: usize| u128::from(u32::from(i) | (j as u32) << 16).to_le_bytes();
+            *pair = [block(16 * t), block(16 * t + 8)];
         }
+    }
+    cipher.encrypt_blocks(aes::Block::cast_slice_from_core_mut(as_blocks(band)));
+    if cfg!(target_endian = "big") {
+        let entries = band.iter_mut().flat_map(|tile| tile.0.as_flattened_mut());
+        entries.for_each(|entry| *entry = entry.swap_bytes());
     }
 }
 

@@ -9,6 +9,8 @@ mod matrix;
 mod pack;
 pub(crate) mod portable;
 mod rows;
+#[cfg(target_arch = "x86_64")]
+mod vaes;
 
 pub use matrix::{Generator, PublicMatrix};
 pub use pack::{Modulus, pack, unpack};
@@ -34,6 +36,7 @@ impl Zeroed for Tile {
 
 /// A back end's matrix kernels. They are `unsafe` for the same reason as its others.
 pub(crate) struct Kernels {
+    aes: fn(&[u8; 16]) -> matrix::Source,
     sample: unsafe fn(&[u16], &mut [[u16; 16]]),
     add_inner_products: unsafe fn(&[Tile], &[Tile], &mut Square),
     add_product: unsafe fn(&Square, &[Tile], &mut [Tile]),

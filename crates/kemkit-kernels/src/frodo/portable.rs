@@ -2,10 +2,12 @@
 
 #![forbid(unsafe_code)]
 
+use super::matrix::Source;
 use super::{Kernels, Square, Tile};
 use crate::ct::hide;
 
-pub(crate) const KERNELS: Kernels = Kernels { sample, add_inner_products, add_product };
+pub(crate) const KERNELS: Kernels =
+    Kernels { aes: Source::aes, sample, add_inner_products, add_product };
 
 fn sample(table: &[u16], words: &mut [[u16; 16]]) {
     for words in words {
