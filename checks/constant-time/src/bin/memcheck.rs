@@ -155,9 +155,9 @@ fn main() -> Result {
     if let [_, kind, algorithm] = &Vec::from_iter(std::env::args())[..] {
         return control(kind, algorithm.parse()?);
     }
-    // Two FrodoKEM sets have both moduli, both hashes and both generators. The others are slow here.
+    // These Frodo sets have both moduli, both hashes and both generators. The others only add time.
     let lattice = Algorithm::all().filter(|algorithm| match algorithm.name() {
-        "FrodoKEM-640-AES" | "FrodoKEM-976-SHAKE" => true,
+        "FrodoKEM-640-AES" | "FrodoKEM-976-SHAKE" | "mKEM-Frodo-640" => true,
         name => !name.starts_with("mceliece") && !name.contains("Frodo"),
     });
     for algorithm in lattice.clone() {

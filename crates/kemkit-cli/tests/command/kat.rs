@@ -59,6 +59,11 @@ fn mkem() {
 }
 
 #[test]
+fn mkem_frodo() {
+    check("mkem-frodo.jsonl", 17);
+}
+
+#[test]
 fn a_bad_request_gets_its_cause_and_the_next_is_answered() {
     let keygen = |alg: &str, seed: &str| {
         json!({"op": "keygen", "alg": alg, "seed": seed}).to_string().into_bytes()

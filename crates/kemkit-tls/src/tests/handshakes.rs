@@ -88,12 +88,12 @@ fn each_mode_carries_the_papers_bytes() {
 #[test]
 fn every_kem_and_suite_works_in_every_mode() {
     let ephemeral = Vec::from_iter(Setup::new((Full, false)).server.kems);
-    assert_eq!(ephemeral.len(), 26);
+    assert_eq!(ephemeral.len(), 29);
     for (i, kem) in ephemeral.into_iter().enumerate() {
         for mode in modes() {
-            // FrodoKEM takes both roles, which makes messages that span several records.
+            // Frodo takes both roles, which makes messages that span several records.
             let long_term = match kem.name() {
-                name if name.starts_with("FrodoKEM") => name,
+                name if name.contains("Frodo") => name,
                 _ => ["X-Wing", "ML-KEM-768", "ML-KEM-1024", KEM][i % 4],
             };
             let mut setup = Setup::new(mode);
@@ -113,9 +113,11 @@ fn every_kem_and_suite_works_in_every_mode() {
 
             let mut pair = setup.run();
             pair.assert_connected();
+            // An early certificate must fit one record.
+            let is_too_long = mode == (PreDistributed, true) && long_term.contains("1344");
             assert_eq!(
                 (pair.0[1].handshake_kind(), pair.0[0].cipher_suite()),
-                (Some(mode.0), Some(CipherSuite::ALL[i % 3]))
+                (Some(if is_too_long { FallBack } else { mode.0 }), Some(CipherSuite::ALL[i % 3]))
             );
         }
     }

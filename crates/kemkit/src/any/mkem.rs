@@ -17,6 +17,8 @@ use crate::mpke::{
 };
 use crate::random::draw;
 use crate::{Error, RandomSource, SharedSecret};
+#[cfg(feature = "frodo")]
+use crate::{frodo, mpke::Frodo};
 
 macro_rules! table {
     ($($(#[$only:meta])* $code:literal $name:literal $scheme:ty;)+) => {
@@ -38,6 +40,12 @@ table! {
     0x31 "mKEM-768" Lattice<MlKem768>;
     0x32 "mKEM-1024" Lattice<MlKem1024>;
     0x33 "mKEM-768-X25519" Hybrid;
+    #[cfg(feature = "frodo")]
+    0x34 "mKEM-Frodo-640" Frodo<frodo::Frodo640Aes>;
+    #[cfg(feature = "frodo")]
+    0x35 "mKEM-Frodo-976" Frodo<frodo::Frodo976Aes>;
+    #[cfg(feature = "frodo")]
+    0x36 "mKEM-Frodo-1344" Frodo<frodo::Frodo1344Aes>;
 }
 
 type SetupMaker = fn(Option<&[u8]>) -> Result<Arc<dyn AnySetup>, Error>;

@@ -215,6 +215,36 @@ impl Sender {
     }
 }
 
+/// For each of up to eight values of seed_SE, whether it may have made c₁: whether the first 64
+/// entries of B′ − S′·A are within the bound of χ. They need only the first row of S′.
+///
+/// Two seeds pass together only if their rows' products with A differ by at most twice that bound
+/// in each entry. The chance is below 2⁻⁶⁰⁰ for a pair, so finding one takes 2³⁰⁰ tries.
+#[cfg(feature = "mkem")]
+pub(crate) fn screen<'a>(
+    set: &Set,
+    backend: Backend,
+    seed_a: &[u8],
+    seeds: impl Iterator<Item = &'a [u8]>,
+    c1: &[u8],
+) -> [Mask; 8] {
+    // The seeds' first rows make one matrix.
+    let mut s = set.zero_matrix();
+    backend.squeeze_rows(set.shake, seeds.map(|seed| (FOR_ENCRYPTION, seed)), &mut s);
+    s.iter_mut().for_each(|tile| backend.sample_table(set.table, tile.0.as_flattened_mut()));
+    let mut product = Secret::<[Tile; 4]>::ZERO;
+    set.matrix(backend, seed_a).add_left_product(&s, &mut *product);
+
+    let mut b = [[0; 16]; 4];
+    unpack(set.q, &c1[..set.packed_len(8)], b.as_flattened_mut());
+    core::array::from_fn(|i| {
+        product.iter_mut().zip(&b).fold(Mask::TRUE, |fits, (tile, b)| {
+            subtract(&mut tile.0[i], b);
+            fits & set.is_noise(&tile.0[i])
+        })
+    })
+}
+
 /// Has `write` fill the next `len` bytes of `output`, and shows them to `company`.
 fn append<'a>(
     output: &mut &'a mut [u8],

@@ -3,12 +3,16 @@
 
 mod decapsulation;
 mod encapsulation;
+#[cfg(feature = "frodo")]
+mod frodo;
 mod hybrid;
 mod lattice;
 mod setup;
 
 pub(crate) use decapsulation::PrivateKey;
 pub(crate) use encapsulation::{PreparedKey, Recipient};
+#[cfg(feature = "frodo")]
+pub(crate) use frodo::Frodo;
 pub(crate) use hybrid::Hybrid;
 pub(crate) use lattice::Lattice;
 pub(crate) use setup::Setup;

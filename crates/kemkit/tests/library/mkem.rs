@@ -29,6 +29,9 @@ fn sizes_are_the_papers() {
         ("mKEM-768", 960, 128),
         ("mKEM-1024", 1408, 160),
         ("mKEM-768-X25519", 960 + 32, 128),
+        ("mKEM-Frodo-640", 9600 + 32, 120),
+        ("mKEM-Frodo-976", 15616 + 48, 128),
+        ("mKEM-Frodo-1344", 21504 + 64, 128),
     ] {
         let setup = Setup::new(algorithm(name)).unwrap();
         let (ciphertext, _) = setup.encapsulate(&members(&setup, 3).1).unwrap();
