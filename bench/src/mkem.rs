@@ -23,10 +23,6 @@ const SETS: [(&str, &str, &str); 7] = [
     ("mKEM-768-X25519", "X-Wing", ""),
 ];
 
-fn sets() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
-    SETS.into_iter().filter(|(name, ..)| Algorithm::from_name(name).is_some())
-}
-
 fn prepared_keys(algorithm: Algorithm, count: usize) -> Rc<[EncapsulationKey]> {
     let keys = (0..count).map(|_| DecapsulationKey::generate(algorithm).unwrap());
     keys.map(|key| key.encapsulation_key().prepare()).collect()
@@ -49,7 +45,7 @@ fn to_many(cases: &mut Vec<Case>, scheme: &str, setup: &Setup, keys: &Rc<[Encaps
         OPERATIONS[0],
         "system randomness; parses and checks each key",
         Box::new(|setup, keys| {
-            _ = setup.encapsulate(&Vec::from_iter(keys.iter().map(parsed))).unwrap()
+            _ = setup.encapsulate_from_bytes(keys.iter().map(EncapsulationKey::as_bytes)).unwrap()
         }),
     );
     add(
@@ -67,7 +63,7 @@ fn to_many(cases: &mut Vec<Case>, scheme: &str, setup: &Setup, keys: &Rc<[Encaps
 pub fn run(peers: Vec<Case>) {
     let is_rival = |case: &Case| OPERATIONS.contains(&case.operation.as_str());
     let mut cases = Vec::from_iter(peers.into_iter().filter(is_rival));
-    for (many, one, _) in sets() {
+    for (many, one, _) in SETS {
         let setup = Setup::new(many.parse().unwrap()).unwrap();
         to_many(&mut cases, many, &setup, &prepared_keys(setup.algorithm(), RECIPIENTS));
 
@@ -79,7 +75,7 @@ pub fn run(peers: Vec<Case>) {
     let results = Results::measure(cases, 31);
 
     let gain = |slow: f64, fast: f64| format!("**{:.1}×**", slow / fast);
-    let rows = sets().map(|(many, one, paper)| {
+    let rows = SETS.map(|(many, one, paper)| {
         let cells = OPERATIONS.into_iter().flat_map(|operation| {
             let [one, many] = [one, many].map(|scheme| results.ours(scheme, operation));
             [microseconds(one), microseconds(many), gain(one, many)]

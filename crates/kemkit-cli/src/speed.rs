@@ -243,10 +243,10 @@ impl Subject {
             let key = EphemeralKey::generate(self.algorithm)?;
             Ok((key.encapsulation_key(), key))
         };
-        let parse =
-            |key: &EncapsulationKey| EncapsulationKey::from_bytes(self.algorithm, key.as_bytes());
-        let encaps = |key: &EncapsulationKey| parse(key)?.encapsulate();
-        let to_many = |keys: &[EncapsulationKey]| Setup::new(self.algorithm)?.encapsulate(keys);
+        let encaps = |key: &EncapsulationKey| {
+            EncapsulationKey::from_bytes(self.algorithm, key.as_bytes())?.encapsulate()
+        };
+        let setup = || Setup::new(self.algorithm);
         let keygen_and_encaps = || keygen().and_then(|(public, key)| Ok((key, encaps(&public)?.0)));
         let decaps_once = |(key, ciphertext): (EphemeralKey, Vec<u8>)| key.decapsulate(&ciphertext);
 
@@ -265,9 +265,11 @@ impl Subject {
             }
             Operation::Exchange => timed(0..calls, |_| decaps_once(keygen_and_encaps()?)),
             Operation::ToMany => timed([&self.recipients], |keys| {
-                to_many(&keys.iter().map(parse).collect::<Result<Vec<_>, _>>()?)
+                setup()?.encapsulate_from_bytes(keys.iter().map(EncapsulationKey::as_bytes))
             }),
-            Operation::ToManyPrepared => timed([&self.recipients[..]], to_many),
+            Operation::ToManyPrepared => {
+                timed([&self.recipients], |keys| setup()?.encapsulate(keys))
+            }
         }
     }
 }

@@ -21,6 +21,7 @@ pub mod goppa;
 pub mod keccak;
 pub mod lattice;
 mod poly1305;
+mod prefetch;
 #[cfg(feature = "alloc")]
 mod scratch;
 pub mod x25519;
@@ -32,3 +33,4 @@ mod avx512;
 mod portable;
 
 pub use backend::{Backend, UnusableBackend};
+pub use prefetch::prefetch;

@@ -153,6 +153,21 @@ fn compress_to<const D: usize>(f: &Poly, out: &mut [u8]) {
         let remainder = _mm256_sub_epi16(scaled, _mm256_mullo_epi16(estimate, splat(Q)));
         _mm256_sub_epi16(estimate, _mm256_cmpgt_epi16(remainder, splat(Q >> 1)))
     };
+    if D == 4 {
+        // Whole bytes need no shuffles: join two values in each, and narrow four vectors to one.
+        let nibbles = |i| _mm256_and_si256(rounded(i), splat(15));
+        let joined = |i| {
+            _mm256_maddubs_epi16(_mm256_packus_epi16(nibbles(i), nibbles(i + 1)), splat(0x1001))
+        };
+        for (i, bytes) in out[..128].as_chunks_mut::<32>().0.iter_mut().enumerate() {
+            let packed = _mm256_packus_epi16(joined(4 * i), joined(4 * i + 2));
+            store(
+                bytes,
+                _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)),
+            );
+        }
+        return;
+    }
     if D > 1 {
         return pack_all::<D>(out, |i| _mm256_and_si256(rounded(i), splat((1 << D) - 1)));
     }

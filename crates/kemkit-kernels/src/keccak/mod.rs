@@ -6,9 +6,11 @@
 mod hash;
 mod lanes;
 pub(crate) mod permutation;
+mod siblings;
 
 pub use hash::{Function, Hash};
 pub use lanes::{Job, Lanes, MAX_LANES, Meanwhile};
+pub use siblings::Siblings;
 
 use crate::ct::Zeroed;
 

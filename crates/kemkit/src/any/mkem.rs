@@ -5,15 +5,13 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use kemkit_kernels::Backend;
 use zeroize::Zeroizing;
 
 use super::schemes::{Encapsulation, Ephemeral, LongTerm, Prepared, Public, Reusable, Scheme};
 use super::{Algorithm, DecapsulationKey, EncapsulationKey, Status};
-use crate::error::ensure_length;
 use crate::kpke::{MlKem512, MlKem768, MlKem1024};
 use crate::mpke::{
-    Hybrid, Lattice, Mpke, PreparedKey, PrivateKey, Recipient, SEED_LEN, Setup, Sizes,
+    Hybrid, Lattice, Mpke, PreparedKey, PrivateKey, Recipient, SEED_LEN, Setup, Sizes, check_key,
 };
 use crate::random::draw;
 use crate::{Error, RandomSource, SharedSecret};
@@ -84,8 +82,7 @@ const fn row<E: Mpke>(name: &'static str, code: u8) -> Scheme {
         ciphertext_len: E::SIZES.shared + E::SIZES.slot,
         secret_len: E::SIZES.message,
         parse: |bytes| {
-            ensure_length!(PublicKeyLength, bytes.len(), E::SIZES.public);
-            E::check(Backend::current(), bytes)?;
+            check_key::<E>(bytes)?;
             Ok(Arc::new(PublicKey::<E>(bytes.into(), PhantomData)))
         },
         generate: |rng| Ok(Box::new(PrivateKey::<E>::from_stored(&*draw::<SEED_LEN>(rng)?)?)),
@@ -108,6 +105,12 @@ pub(crate) trait AnySetup: Send + Sync {
         &self,
         algorithm: Algorithm,
         keys: &mut dyn Iterator<Item = &EncapsulationKey>,
+        threads: usize,
+        rng: &mut dyn RandomSource,
+    ) -> Encapsulation;
+    fn encapsulate_from_bytes(
+        &self,
+        keys: &mut dyn Iterator<Item = &[u8]>,
         threads: usize,
         rng: &mut dyn RandomSource,
     ) -> Encapsulation;
@@ -144,6 +147,16 @@ impl<E: Mpke> AnySetup for Setup<E> {
             });
         }
         self.encapsulate(&recipients, threads, rng)
+    }
+
+    fn encapsulate_from_bytes(
+        &self,
+        keys: &mut dyn Iterator<Item = &[u8]>,
+        threads: usize,
+        rng: &mut dyn RandomSource,
+    ) -> Encapsulation {
+        let recipients = keys.map(|key| check_key::<E>(key).map(|()| Recipient::Encoded(key)));
+        self.encapsulate(&recipients.collect::<Result<Vec<_>, _>>()?, threads, rng)
     }
 }
 

@@ -116,6 +116,27 @@ impl Setup {
         Ok((Ciphertext::from_vec(self.algorithm, bytes)?, secret))
     }
 
+    /// Like [`encapsulate`](Self::encapsulate), from the raw bytes of keys. Each gets the checks and
+    /// the errors of [`EncapsulationKey::from_bytes`], and is not copied.
+    #[cfg(feature = "getrandom")]
+    pub fn encapsulate_from_bytes<'a>(
+        &self,
+        keys: impl IntoIterator<Item = &'a [u8]>,
+    ) -> Result<(Ciphertext, SharedSecret), Error> {
+        self.encapsulate_from_bytes_with_rng(keys, &mut crate::OsRandom)
+    }
+
+    /// Encapsulates from the raw bytes of keys, with one request to `rng`.
+    pub fn encapsulate_from_bytes_with_rng<'a>(
+        &self,
+        keys: impl IntoIterator<Item = &'a [u8]>,
+        rng: &mut dyn RandomSource,
+    ) -> Result<(Ciphertext, SharedSecret), Error> {
+        let keys = &mut keys.into_iter();
+        let (bytes, secret) = self.inner.encapsulate_from_bytes(keys, self.threads, rng)?;
+        Ok((Ciphertext::from_vec(self.algorithm, bytes)?, secret))
+    }
+
     /// The secret of any encapsulation that drew `coins`. It does not depend on the recipients.
     pub fn secret_of(&self, coins: &[u8]) -> Result<SharedSecret, Error> {
         self.inner.secret_of(coins)

@@ -3,10 +3,11 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Secret, declassify};
+use kemkit_kernels::keccak::Siblings;
+use kemkit_kernels::{Backend, prefetch};
 
-use super::{Block, Mpke, Setup, Tag, X, feed_x, x};
+use super::{Block, Mpke, Setup, Tag, X, feed_x, prefix, x};
 use crate::batch::{GROUP, digests, ranges};
 use crate::{Error, RandomSource, SharedSecret};
 
@@ -44,6 +45,14 @@ impl<'a, E: Mpke> Recipient<'a, E> {
         match *self {
             Self::Encoded(public) => E::rho(public),
             Self::Prepared(prepared) => &prepared.rho[..E::SIZES.rho],
+        }
+    }
+
+    fn prefetch(&self) {
+        match *self {
+            // Past that, the processor's own prefetching has caught up.
+            Self::Encoded(public) => prefetch(&public[..E::SIZES.public.min(2048)]),
+            Self::Prepared(prepared) => prefetch(prepared),
         }
     }
 }
@@ -105,13 +114,14 @@ pub(super) fn fill_slots<E: Mpke>(
     mut slots: &mut [u8],
 ) {
     let mut decoded = None;
+    let mut noise = Siblings::new(X, &[&prefix::<E>(Tag::SlotNoise), coins]);
+    // A thousand keys do not fit in the nearer caches.
+    let mut upcoming = recipients.iter().skip(GROUP);
     for group in ranges(recipients.len(), GROUP) {
         let group = &recipients[group];
-        let h = key_hashes(backend, group);
-        let noise = digests::<_, 128>(backend, X, &h[..group.len()], |hash, h| {
-            feed_x::<E>(hash, Tag::SlotNoise, coins, h);
-        });
-        for (recipient, noise) in group.iter().zip(&*noise) {
+        let noise = noise.hash(backend, &key_hashes(backend, group)[..group.len()]);
+        for (recipient, noise) in group.iter().zip(noise) {
+            upcoming.next().inspect(|recipient| recipient.prefetch());
             let key = match *recipient {
                 Recipient::Prepared(prepared) => &prepared.key,
                 Recipient::Encoded(public) => {
@@ -122,7 +132,8 @@ pub(super) fn fill_slots<E: Mpke>(
             };
             let slot;
             (slot, slots) = slots.split_at_mut(E::SIZES.slot);
-            E::encrypt_slot(backend, sender, key, &coins[..E::SIZES.message], noise, slot);
+            let (m, noise) = (&coins[..E::SIZES.message], &noise.0.as_chunks().0[0]);
+            E::encrypt_slot(backend, sender, key, m, noise, slot);
         }
     }
 }

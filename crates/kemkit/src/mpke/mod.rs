@@ -23,6 +23,7 @@ use kemkit_kernels::keccak::{Function, Hash};
 
 use crate::Error;
 use crate::batch::GROUP;
+use crate::error::ensure_length;
 
 /// The length of every scheme's private seed.
 pub(crate) const SEED_LEN: usize = 32;
@@ -125,6 +126,12 @@ pub(crate) trait Mpke: Send + Sync + Sized + 'static {
     fn screen(&self, backend: Backend, candidates: &[&[u8]], shared: &[u8]) -> [Mask; GROUP];
 }
 
+/// Checks a public key's length, and then the rest.
+pub(crate) fn check_key<E: Mpke>(public: &[u8]) -> Result<(), Error> {
+    ensure_length!(PublicKeyLength, public.len(), E::SIZES.public);
+    E::check(Backend::current(), public)
+}
+
 /// The uses of the one hash function, X.
 #[derive(Clone, Copy)]
 enum Tag {
@@ -141,10 +148,16 @@ const X: Function = Function::SHAKE256;
 /// Room for the longest of M ‖ salt, K ‖ r and a key's seeds.
 type Block = [u8; 96];
 
-/// Makes a new `hash` X(tag, head ‖ tail) = SHAKE256("mKEM" ‖ id ‖ tag ‖ head ‖ tail).
+/// X(tag, data) = SHAKE256(prefix ‖ data).
+#[inline]
+fn prefix<E: Mpke>(tag: Tag) -> [u8; 6] {
+    [b'm', b'K', b'E', b'M', E::ID, tag as u8]
+}
+
+/// Makes a new `hash` X(tag, head ‖ tail).
 #[inline]
 fn feed_x<'a, E: Mpke>(hash: &mut Hash<'a>, tag: Tag, head: &[u8], tail: &'a [u8]) {
-    hash.absorb_now(&[b'm', b'K', b'E', b'M', E::ID, tag as u8]).absorb_last(head, tail);
+    hash.absorb_now(&prefix::<E>(tag)).absorb_last(head, tail);
 }
 
 /// The first `N` bytes of X(tag, head ‖ tail).

@@ -71,6 +71,12 @@ fn a_slot_is_the_same_whatever_its_company_preparation_or_thread() {
         let expected = Vec::from_iter(public.iter().map(alone));
         assert_eq!(setup.secret_of(&coins).unwrap(), expected[0].1);
 
+        let bytes = public.iter().map(EncapsulationKey::as_bytes);
+        assert_eq!(
+            setup.encapsulate_from_bytes_with_rng(bytes, &mut replay(&coins)),
+            setup.encapsulate_with_rng(&public, &mut replay(&coins))
+        );
+
         let prepared = Vec::from_iter(public.iter().map(EncapsulationKey::prepare));
         let mixed =
             || (0..530).map(|i| if i % 13 == 4 { &public[i % 5] } else { &prepared[i % 5] });
@@ -156,6 +162,10 @@ fn misuse_gets_its_cause() {
     let stranger = members(&other_matrix, 1).1.remove(0);
     let ml_kem = DecapsulationKey::generate(algorithm("ML-KEM-768")).unwrap();
 
+    let second = |key| setup.encapsulate_from_bytes([public[0].as_bytes(), key]).err();
+    assert_eq!(second(stranger.as_bytes()), Some(Error::RecipientMatrix { index: 1 }));
+    assert_eq!(second(&[0xff; 1184]), Some(Error::ModulusCheck));
+    assert_eq!(second(&[]), Some(Error::PublicKeyLength { expected: 1184, actual: 0 }));
     let second = |key| setup.encapsulate([&public[0], &key]).err();
     assert_eq!(second(stranger.prepare()), Some(Error::RecipientMatrix { index: 1 }));
     assert_eq!(second(stranger), Some(Error::RecipientMatrix { index: 1 }));

@@ -1,0 +1,64 @@
+//! Many hashes of one block that differ only in their last 32 bytes.
+
+use super::{Function, Job, Lanes, MAX_LANES, State};
+use crate::Backend;
+use crate::ct::Secret;
+
+/// Hashes `head ‖ tail` for many tails. The block is laid out once, and the output is read in place.
+pub struct Siblings {
+    template: Secret<State>,
+    states: Secret<[State; MAX_LANES]>,
+    tail_at: usize,
+}
+
+impl Siblings {
+    /// The parts of the `head` and a tail must fit in one block, with its padding.
+    #[inline]
+    pub fn new(function: Function, head: &[&[u8]]) -> Self {
+        let mut siblings = Self { template: Secret::ZERO, states: Secret::ZERO, tail_at: 0 };
+        for part in head {
+            siblings.template.0[siblings.tail_at..][..part.len()].copy_from_slice(part);
+            siblings.tail_at += part.len();
+        }
+        assert!(siblings.tail_at + 32 < function.rate);
+        siblings.template.pad(function, siblings.tail_at + 32);
+        siblings
+    }
+
+    /// For each of up to [`MAX_LANES`] tails, a state that begins with the first block of output.
+    pub fn hash(&mut self, backend: Backend, tails: &[[u8; 32]]) -> &[State] {
+        let states = &mut self.states[..tails.len()];
+        for (state, tail) in states.iter_mut().zip(tails) {
+            *state = *self.template;
+            state.0[self.tail_at..][..32].copy_from_slice(tail);
+        }
+        backend.run(OnceEach { states, boarded: 0 });
+        states
+    }
+}
+
+/// Permutes each state once.
+struct OnceEach<'s> {
+    states: &'s mut [State],
+    boarded: usize,
+}
+
+impl Job for OnceEach<'_> {
+    #[inline]
+    fn board<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
+        self.boarded = self.states.len().min(lanes.free());
+        for state in &mut self.states[..self.boarded] {
+            lanes.offer(state);
+        }
+    }
+
+    #[inline]
+    fn advance(&mut self) {
+        self.states = &mut core::mem::take(&mut self.states)[self.boarded..];
+    }
+
+    #[inline]
+    fn is_done(&self) -> bool {
+        self.states.is_empty()
+    }
+}
