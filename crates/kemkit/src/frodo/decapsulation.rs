@@ -99,7 +99,7 @@ impl<P: Params> DecapsulationKey<P> {
         let mut bytes = Zeroizing::new(Vec::with_capacity(P::SET.expanded_len()));
         bytes.extend(self.s());
         bytes.extend(self.encapsulation_key().as_bytes());
-        bytes.extend(self.secret.bytes());
+        self.secret.write(&mut bytes);
         bytes.extend(self.prepared.pkh());
         bytes
     }

@@ -2,6 +2,7 @@
 
 use alloc::boxed::Box;
 use alloc::vec;
+use alloc::vec::Vec;
 
 use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Mask, Secret, SecretSlice, Zeroed};
@@ -130,9 +131,16 @@ impl DecryptionKey {
         fits.declassify().then_some(Self { set, s })
     }
 
-    /// The bytes that [`parse`](Self::parse) reads.
-    pub fn bytes(&self) -> impl Iterator<Item = u8> {
-        (0..8).flat_map(|i| row(&self.s, i)).flat_map(u16::to_le_bytes)
+    /// Appends the bytes that [`parse`](Self::parse) reads.
+    pub fn write(&self, bytes: &mut Vec<u8>) {
+        // Plain loops: an iterator of values would test an `Option` in one register with the secret.
+        for i in 0..8 {
+            for tile in &*self.s {
+                for entry in &tile.0[i] {
+                    bytes.extend_from_slice(&entry.to_le_bytes());
+                }
+            }
+        }
     }
 
     /// The part of decryption that needs only c₁ = Pack(B′).
@@ -256,10 +264,6 @@ fn append<'a>(
     (bytes, *output) = core::mem::take(output).split_at_mut(len);
     write(bytes);
     company.follow(bytes);
-}
-
-fn row(matrix: &[Tile], i: usize) -> impl Iterator<Item = u16> {
-    matrix.iter().flat_map(move |tile| tile.0[i])
 }
 
 pub(super) fn set_row(matrix: &mut [Tile], i: usize, row: &[u16]) {
