@@ -13,6 +13,8 @@ extern crate alloc;
 extern crate std;
 
 mod backend;
+#[cfg(feature = "std")]
+pub mod codec;
 pub mod ct;
 #[cfg(feature = "frodo")]
 pub mod frodo;

@@ -50,6 +50,13 @@ pub enum Error {
     Kem(kemkit::Error),
 }
 
+#[doc(hidden)]
+impl kemkit_kernels::codec::Malformed for Error {
+    fn malformed(what: &'static str) -> Self {
+        Self::Malformed { what }
+    }
+}
+
 /// The alerts of RFC 8446, section 6.
 pub(crate) mod alert {
     pub const CLOSE_NOTIFY: u8 = 0;

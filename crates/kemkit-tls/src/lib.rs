@@ -35,7 +35,6 @@
 #![forbid(unsafe_code)]
 
 pub mod cert;
-mod codec;
 mod config;
 mod connection;
 mod error;

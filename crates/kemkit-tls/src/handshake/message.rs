@@ -1,9 +1,11 @@
 //! The handshake messages: RFC 8446's, and those of the AuthKEM drafts.
 
 use kemkit::any::Algorithm;
+use kemkit_kernels::codec::{self, Writer};
 
 use crate::Error;
-use crate::codec::{Reader, Writer};
+
+type Reader<'a> = codec::Reader<'a, Error>;
 
 /// A private version in `supported_versions`, so that no ordinary TLS peer takes us for its own.
 const VERSION: u16 = 0xff01;

@@ -1,7 +1,8 @@
 //! From messages and data to the bytes for the peer.
 
+use kemkit_kernels::codec::Writer;
+
 use super::{APPLICATION_DATA, HEADER_LEN, MAX_CONTENT_LEN, TrafficKey};
-use crate::codec::Writer;
 use crate::schedule::Block;
 
 #[derive(Default)]

@@ -1,22 +1,41 @@
 //! TLS's presentation language: big-endian numbers, and vectors behind an `N`-byte length.
+//!
+//! It is here because this is the one crate under all the protocols that promises no API.
 
-use crate::Error;
+#![allow(missing_docs)] // Where the name says it all.
+
+use core::marker::PhantomData;
+use std::vec::Vec;
+
+/// A protocol's error.
+pub trait Malformed {
+    /// Says that the message `what` does not parse.
+    fn malformed(what: &'static str) -> Self;
+}
 
 /// Reads a structure within its bounds. It borrows, so no length causes an allocation.
-#[derive(Clone, Copy)]
-pub struct Reader<'a> {
+pub struct Reader<'a, E> {
     bytes: &'a [u8],
     /// The message that errors name.
     what: &'static str,
+    error: PhantomData<fn() -> E>,
 }
 
-impl<'a> Reader<'a> {
+impl<E> Clone for Reader<'_, E> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<E> Copy for Reader<'_, E> {}
+
+impl<'a, E: Malformed> Reader<'a, E> {
     pub fn new(what: &'static str, bytes: &'a [u8]) -> Self {
-        Self { bytes, what }
+        Self { bytes, what, error: PhantomData }
     }
 
-    pub fn malformed(&self) -> Error {
-        Error::Malformed { what: self.what }
+    pub fn malformed(&self) -> E {
+        E::malformed(self.what)
     }
 
     pub fn rest(self) -> &'a [u8] {
@@ -27,31 +46,35 @@ impl<'a> Reader<'a> {
         self.bytes.is_empty()
     }
 
-    pub fn take(&mut self, len: usize) -> Result<&'a [u8], Error> {
+    pub fn take(&mut self, len: usize) -> Result<&'a [u8], E> {
         self.bytes.split_off(..len).ok_or_else(|| self.malformed())
     }
 
-    pub fn number<const N: usize>(&mut self) -> Result<usize, Error> {
+    pub fn array<const N: usize>(&mut self) -> Result<&'a [u8; N], E> {
+        Ok(&self.take(N)?.as_chunks().0[0])
+    }
+
+    pub fn number<const N: usize>(&mut self) -> Result<usize, E> {
         Ok(self.take(N)?.iter().fold(0, |number, &byte| number << 8 | usize::from(byte)))
     }
 
-    pub fn u16(&mut self) -> Result<u16, Error> {
+    pub fn u16(&mut self) -> Result<u16, E> {
         Ok(self.number::<2>()? as u16)
     }
 
-    pub fn vector<const N: usize>(&mut self) -> Result<Self, Error> {
+    pub fn vector<const N: usize>(&mut self) -> Result<Self, E> {
         let len = self.number::<N>()?;
         Ok(Self::new(self.what, self.take(len)?))
     }
 
     /// A vector that must be the last thing here.
-    pub fn last_vector<const N: usize>(mut self) -> Result<Self, Error> {
+    pub fn last_vector<const N: usize>(mut self) -> Result<Self, E> {
         let vector = self.vector::<N>()?;
         self.end().map(|()| vector)
     }
 
     /// All that is left, as 16-bit values.
-    pub fn u16s(self) -> Result<Vec<u16>, Error> {
+    pub fn u16s(self) -> Result<Vec<u16>, E> {
         match self.bytes.as_chunks() {
             (pairs, []) => Ok(pairs.iter().map(|&pair| u16::from_be_bytes(pair)).collect()),
             _ => Err(self.malformed()),
@@ -59,11 +82,11 @@ impl<'a> Reader<'a> {
     }
 
     /// All that is left must be `expected`.
-    pub fn exactly(self, expected: &[u8]) -> Result<(), Error> {
+    pub fn exactly(self, expected: &[u8]) -> Result<(), E> {
         if self.bytes == expected { Ok(()) } else { Err(self.malformed()) }
     }
 
-    pub fn end(self) -> Result<(), Error> {
+    pub fn end(self) -> Result<(), E> {
         self.exactly(&[])
     }
 }
