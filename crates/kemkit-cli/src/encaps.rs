@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use kemkit::SharedSecret;
 use zeroize::Zeroizing;
 
 use crate::files::{self, Access, Staged};
@@ -14,8 +13,8 @@ use crate::{output, usage};
 /// Far above any ciphertext, so that a wrong file can still be told its exact size.
 const MAX_CIPHERTEXT_FILE_LEN: usize = 1 << 20;
 
-fn print_secret(secret: &SharedSecret) -> Result<()> {
-    let hex = Zeroizing::new(base16ct::lower::encode_string(secret.as_bytes()));
+pub fn print_secret(secret: &[u8]) -> Result<()> {
+    let hex = Zeroizing::new(base16ct::lower::encode_string(secret));
     output::bytes(&Zeroizing::new([hex.as_bytes(), b"\n"].concat()))
 }
 
@@ -45,7 +44,7 @@ impl Encaps {
         let (ciphertext, secret) = self.input.open(&self.public)?.public_key().encapsulate()?;
         let staged = Staged::new(&self.output, &ciphertext, Access::Anyone, self.force)?;
         // A ciphertext whose secret was lost is of no use.
-        print_secret(&secret)?;
+        print_secret(secret.as_bytes())?;
         staged.commit()
     }
 }
@@ -77,6 +76,6 @@ impl Decaps {
             let expected = key.algorithm().ciphertext_len();
             bail!("{subject}: expected {expected} bytes, got over {MAX_CIPHERTEXT_FILE_LEN}");
         }
-        print_secret(&key.decapsulate(&ciphertext).context(subject)?)
+        print_secret(key.decapsulate(&ciphertext).context(subject)?.as_bytes())
     }
 }

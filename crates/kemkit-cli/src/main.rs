@@ -8,6 +8,7 @@ mod algorithms;
 mod cert;
 mod encaps;
 mod files;
+mod group;
 mod kat;
 mod kex;
 mod key_input;
@@ -59,6 +60,9 @@ enum Command {
     /// Make a certificate authority, and certificates for the tunnel's keys
     #[command(subcommand)]
     Cert(cert::Cert),
+    /// Agree on a key in a group whose members change (research)
+    #[command(subcommand)]
+    Group(group::Command),
     /// Time each algorithm's operations
     Speed(speed::Speed),
     /// Answer known-answer requests: one JSON object per line on stdin and on stdout
@@ -96,6 +100,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Kex(kex) => kex.run(backend),
         Command::Tunnel(tunnel) => tunnel.run(),
         Command::Cert(cert) => cert.run(),
+        Command::Group(group) => group.run(),
         Command::Speed(speed) => speed.run(backend),
         Command::Kat => kat::run(),
     }

@@ -25,16 +25,21 @@ pub fn line(text: impl Display) -> Result<()> {
     bytes(format!("{text}\n").as_bytes())
 }
 
-/// One line on stderr. It may quote a file or a peer, so control characters are escaped.
-pub fn note(text: impl Display) {
-    let mut line = String::new();
-    for c in text.to_string().chars() {
+/// Text from a file or a peer, without the characters that a terminal would act on.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in text.chars() {
         match c {
-            '"' | '\'' | '\\' => line.push(c),
-            _ => line.extend(c.escape_debug()),
+            '"' | '\'' | '\\' => escaped.push(c),
+            _ => escaped.extend(c.escape_debug()),
         }
     }
-    line.push('\n');
+    escaped
+}
+
+/// One line on stderr. It may quote a file or a peer, so it is escaped.
+pub fn note(text: impl Display) {
+    let line = escape(&text.to_string()) + "\n";
     // There is nowhere left to report a failure.
     let _ = io::stderr().write_all(line.as_bytes());
 }

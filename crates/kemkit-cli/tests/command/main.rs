@@ -2,6 +2,7 @@
 
 mod age;
 mod files;
+mod group;
 mod kat;
 mod kex;
 mod listing;

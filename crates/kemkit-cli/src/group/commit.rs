@@ -1,0 +1,169 @@
+//! The commands that make and apply commits.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use kemkit_group::{Error, Group, Identity};
+
+use super::describe;
+use super::store::{self, StateFile};
+use crate::files::{self, Access, Staged};
+use crate::output;
+
+/// The members that a note names, before it only counts.
+const NAMED: usize = 10;
+
+#[derive(Args)]
+struct Author {
+    /// The member's state, which holds the commit as pending until `group apply`
+    state: PathBuf,
+    /// Where the commit goes
+    #[arg(short, long, value_name = "COMMIT")]
+    output: PathBuf,
+    /// Replace existing files
+    #[arg(long)]
+    force: bool,
+}
+
+impl Author {
+    /// `make` returns the commit, and then the contents of `welcome` if there is one.
+    fn commit(
+        &self,
+        welcome: Option<&Path>,
+        make: impl FnOnce(&mut Group) -> Result<Vec<Vec<u8>>>,
+    ) -> Result<()> {
+        let paths = Vec::from_iter([&*self.output].into_iter().chain(welcome));
+        store::ensure_apart(&[&paths[..], &[&self.state]].concat())?;
+        let mut file = StateFile::lock(&self.state)?;
+        let mut group = file.group()?;
+        paths.iter().try_for_each(|path| files::ensure_writable(path, self.force))?;
+        let is_retry = group.has_pending_commit();
+        let messages = make(&mut group)?;
+
+        // Whatever can fail does so before the state changes. Then the state goes first and the
+        // commit last, so that no commit is ever there without its secrets and its welcome.
+        let staged = (paths.iter().zip(&messages))
+            .map(|(path, message)| Staged::new(path, message, Access::Anyone, self.force));
+        let staged = staged.collect::<Result<Vec<_>>>()?;
+        file.replace(&group.save())?;
+        if is_retry {
+            output::note(
+                "warning: this commit replaces a pending one, which must never be delivered",
+            );
+        }
+        for (staged, path) in staged.into_iter().zip(paths).rev() {
+            staged.commit()?;
+            store::sync_folder(path)?;
+        }
+        let epoch = group.epoch() + 1;
+        output::note(format_args!("the commit for epoch {epoch} is pending until `group apply`"));
+        Ok(())
+    }
+}
+
+#[derive(Args)]
+pub struct Add {
+    #[command(flatten)]
+    author: Author,
+    /// The new members' packages
+    #[arg(value_name = "PACKAGE", required = true)]
+    packages: Vec<PathBuf>,
+    /// Where the welcome goes. Deliver it only once the commit has been accepted
+    #[arg(long, value_name = "FILE")]
+    welcome: PathBuf,
+}
+
+impl Add {
+    pub fn run(self) -> Result<()> {
+        files::ensure_one_stdin(&self.packages)?;
+        self.author.commit(Some(&self.welcome), |group| {
+            // Before a signature is checked for each.
+            if group.members().count() + self.packages.len() > kemkit_group::MAX_MEMBERS {
+                bail!(Error::TooManyMembers);
+            }
+            let read = |path: &PathBuf| {
+                let package = store::read_package(path)?;
+                let (ours, theirs) = (group.algorithm(), package.algorithm());
+                if ours != theirs {
+                    bail!(
+                        "cannot add {}: {}",
+                        files::name(path),
+                        Error::OtherAlgorithm { ours, theirs }
+                    );
+                }
+                Ok(package)
+            };
+            let packages = self.packages.iter().map(read).collect::<Result<Vec<_>>>()?;
+            Ok(<[_; 2]>::from(group.add(&packages)?).into())
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct Remove {
+    #[command(flatten)]
+    author: Author,
+    /// The members to remove
+    #[arg(value_name = "NAME", required = true)]
+    names: Vec<String>,
+}
+
+impl Remove {
+    pub fn run(self) -> Result<()> {
+        let names: Vec<_> = self.names.iter().map(String::as_str).collect();
+        self.author.commit(None, |group| Ok(vec![group.remove(&names)?]))
+    }
+}
+
+#[derive(Args)]
+pub struct Update {
+    #[command(flatten)]
+    author: Author,
+}
+
+impl Update {
+    pub fn run(self) -> Result<()> {
+        self.author.commit(None, |group| Ok(vec![group.update()?]))
+    }
+}
+
+#[derive(Args)]
+pub struct Apply {
+    /// The member's state
+    state: PathBuf,
+    /// The group's next commit
+    commit: PathBuf,
+}
+
+impl Apply {
+    pub fn run(self) -> Result<()> {
+        // Before the lock, which the other end of a pipe may need to make the commit.
+        let commit = store::read(&self.commit)?;
+        let mut file = StateFile::lock(&self.state)?;
+        let mut group = file.group()?;
+        let (me, had_pending) = (group.identity().clone(), group.has_pending_commit());
+        let checked = (group.check(&commit))
+            .with_context(|| format!("cannot apply {}", files::name(&self.commit)))?;
+        drop(commit);
+
+        let mut notes =
+            [list("removed", checked.removed()), list("added", checked.added())].concat();
+        if had_pending && *checked.author() != me {
+            notes.push("dropped this member's pending commit, which lost to this one".to_owned());
+        }
+        let author = checked.author().name().to_owned();
+        checked.apply();
+        file.replace(&group.save())?;
+        output::note(format_args!("entered epoch {} with a commit by {author}", group.epoch()));
+        notes.iter().for_each(output::note);
+        Ok(())
+    }
+}
+
+fn list<'a>(verb: &str, mut members: impl Iterator<Item = &'a Identity>) -> Vec<String> {
+    let named = members.by_ref().take(NAMED).map(|member| format!("{verb} {}", describe(member)));
+    let (mut lines, more) = (Vec::from_iter(named), members.count());
+    lines.extend((more > 0).then(|| format!("{verb} {more} more")));
+    lines
+}

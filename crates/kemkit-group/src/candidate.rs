@@ -1,0 +1,135 @@
+//! Someone who is in no group yet: the paper's Init and Create.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use kemkit::any::Algorithm;
+use kemkit::mkem::Setup;
+use kemkit::{OsRandom, RandomSource};
+
+use crate::format::Digest;
+use crate::leaf::{Identity, Leaf};
+use crate::parameters::{Parameters, default_arity};
+use crate::schedule::{Context, SECRET_LEN};
+use crate::signature::Signer;
+use crate::tree::{LeafIndex, Tree};
+use crate::{Error, Group, Kind, Package, Secret, welcome};
+
+/// The private half of a [`Package`]. Creating or joining a group uses it up.
+pub struct Candidate {
+    pub(crate) package: Package,
+    pub(crate) signing_seed: Secret,
+    pub(crate) leaf_seed: Secret,
+    pub(crate) welcome_seed: Secret,
+}
+
+impl Candidate {
+    /// Makes fresh keys for groups over the multi-recipient KEM `algorithm`.
+    pub fn new(name: &str, algorithm: Algorithm) -> Result<Self, Error> {
+        Self::new_with_rng(name, algorithm, &mut OsRandom)
+    }
+
+    /// Like [`new`](Self::new), with the caller's generator.
+    pub fn new_with_rng(
+        name: &str,
+        algorithm: Algorithm,
+        rng: &mut dyn RandomSource,
+    ) -> Result<Self, Error> {
+        let setup = Setup::new(algorithm)?;
+        let mut seed = || Secret::random(SECRET_LEN, rng);
+        let (signer, leaf_seed, welcome_seed) = (Signer::new(seed()?), seed()?, seed()?);
+        let identity = Identity::new(name, signer.verifying_key())?;
+        let leaf_key = setup.key_from_seed(leaf_seed.as_bytes())?.encapsulation_key();
+        let welcome_key = setup.key_from_seed(welcome_seed.as_bytes())?.encapsulation_key();
+
+        let mut leaf = Leaf::unsigned(identity.into(), leaf_key.as_bytes(), None);
+        leaf.seal = Package::seal(welcome_key.as_bytes());
+        leaf.signature = signer.sign(Kind::Package, &leaf.as_packaged(algorithm), rng)?;
+        let package =
+            Package { algorithm, leaf: leaf.into(), welcome_key: welcome_key.as_bytes().into() };
+        Ok(Self { package, signing_seed: signer.seed, leaf_seed, welcome_seed })
+    }
+
+    /// What a member needs to add this candidate.
+    pub fn package(&self) -> &Package {
+        &self.package
+    }
+
+    /// Starts a group of one, in epoch 0.
+    ///
+    /// The default `arity` is the one that makes updates smallest at 32,768 members.
+    pub fn create(self, arity: Option<usize>) -> Result<Group, Error> {
+        self.create_with_rng(arity, &mut OsRandom)
+    }
+
+    /// Like [`create`](Self::create), with the caller's generator.
+    pub fn create_with_rng(
+        self,
+        arity: Option<usize>,
+        rng: &mut dyn RandomSource,
+    ) -> Result<Group, Error> {
+        let setup = Setup::new(self.package.algorithm)?;
+        let (arity, mut nonce) = (arity.unwrap_or_else(|| default_arity(&setup)), [0; 32]);
+        rng.fill(&mut nonce)?;
+        let parameters = Parameters::new(setup, arity, &nonce)?;
+
+        let mut tree = Tree::new(parameters.arity);
+        let mut draft = tree.draft();
+        draft.add(&[self.package.leaf], 0)?;
+        let context = Context {
+            group: &parameters.id,
+            number: 0,
+            tree: draft.hash(),
+            transcript: Digest::default(),
+        };
+        let epoch = context.start(&Secret::random(SECRET_LEN, rng)?);
+        tree.apply(draft.into_changes());
+
+        let (me, seeds) = (LeafIndex(0), BTreeMap::from([(0, self.leaf_seed)]));
+        let signer = Signer::new(self.signing_seed);
+        Ok(Group { parameters, tree, epoch, me, signer, seeds, pending: None })
+    }
+
+    /// Checks a welcome and its whole tree, and enters the group. An error hands the candidate back.
+    ///
+    /// Anyone with the package can make a welcome, so look at [`Group::members`] before trusting it.
+    pub fn join(self, welcome: &[u8]) -> Result<Group, JoinError> {
+        welcome::open(&self, welcome).map_err(|error| JoinError(Box::new((error, self))))
+    }
+}
+
+impl fmt::Debug for Candidate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Candidate").field(&self.package).finish()
+    }
+}
+
+/// A welcome was refused. The candidate can still take another.
+#[derive(Debug)]
+pub struct JoinError(Box<(Error, Candidate)>);
+
+impl JoinError {
+    /// Why it was refused.
+    pub fn error(&self) -> &Error {
+        &self.0.0
+    }
+
+    /// The candidate, unchanged.
+    pub fn into_candidate(self) -> Candidate {
+        self.0.1
+    }
+}
+
+impl From<JoinError> for Error {
+    fn from(refusal: JoinError) -> Self {
+        refusal.0.0
+    }
+}
+
+impl fmt::Display for JoinError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.error().fmt(f)
+    }
+}
+
+impl std::error::Error for JoinError {}

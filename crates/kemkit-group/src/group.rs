@@ -1,0 +1,154 @@
+//! One member's view of a group.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use kemkit::any::Algorithm;
+use kemkit::{OsRandom, RandomSource};
+
+use crate::format::Digest;
+use crate::parameters::Parameters;
+use crate::schedule::Epoch;
+use crate::signature::Signer;
+use crate::tree::{LeafIndex, Tree};
+use crate::{Error, Identity, Package, Secret, welcome};
+
+/// One member's view of a group: the public tree, and the secrets of its own path.
+///
+/// [`add`](Self::add), [`remove`](Self::remove) and [`update`](Self::update) each make a commit and
+/// hold it as pending. The group changes only when a commit is [applied](Self::apply), by its author
+/// too. Save the group before sending a commit.
+///
+/// Making a commit erases the one that was pending. If that one may still be delivered, wait for the
+/// delivery service's verdict, or send the same bytes again.
+pub struct Group {
+    pub(crate) parameters: Parameters,
+    pub(crate) tree: Tree,
+    pub(crate) epoch: Epoch,
+    pub(crate) me: LeafIndex,
+    pub(crate) signer: Signer,
+    /// The seeds of the keys that this member holds, by their level on its path.
+    pub(crate) seeds: BTreeMap<u8, Secret>,
+    pub(crate) pending: Option<Pending>,
+}
+
+/// All that an author needs to apply its commit: the rest follows from the commit itself.
+pub struct Pending {
+    pub seal: Digest,
+    pub leaf_secret: Secret,
+}
+
+impl Group {
+    /// Makes a commit that replaces every key that this member holds, except its signing key.
+    pub fn update(&mut self) -> Result<Vec<u8>, Error> {
+        self.update_with_rng(&mut OsRandom)
+    }
+
+    /// Like [`update`](Self::update), with the caller's generator.
+    pub fn update_with_rng(&mut self, rng: &mut dyn RandomSource) -> Result<Vec<u8>, Error> {
+        self.commit_removing(&[], rng)
+    }
+
+    /// Makes a commit that updates and adds members, and one welcome for all of them, in that order.
+    ///
+    /// The welcome may be delivered only once the commit is the one that counts for its epoch.
+    pub fn add(&mut self, packages: &[Package]) -> Result<(Vec<u8>, Vec<u8>), Error> {
+        self.add_with_rng(packages, &mut OsRandom)
+    }
+
+    /// Like [`add`](Self::add), with the caller's generator.
+    pub fn add_with_rng(
+        &mut self,
+        packages: &[Package],
+        rng: &mut dyn RandomSource,
+    ) -> Result<(Vec<u8>, Vec<u8>), Error> {
+        if packages.is_empty() {
+            return Err(Error::Nobody);
+        }
+        let made = self.make_commit(&[], packages, rng)?;
+        let welcome = welcome::make(self, &made, packages, rng)?;
+        let commit = made.bytes;
+        self.pending = Some(made.pending);
+        Ok((commit, welcome))
+    }
+
+    /// Makes a commit that updates and removes other members.
+    pub fn remove(&mut self, names: &[&str]) -> Result<Vec<u8>, Error> {
+        self.remove_with_rng(names, &mut OsRandom)
+    }
+
+    /// Like [`remove`](Self::remove), with the caller's generator.
+    pub fn remove_with_rng(
+        &mut self,
+        names: &[&str],
+        rng: &mut dyn RandomSource,
+    ) -> Result<Vec<u8>, Error> {
+        let find = |&name: &&str| {
+            self.tree.find(name).ok_or_else(|| Error::NoSuchMember { name: name.into() })
+        };
+        let mut removed = names.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+        removed.sort();
+        removed.dedup();
+        if removed.is_empty() { Err(Error::Nobody) } else { self.commit_removing(&removed, rng) }
+    }
+
+    fn commit_removing(
+        &mut self,
+        removed: &[LeafIndex],
+        rng: &mut dyn RandomSource,
+    ) -> Result<Vec<u8>, Error> {
+        let made = self.make_commit(removed, &[], rng)?;
+        let commit = made.bytes;
+        self.pending = Some(made.pending);
+        Ok(commit)
+    }
+
+    /// Whether this member has made a commit for the next epoch.
+    pub fn has_pending_commit(&self) -> bool {
+        self.pending.is_some()
+    }
+
+    /// `len` bytes that every member of this epoch gets for this `label`, and nobody else.
+    pub fn export(&self, label: &[u8], len: usize) -> Secret {
+        self.epoch.exporter.derive("export", &[&(len as u64).to_be_bytes(), label], len)
+    }
+
+    /// The number of commits so far.
+    pub fn epoch(&self) -> u64 {
+        self.epoch.number
+    }
+
+    /// The group's identifier, which is public and never changes.
+    pub fn id(&self) -> &[u8] {
+        &self.parameters.id
+    }
+
+    /// The group's KEM.
+    pub fn algorithm(&self) -> Algorithm {
+        self.parameters.setup.algorithm()
+    }
+
+    /// The most children of a node in the tree.
+    pub fn arity(&self) -> usize {
+        self.parameters.arity as usize
+    }
+
+    /// This member.
+    pub fn identity(&self) -> &Identity {
+        &self.tree.leaf(self.me).expect("a member is in its own tree").identity
+    }
+
+    /// All members, this one too, in the order of their leaves.
+    pub fn members(&self) -> impl Iterator<Item = &Identity> {
+        self.tree.leaves().map(|leaf| &*leaf.identity)
+    }
+}
+
+impl fmt::Debug for Group {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Group").field("me", &self.identity().name()))
+            .field("algorithm", &self.algorithm())
+            .field("epoch", &self.epoch())
+            .finish_non_exhaustive()
+    }
+}

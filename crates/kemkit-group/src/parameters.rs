@@ -1,0 +1,111 @@
+//! What never changes in a group: its KEM, its arity and its identifier.
+
+use kemkit::any::{Algorithm, EncapsulationKey};
+use kemkit::mkem::Setup;
+
+use crate::format::{Reader, read_u32};
+use crate::{Error, MAX_MEMBERS, Secret};
+
+/// The algorithm's code, the arity and 32 random bytes. Whatever names the group thus fixes both.
+pub type GroupId = [u8; 37];
+
+/// Keys that are parsed at a time, so that a ciphertext for a whole group takes little memory.
+const BATCH: usize = 512;
+
+#[derive(Clone)]
+pub struct Parameters {
+    pub setup: Setup,
+    pub arity: u32,
+    pub id: GroupId,
+}
+
+impl Parameters {
+    pub fn new(setup: Setup, arity: usize, nonce: &[u8; 32]) -> Result<Self, Error> {
+        if !(2..=MAX_MEMBERS).contains(&arity) {
+            return Err(Error::Arity { arity });
+        }
+        let (arity, mut id) = (arity as u32, [setup.algorithm().code(); _]);
+        id[1..5].copy_from_slice(&arity.to_be_bytes());
+        id[5..].copy_from_slice(nonce);
+        Ok(Self { setup, arity, id })
+    }
+
+    pub fn read(input: &mut Reader) -> Result<Self, Error> {
+        Self::new(read_setup(input)?, read_u32(input)? as usize, input.array()?)
+    }
+
+    pub fn key_len(&self) -> usize {
+        self.setup.algorithm().encapsulation_key_len()
+    }
+
+    /// Appends the ciphertext of `coins` for `keys`, or nothing if there are no keys.
+    pub fn encapsulate(
+        &self,
+        keys: &[&[u8]],
+        coins: &Secret,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Error> {
+        for (index, batch) in keys.chunks(BATCH).enumerate() {
+            let parse = |key: &&[u8]| EncapsulationKey::from_bytes(self.setup.algorithm(), key);
+            let keys = batch.iter().map(parse).collect::<Result<Vec<_>, _>>()?;
+            let mut replay = |out: &mut [u8]| out.copy_from_slice(coins.as_bytes());
+            let (ciphertext, _) = self.setup.encapsulate_with_rng(&keys, &mut replay)?;
+            // The shared part depends on the coins alone, so every batch has the same.
+            let repeated = if index == 0 { 0 } else { self.setup.shared_len() };
+            out.extend(&ciphertext.as_bytes()[repeated..]);
+        }
+        Ok(())
+    }
+
+    pub fn read_ciphertext<'a>(
+        &self,
+        input: &mut Reader<'a>,
+        recipients: usize,
+    ) -> Result<&'a [u8], Error> {
+        match recipients {
+            0 => Ok(&[]),
+            _ => input.take(self.setup.shared_len() + recipients * self.setup.slot_len()),
+        }
+    }
+
+    /// Opens slot `index` with the key of `seed`. A bad slot gives a secret that nobody else knows.
+    pub fn decapsulate(
+        &self,
+        seed: &Secret,
+        ciphertext: &[u8],
+        index: usize,
+    ) -> Result<Secret, Error> {
+        let (shared, slots) = ciphertext.split_at(self.setup.shared_len());
+        let slot = &slots[index * self.setup.slot_len()..][..self.setup.slot_len()];
+        let key = self.setup.key_from_seed(seed.as_bytes())?;
+        Ok(Secret::copy(key.decapsulate(&[shared, slot].concat())?.as_bytes()))
+    }
+}
+
+pub fn read_setup(input: &mut Reader) -> Result<Setup, Error> {
+    let [code] = *input.array()?;
+    let setup = Algorithm::from_code(code).and_then(|algorithm| Setup::new(algorithm).ok());
+    setup.ok_or(Error::UnknownAlgorithm { code })
+}
+
+/// The check of every key that enters a tree. One that passes never makes an encapsulation fail.
+pub fn check_key(setup: &Setup, key: &[u8]) -> Result<(), Error> {
+    let key = EncapsulationKey::from_bytes(setup.algorithm(), key);
+    match key.and_then(|key| Setup::of(&key)) {
+        Ok(theirs) if theirs == *setup => Ok(()),
+        _ => Err(Error::BadKey),
+    }
+}
+
+/// The paper's formula (9): the most bytes of keys and ciphertexts in an update of a full tree.
+pub fn update_bound(setup: &Setup, arity: usize, members: usize) -> usize {
+    let levels = (members - 1).checked_ilog(arity).map_or(0, |log| log as usize + 1);
+    let key = setup.algorithm().encapsulation_key_len();
+    levels * (key + setup.shared_len() + (arity - 1) * setup.slot_len())
+}
+
+/// The arity that minimizes formula (9) for 2¹⁵ members, the paper's largest group.
+pub fn default_arity(setup: &Setup) -> usize {
+    // From 182 on, the tree has two levels, and they only get dearer.
+    (2..=182).min_by_key(|&arity| update_bound(setup, arity, 1 << 15)).unwrap_or(2)
+}

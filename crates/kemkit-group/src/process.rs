@@ -1,0 +1,165 @@
+//! Checking a commit, and then applying it: the paper's Process.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::commit::{Commit, Edits, seal};
+use crate::leaf::Leaf;
+use crate::parameters::check_key;
+use crate::path::Path;
+use crate::schedule::{Context, Epoch};
+use crate::tree::{Changes, Position, Step};
+use crate::{Error, Group, Identity, Secret};
+
+/// A commit that has passed every check. Dropping it leaves the group as it was.
+#[must_use = "the group does not change until the commit is applied"]
+pub struct Checked<'a> {
+    group: &'a mut Group,
+    author: Arc<Identity>,
+    edits: Edits,
+    changes: Changes,
+    path: Path,
+    epoch: Epoch,
+}
+
+impl Checked<'_> {
+    /// The member who made it.
+    pub fn author(&self) -> &Identity {
+        &self.author
+    }
+
+    /// Those whom it adds.
+    pub fn added(&self) -> impl Iterator<Item = &Identity> {
+        self.edits.added.iter().map(|leaf| &*leaf.identity)
+    }
+
+    /// Those whom it removes.
+    pub fn removed(&self) -> impl Iterator<Item = &Identity> {
+        let leaves = self.edits.removed.iter().filter_map(|&index| self.group.tree.leaf(index));
+        leaves.map(|leaf| &*leaf.identity)
+    }
+
+    /// Enters the next epoch, and erases the last one's secrets and any pending commit.
+    pub fn apply(self) {
+        let Group { tree, epoch, me, seeds, pending, .. } = self.group;
+        tree.apply(self.changes);
+        (*epoch, *pending) = (self.epoch, None);
+        seeds.extend(self.path.into_seeds());
+        let tree = tree.draft();
+        seeds.retain(|&level, _| tree.node(tree.ancestor(*me, level)).is_some());
+    }
+}
+
+impl fmt::Debug for Checked<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Checked").field("author", &self.author.name()))
+            .field("epoch", &self.epoch.number)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Group {
+    /// Checks a commit and enters the epoch that it starts, whomever it adds or removes.
+    pub fn apply(&mut self, commit: &[u8]) -> Result<(), Error> {
+        self.check(commit).map(Checked::apply)
+    }
+
+    /// Checks a commit, so that the application can see what it does before applying it.
+    pub fn check(&mut self, commit: &[u8]) -> Result<Checked<'_>, Error> {
+        let commit = Commit::parse(commit)?;
+        self.check_turn(&commit)?;
+        let Commit { epoch, author, rest: mut input, transcript, tag, .. } = commit;
+        let (parameters, mut tree) = (&self.parameters, self.tree.draft());
+
+        // The signature covers the whole commit, so nothing below runs for an outsider.
+        let identity = tree.identity(author)?.clone();
+        let leaf = Leaf::unsigned(
+            identity.clone(),
+            input.take(parameters.key_len())?,
+            Some(*input.array()?),
+        );
+        let leaf = Leaf { seal: seal(&transcript, tag), signature: *commit.signature, ..leaf };
+        leaf.verify_committed(&parameters.id, epoch, author)?;
+        let own = self.pending.as_ref().filter(|pending| pending.seal == leaf.seal);
+        if author == self.me && own.is_none() {
+            return Err(Error::Abandoned);
+        }
+
+        let edits = Edits::read(&mut input, parameters)?;
+        let route = edits.stage(&mut tree, author, epoch)?;
+        let keys = route.iter().skip(1).map(|_| input.take(parameters.key_len()));
+        let keys = keys.collect::<Result<Vec<_>, _>>()?;
+        let ciphertexts =
+            route.iter().map(|step| parameters.read_ciphertext(&mut input, step.recipients.len()));
+        let ciphertexts = ciphertexts.collect::<Result<Vec<_>, _>>()?;
+        input.end()?;
+
+        // An author checked its packages when it parsed them, and made the other keys.
+        if own.is_none() {
+            let leaves = edits.added.iter().map(Arc::as_ref).chain([&leaf]);
+            let mut keys = leaves.map(|leaf| &*leaf.key).chain(keys.iter().copied());
+            keys.try_for_each(|key| check_key(&parameters.setup, key))?;
+            edits.added.iter().try_for_each(|leaf| leaf.verify_packaged(self.algorithm()))?;
+        }
+
+        // P1: the new public keys.
+        if leaf.parent_hash != Some(tree.replace_parents(author, epoch, &route, &keys)) {
+            return Err(Error::ParentHash);
+        }
+        tree.replace_leaf(author, epoch, leaf);
+        if edits.removed.contains(&self.me) {
+            return Err(Error::Removed { by: identity.name().into() });
+        }
+
+        // P2 and P3: the lowest new secret on this member's path, and all that follows from it.
+        let (position, secret, above) = match own {
+            Some(pending) => (author.position(), pending.leaf_secret.clone(), &route[..]),
+            None => self.open(&route, &ciphertexts)?,
+        };
+        let path = Path::derive(parameters, epoch, position, secret, above)?;
+        path.check(&tree)?;
+
+        let context =
+            Context { group: &parameters.id, number: epoch, tree: tree.hash(), transcript };
+        let epoch = context.confirm(&self.epoch.next_secret(&path.root), tag)?;
+        let changes = tree.into_changes();
+        Ok(Checked { group: self, author: identity, edits, changes, path, epoch })
+    }
+
+    /// Checks that the commit is the next one of this group.
+    fn check_turn(&self, commit: &Commit) -> Result<(), Error> {
+        let (starts, current) = (commit.epoch, self.epoch.number);
+        if *commit.group != self.parameters.id {
+            Err(Error::Foreign)
+        } else if starts <= current {
+            Err(Error::Replayed { starts, current })
+        } else if starts - current > 1 {
+            Err(Error::Future { starts, current })
+        } else if *commit.follows != self.epoch.transcript {
+            Err(Error::Forked)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The node where the author's path meets this member's, its secret, and the steps above it.
+    fn open<'r>(
+        &self,
+        route: &'r [Step],
+        ciphertexts: &[&[u8]],
+    ) -> Result<(Position, Secret, &'r [Step]), Error> {
+        let tree = self.tree.draft();
+        let held = |node: &Position| {
+            self.seeds.get(&node.level).filter(|_| tree.ancestor(self.me, node.level) == *node)
+        };
+        for (index, (step, ciphertext)) in route.iter().zip(ciphertexts).enumerate() {
+            let mut slots = step.recipients.iter().enumerate();
+            if let Some((slot, seed)) = slots.find_map(|(slot, node)| Some((slot, held(node)?))) {
+                let secret = self.parameters.decapsulate(seed, ciphertext, slot)?;
+                return Ok((step.position, secret, &route[index + 1..]));
+            }
+        }
+        // A resolution covers every member below it, so only a doctored state gets here.
+        Err(Error::Malformed { what: crate::Kind::Group.name() })
+    }
+}

@@ -1,0 +1,102 @@
+//! Saving and loading. The secrets come last, once the buffer has stopped moving.
+
+use std::collections::BTreeMap;
+
+use zeroize::Zeroizing;
+
+use crate::format::{self, CHECKSUM_LEN, read_u32, read_u64};
+use crate::group::Pending;
+use crate::parameters::Parameters;
+use crate::schedule::Epoch;
+use crate::signature::Signer;
+use crate::tree::{LeafIndex, Tree};
+use crate::{Candidate, Error, Group, Kind, Package, Secret};
+
+fn close_with(mut bytes: Vec<u8>, secrets: &[&Secret]) -> Zeroizing<Vec<u8>> {
+    let len: usize = secrets.iter().map(|secret| secret.as_bytes().len()).sum();
+    // Wiping touches all of the capacity.
+    bytes.shrink_to_fit();
+    bytes.reserve_exact(len + CHECKSUM_LEN);
+    secrets.iter().for_each(|secret| bytes.extend(secret.as_bytes()));
+    format::close(&mut bytes);
+    bytes.into()
+}
+
+impl Candidate {
+    /// The candidate with its secrets, unencrypted. Erase this copy once it is in a group.
+    pub fn save(&self) -> Zeroizing<Vec<u8>> {
+        let mut bytes = Kind::Candidate.begin();
+        self.package.write(&mut bytes);
+        close_with(bytes, &[&self.signing_seed, &self.leaf_seed, &self.welcome_seed])
+    }
+
+    /// Loads what [`save`](Self::save) made.
+    pub fn load(bytes: &[u8]) -> Result<Self, Error> {
+        let mut input = Kind::Candidate.open(bytes)?;
+        let candidate = Self {
+            package: Package::read(&mut input)?,
+            signing_seed: Secret::read(&mut input)?,
+            leaf_seed: Secret::read(&mut input)?,
+            welcome_seed: Secret::read(&mut input)?,
+        };
+        input.end().map(|()| candidate)
+    }
+}
+
+impl Group {
+    /// The whole state with its secrets and any pending commit, unencrypted.
+    ///
+    /// Let it replace the last copy: an old one still opens the epochs since.
+    pub fn save(&self) -> Zeroizing<Vec<u8>> {
+        let mut bytes = Kind::Group.begin();
+        bytes.extend(self.parameters.id);
+        bytes.extend(self.epoch.number.to_be_bytes());
+        bytes.extend(self.epoch.transcript);
+        bytes.extend(self.me.0.to_be_bytes());
+        self.tree.draft().write(&mut bytes);
+        bytes.push(self.seeds.len() as u8);
+        bytes.extend(self.seeds.keys());
+        bytes.push(self.pending.is_some().into());
+        bytes.extend(self.pending.iter().flat_map(|pending| pending.seal));
+
+        let mut secrets = vec![&self.signer.seed, &self.epoch.chain, &self.epoch.exporter];
+        secrets.extend(self.seeds.values());
+        secrets.extend(self.pending.iter().map(|pending| &pending.leaf_secret));
+        close_with(bytes, &secrets)
+    }
+
+    /// Loads what [`save`](Self::save) made. It finds damage, but checks no signature again.
+    pub fn load(bytes: &[u8]) -> Result<Self, Error> {
+        let mut input = Kind::Group.open(bytes)?;
+        let parameters = Parameters::read(&mut input)?;
+        let (number, transcript) = (read_u64(&mut input)?, *input.array()?);
+        let me = LeafIndex(read_u32(&mut input)?);
+        let tree = Tree::read(&mut input, &parameters)?;
+        let levels = input.vector::<1>()?.rest();
+        let seal = match input.array()? {
+            [0] => None,
+            [1] => Some(*input.array()?),
+            _ => return Err(input.malformed()),
+        };
+        // In order, each on this member's path, and the leaf among them.
+        let draft = tree.draft();
+        let has_key = |&level: &u8| {
+            level <= draft.height() && draft.node(draft.ancestor(me, level)).is_some()
+        };
+        if levels.first() != Some(&0)
+            || !levels.is_sorted_by(|a, b| a < b)
+            || !levels.iter().all(has_key)
+        {
+            return Err(input.malformed());
+        }
+
+        let mut secret = || Secret::read(&mut input);
+        let signer = Signer::new(secret()?);
+        let epoch = Epoch { number, transcript, chain: secret()?, exporter: secret()? };
+        let seeds = levels.iter().map(|&level| Ok((level, secret()?)));
+        let seeds = seeds.collect::<Result<BTreeMap<_, _>, Error>>()?;
+        let pending = seal.map(|seal| secret().map(|leaf_secret| Pending { seal, leaf_secret }));
+        let pending = pending.transpose()?;
+        input.end().map(|()| Self { parameters, tree, epoch, me, signer, seeds, pending })
+    }
+}

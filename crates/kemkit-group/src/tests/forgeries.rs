@@ -1,0 +1,209 @@
+//! Members who cheat. They sign what they send, and get everything right but one thing.
+
+use kemkit::OsRandom;
+use kemkit::mkem::Setup;
+
+use super::{World, refusal, reload};
+use crate::commit::{Made, seal};
+use crate::format::{self, CHECKSUM_LEN, HEADER_LEN};
+use crate::leaf::Leaf;
+use crate::schedule::Epoch;
+use crate::signature::SIGNATURE_LEN;
+use crate::tree::{Draft, LeafIndex};
+use crate::{Error, Group, Kind, Package, Secret, welcome};
+
+const ALGORITHM: &str = "mKEM-768-X25519";
+const KEY_LEN: usize = 1216;
+/// Where an update has its author's leaf key, its parent hash, its two counts and its next key.
+const LEAF_KEY: usize = HEADER_LEN + 37 + 8 + 32 + 4;
+const PARENT_HASH: usize = LEAF_KEY + KEY_LEN;
+const COUNTS: usize = PARENT_HASH + 32;
+const PARENT_KEYS: usize = COUNTS + 8;
+
+fn fresh_key() -> Vec<u8> {
+    let key = Setup::new(ALGORITHM.parse().unwrap()).unwrap().generate().unwrap();
+    key.encapsulation_key().as_bytes().to_vec()
+}
+
+/// A key with a coefficient out of range, one with another matrix, and one with a small point.
+fn bad_keys() -> [Vec<u8>; 3] {
+    [(0..2, 0xff), (1152..1184, 1), (1184..1216, 0)].map(|(range, byte)| {
+        let mut key = fresh_key();
+        key[range].fill(byte);
+        key
+    })
+}
+
+/// A commit whose body `cheat` has changed, with the tag and the signature to match.
+fn forge(author: &Group, packages: &[Package], cheat: impl FnOnce(&mut Made)) -> Vec<u8> {
+    let mut made = author.make_commit(&[], packages, &mut OsRandom).unwrap();
+    made.bytes.truncate(made.bytes.len() - 32 - SIGNATURE_LEN - CHECKSUM_LEN);
+    cheat(&mut made);
+    let Made { mut bytes, mut context, mut tree, secret, .. } = made;
+    let (identity, parent_hash) =
+        (author.identity().clone(), bytes[PARENT_HASH..COUNTS].try_into());
+    let mut leaf = Leaf::unsigned(identity.into(), &bytes[LEAF_KEY..PARENT_HASH], parent_hash.ok());
+    tree.replace_leaf(author.me, context.number, leaf.clone());
+    (context.tree, context.transcript) =
+        (tree.hash(), Epoch::transcript_after(&bytes[HEADER_LEN..]));
+    let tag = context.tag(&secret);
+    leaf.seal = seal(&context.transcript, &tag);
+    let signed = leaf.as_committed(context.group, context.number, author.me);
+    bytes.extend(tag);
+    bytes.extend(author.signer.sign(Kind::Commit, &signed, &mut OsRandom).unwrap());
+    format::close(&mut bytes);
+    bytes
+}
+
+#[test]
+fn a_cheating_commit_is_refused() {
+    let mut world = World::new(ALGORITHM, 2, 4);
+    let (author, mut package) = (reload(&world.members[0]), world.candidate().package);
+    let member = &mut world.members[1];
+    let mut verdict = |cheat: &dyn Fn(&mut Made)| refusal(member, &forge(&author, &[], cheat));
+
+    assert_eq!(verdict(&|made| made.bytes[PARENT_HASH] ^= 1), Error::ParentHash);
+    assert_eq!(verdict(&|made| made.secret = Secret::copy(&[0; 32])), Error::Confirmation);
+    assert_eq!(verdict(&|made| made.bytes.push(0)), Error::Malformed { what: "commit" });
+    assert_eq!(verdict(&|made| made.bytes[COUNTS..][..4].fill(0xff)), Error::TooManyMembers);
+    // The author has another tree in mind than its commit makes.
+    let other_tree = |made: &mut Made| made.tree.remove(&[LeafIndex(3)]).unwrap();
+    assert_eq!(verdict(&other_tree), Error::Confirmation);
+
+    let with_parent_key = |key: Vec<u8>| {
+        move |made: &mut Made| {
+            let parent_hash = made.tree.replace_parents(LeafIndex(0), 2, &made.route, &[&key]);
+            made.bytes[PARENT_HASH..COUNTS].copy_from_slice(&parent_hash);
+            made.bytes[PARENT_KEYS..][..KEY_LEN].copy_from_slice(&key);
+        }
+    };
+    assert_eq!(verdict(&with_parent_key(fresh_key())), Error::DerivedKey);
+    for key in bad_keys() {
+        assert_eq!(
+            verdict(&|made| made.bytes[LEAF_KEY..PARENT_HASH].copy_from_slice(&key)),
+            Error::BadKey
+        );
+        assert_eq!(verdict(&with_parent_key(key)), Error::BadKey);
+    }
+
+    let no_such_leaf = Error::Malformed { what: "index of a member" };
+    let unsorted = Error::Malformed { what: "commit" };
+    for (list, error) in
+        [([2, 0, 1], Error::RemovesAuthor), ([2, 2, !0], no_such_leaf), ([2, 2, 2], unsorted)]
+    {
+        let list = list.map(u32::to_be_bytes).concat();
+        assert_eq!(
+            verdict(&|made| drop(made.bytes.splice(COUNTS..COUNTS + 4, list.clone()))),
+            error
+        );
+    }
+
+    std::sync::Arc::make_mut(&mut package.leaf).signature[0] ^= 1;
+    let unsigned = forge(&author, &[package], |_| {});
+    assert_eq!(refusal(member, &unsigned), Error::Signature { what: "package" });
+    member.apply(&forge(&author, &[], |_| {})).unwrap();
+}
+
+#[test]
+fn a_signed_package_with_a_bad_key_is_refused() {
+    let mut world = World::new(ALGORITHM, 2, 2);
+    let candidate = world.candidate();
+    let signer = crate::signature::Signer::new(candidate.signing_seed);
+    let package = |leaf_key: &[u8], welcome_key: &[u8]| {
+        let Package { algorithm, leaf, .. } = candidate.package.clone();
+        let mut leaf = Leaf::unsigned(leaf.identity.clone(), leaf_key, None);
+        leaf.seal = Package::seal(welcome_key);
+        leaf.signature =
+            signer.sign(Kind::Package, &leaf.as_packaged(algorithm), &mut OsRandom).unwrap();
+        Package { algorithm, leaf: leaf.into(), welcome_key: welcome_key.into() }
+    };
+    let good = fresh_key();
+    Package::from_bytes(&package(&good, &good).to_bytes()).unwrap();
+    for bad in bad_keys() {
+        for package in [package(&bad, &good), package(&good, &bad)] {
+            assert_eq!(Package::from_bytes(&package.to_bytes()).unwrap_err(), Error::BadKey);
+        }
+        let commit = forge(&world.members[0], &[package(&bad, &good)], |_| {});
+        assert_eq!(refusal(&mut world.members[1], &commit), Error::BadKey);
+    }
+}
+
+/// Member 0 adds a candidate to a tree that it has doctored first, and then doctors the welcome.
+fn join_after(
+    world: &mut World,
+    before: impl FnOnce(&mut Draft),
+    after: impl FnOnce(&mut Made),
+) -> Result<(), Error> {
+    let (mut author, candidate) = (reload(&world.members[0]), world.candidate());
+    let mut draft = author.tree.draft();
+    before(&mut draft);
+    author.tree.apply(draft.into_changes());
+    let packages = [candidate.package().clone()];
+    let mut made = author.make_commit(&[], &packages, &mut OsRandom).unwrap();
+    after(&mut made);
+    Ok(candidate.join(&welcome::make(&author, &made, &packages, &mut OsRandom)?).map(drop)?)
+}
+
+#[test]
+fn a_cheating_welcome_is_refused() {
+    // Leaves 0 to 8 under a root of their own, and then 9, 12 and 13. Leaf 9 has committed in
+    // epoch 3, skipping its own parent and giving a key to the next.
+    let mut world = World::new(ALGORITHM, 3, 15);
+    world.remove(0, &["10", "11", "14"]);
+    world.update(9);
+    let (view, stranger) = (reload(&world.members[0]), world.candidate().package.leaf);
+    let leaf = |index| view.tree.leaf(LeafIndex(index)).unwrap().clone();
+    let mut verdict = |cheat: &dyn Fn(&mut Draft)| join_after(&mut world, cheat, |_| {});
+    assert_eq!(verdict(&|_| {}), Ok(()));
+
+    let plant_key = |tree: &mut Draft| {
+        tree.replace_parents(LeafIndex(9), 3, &tree.route(LeafIndex(9), 3), &[&fresh_key()]);
+        tree.replace_leaf(LeafIndex(9), 3, leaf(9));
+    };
+    assert_eq!(verdict(&plant_key), Err(Error::ParentHash));
+    // A stranger is passed off as knowing that key: under the skipped parent, and under a sibling.
+    for index in [10, 14] {
+        let slip_in =
+            |tree: &mut Draft| tree.replace_leaf(LeafIndex(index), 1, (*stranger).clone());
+        assert_eq!(verdict(&slip_in), Err(Error::ParentHash));
+    }
+    // A member who knows that key is swapped for a stranger.
+    let swap = |tree: &mut Draft| tree.replace_leaf(LeafIndex(12), 1, (*stranger).clone());
+    assert_eq!(verdict(&swap), Err(Error::ParentHash));
+    let from_the_future = |tree: &mut Draft| tree.replace_leaf(LeafIndex(4), 9, leaf(4));
+    assert_eq!(verdict(&from_the_future), Err(Error::ParentHash));
+
+    for (index, since, what) in [(4, 1, "package"), (9, 3, "commit")] {
+        let unsigned = Leaf { seal: [0; 32], ..leaf(index) };
+        let cheat = |tree: &mut Draft| tree.replace_leaf(LeafIndex(index), since, unsigned.clone());
+        assert_eq!(verdict(&cheat), Err(Error::Signature { what }));
+    }
+}
+
+#[test]
+fn a_welcome_must_match_its_commit() {
+    // The joiner gets leaf 1, beside the author.
+    let mut world = World::new(ALGORITHM, 2, 5);
+    world.remove(0, &["1"]);
+    let view = reload(&world.members[0]);
+    let mut verdict = |cheat: &dyn Fn(&mut Made)| join_after(&mut world, |_| {}, cheat);
+    assert_eq!(verdict(&|_| {}), Ok(()));
+
+    assert_eq!(
+        verdict(&|made| made.path.coins.fill(Secret::copy(&[0; 32]))),
+        Err(Error::DerivedKey)
+    );
+    let other_secret = |made: &mut Made| made.secret = Secret::copy(&[0; 32]);
+    assert_eq!(verdict(&other_secret), Err(Error::Malformed { what: "welcome" }));
+    // No parent hash covers leaf 4, which is alone under a child of the root.
+    let leaf = view.tree.leaf(LeafIndex(4)).unwrap();
+    let other_tree = |made: &mut Made| made.tree.replace_leaf(LeafIndex(4), 2, leaf.clone());
+    assert_eq!(verdict(&other_tree), Err(Error::Confirmation));
+    for key in bad_keys() {
+        let leaf = Leaf::unsigned(leaf.identity.clone(), &key, None);
+        assert_eq!(
+            verdict(&|made| made.tree.replace_leaf(LeafIndex(4), 1, leaf.clone())),
+            Err(Error::BadKey)
+        );
+    }
+}

@@ -1,0 +1,116 @@
+//! An eavesdropper with a copy of someone's state, who tries every key on every slot.
+
+use kemkit::mkem::Ciphertext;
+
+use crate::commit::{Commit, Edits};
+use crate::format::{CHECKSUM_LEN, Digest};
+use crate::parameters::Parameters;
+use crate::path::Path;
+use crate::schedule::{Context, Epoch};
+use crate::signature::SIGNATURE_LEN;
+use crate::{Group, Secret};
+
+/// The ciphertexts of a commit and its welcome, with the truth to recognize a success by.
+pub struct Recording {
+    parameters: Parameters,
+    /// With the step whose secret each carries. The welcome's first is for none.
+    ciphertexts: Vec<(Ciphertext, Option<usize>)>,
+    path: Path,
+    transcript: Digest,
+    masked: Vec<u8>,
+    tag: Digest,
+}
+
+impl Recording {
+    /// `author` still holds the commit as pending.
+    pub fn new(author: &Group, commit: &[u8], welcome: &[u8]) -> Self {
+        let Commit { epoch, mut rest, transcript, tag, .. } = Commit::parse(commit).unwrap();
+        let parameters = author.parameters.clone();
+        rest.take(parameters.key_len() + 32).unwrap();
+        let edits = Edits::read(&mut rest, &parameters).unwrap();
+        let route = edits.stage(&mut author.tree.draft(), author.me, epoch).unwrap();
+        let leaf_secret = author.pending.as_ref().unwrap().leaf_secret.clone();
+        let path = Path::derive(&parameters, epoch, author.me.position(), leaf_secret, &route);
+
+        // Both messages end in their ciphertexts, so they are taken from the back.
+        let (mut ciphertexts, setup) = (Vec::new(), &parameters.setup);
+        let mut take = |bytes: &mut &[u8], slots: usize, step| {
+            if slots > 0 {
+                let len = setup.shared_len() + slots * setup.slot_len();
+                let last = bytes.split_off(bytes.len() - len..).unwrap();
+                ciphertexts.push((Ciphertext::from_bytes(setup.algorithm(), last).unwrap(), step));
+            }
+        };
+        let mut commit = rest.rest();
+        let mut welcome = &welcome[..welcome.len().saturating_sub(SIGNATURE_LEN + CHECKSUM_LEN)];
+        for (index, step) in route.iter().enumerate().rev() {
+            take(&mut commit, step.recipients.len(), Some(index));
+            take(&mut welcome, step.joiners.len(), Some(index));
+        }
+        take(&mut welcome, edits.added.len(), None);
+        let masked = welcome[welcome.len().saturating_sub(32)..].to_vec();
+        Self { parameters, ciphertexts, path: path.unwrap(), transcript, masked, tag: *tag }
+    }
+
+    /// The lowest step whose secret one of `seeds` opens.
+    pub fn lowest_opened(&self, seeds: &[Secret]) -> Option<usize> {
+        let truth = |step: usize| self.parameters.setup.secret_of(self.path.coins[step].as_bytes());
+        let opened = self.attempts(seeds).filter_map(|(secret, step)| {
+            step.filter(|&step| truth(step).unwrap().as_bytes() == secret.as_bytes())
+        });
+        opened.min()
+    }
+
+    /// Whether one of `seeds` gives the epoch's secret from the welcome. `member` is in that epoch.
+    pub fn welcome_opens(&self, seeds: &[Secret], member: &Group) -> bool {
+        self.attempts(seeds).filter(|(_, step)| step.is_none()).any(|(key, _)| {
+            let secret = crate::welcome::mask(&key, &self.transcript, &self.masked);
+            self.confirm(&secret, member).is_some()
+        })
+    }
+
+    fn attempts(&self, seeds: &[Secret]) -> impl Iterator<Item = (Secret, Option<usize>)> {
+        let mut attempts = Vec::new();
+        for seed in seeds {
+            let key = self.parameters.setup.key_from_seed(seed.as_bytes()).unwrap();
+            for (ciphertext, step) in &self.ciphertexts {
+                let slots = (0..).map_while(|slot| ciphertext.extract(slot));
+                let secrets =
+                    slots.map(|slot| Secret::copy(key.decapsulate(&slot).unwrap().as_bytes()));
+                attempts.extend(secrets.map(|secret| (secret, *step)));
+            }
+        }
+        attempts.into_iter()
+    }
+
+    fn confirm(&self, secret: &Secret, member: &Group) -> Option<Epoch> {
+        let (number, tree) = (member.epoch(), member.tree.draft().hash());
+        let context =
+            Context { group: &self.parameters.id, number, tree, transcript: self.transcript };
+        context.confirm(secret, &self.tag).ok()
+    }
+}
+
+pub struct Thief {
+    pub victim: String,
+    pub seeds: Vec<Secret>,
+    epoch: Epoch,
+}
+
+impl Thief {
+    pub fn rob(victim: &Group) -> Self {
+        let copy = super::reload(victim);
+        let victim = victim.identity().name().to_owned();
+        Self { victim, seeds: copy.seeds.into_values().collect(), epoch: copy.epoch }
+    }
+
+    /// Whether any slot opens. If one does, the thief enters the epoch of `member` with its new keys.
+    pub fn follow(&mut self, recording: &Recording, member: &Group) -> bool {
+        let Some(step) = recording.lowest_opened(&self.seeds) else { return false };
+        self.seeds.extend(recording.path.keys[step + 1..].iter().map(|key| key.seed.clone()));
+        let secret = self.epoch.next_secret(&recording.path.root);
+        self.epoch = recording.confirm(&secret, member).unwrap();
+        assert_eq!(self.epoch.exporter, member.epoch.exporter);
+        true
+    }
+}

@@ -1,0 +1,99 @@
+//! Commits out of turn, rivals, and callers' mistakes.
+
+use super::{World, refusal, reload};
+use crate::{Candidate, Error, MAX_MEMBERS, MAX_NAME_LEN};
+
+#[test]
+fn each_commit_out_of_turn_has_its_own_error() {
+    let mut world = World::new("mKEM-512", 2, 3);
+    let (mut late, mut forked) = (world.members.pop().unwrap(), reload(&world.members[1]));
+    let [second, third] = [0, 1].map(|author| world.update(author));
+    assert_eq!(refusal(&mut late, &third), Error::Future { starts: 3, current: 1 });
+    late.apply(&second).unwrap();
+    assert_eq!(refusal(&mut late, &second), Error::Replayed { starts: 2, current: 2 });
+    assert_eq!(refusal(&mut late, &World::new("mKEM-768", 2, 2).update(0)), Error::Foreign);
+
+    let rival = forked.update().unwrap();
+    forked.apply(&rival).unwrap();
+    assert_eq!(refusal(&mut late, &forked.update().unwrap()), Error::Forked);
+    late.apply(&third).unwrap();
+    assert_eq!(late.export(b"", 32), world.members[0].export(b"", 32));
+}
+
+#[test]
+fn a_retry_is_fresh_and_erases_the_first_try() {
+    let mut world = World::new("mKEM-512", 2, 3);
+    let [first, second] = [0, 0].map(|author| world.make_update(author));
+    let leaf_key = |commit: &[u8]| commit[90..][..32].to_vec();
+    assert_ne!(leaf_key(&first), leaf_key(&second));
+    assert_eq!(refusal(&mut world.members[0], &first), Error::Abandoned);
+    assert!(world.deliver(&second).is_empty());
+}
+
+#[test]
+fn the_application_sees_a_commit_before_it_counts() {
+    let mut world = World::new("mKEM-512", 2, 3);
+    let newcomer = world.candidate();
+    let (removed, packages) = ([world.members[2].me], [newcomer.package().clone()]);
+    let made = world.members[0].make_commit(&removed, &packages, &mut world.stream.rng());
+    let commit = made.unwrap().bytes;
+
+    let before = world.members[1].save();
+    let checked = world.members[1].check(&commit).unwrap();
+    assert_eq!(checked.author().name(), "0");
+    assert!(checked.added().eq([newcomer.package().identity()]));
+    assert!(checked.removed().map(|member| member.name()).eq(["2"]));
+    drop(checked);
+    assert!(world.members[1].save() == before);
+    assert_eq!(refusal(&mut world.members[2], &commit), Error::Removed { by: "0".into() });
+    world.members[1].apply(&commit).unwrap();
+    assert!(world.members[1].members().map(|member| member.name()).eq(["0", "1", "3"]));
+}
+
+#[test]
+fn a_refused_welcome_hands_the_candidate_back() {
+    let mut world = World::new("mKEM-512", 2, 2);
+    let (_, _, for_another) = world.make_add(0, 1);
+    let (mut candidates, commit, welcome) = world.make_add(1, 1);
+    let refused = candidates.remove(0).join(&for_another).unwrap_err();
+    assert_eq!(*refused.error(), Error::NotWelcomed);
+    world.deliver(&commit);
+    world.welcome(vec![refused.into_candidate()], &welcome);
+}
+
+#[test]
+fn a_mistake_keeps_the_pending_commit() {
+    let mut world = World::new("mKEM-512", 2, 2);
+    let (commit, package) = (world.make_update(0), world.candidate().package);
+    let group = &mut world.members[0];
+    let (ours, theirs) = (group.algorithm(), "mKEM-768".parse().unwrap());
+    let named = |name, algorithm| [Candidate::new(name, algorithm).unwrap().package];
+    assert_eq!(group.add(&[]), Err(Error::Nobody));
+    assert_eq!(group.add(&named("1", ours)), Err(Error::NameTaken { name: "1".into() }));
+    assert_eq!(group.add(&vec![package.clone(); 2]), Err(Error::NameTaken { name: "2".into() }));
+    assert_eq!(group.add(&vec![package; MAX_MEMBERS - 1]), Err(Error::TooManyMembers));
+    assert_eq!(group.add(&named("x", theirs)), Err(Error::OtherAlgorithm { ours, theirs }));
+    assert_eq!(group.remove(&[]), Err(Error::Nobody));
+    assert_eq!(group.remove(&["1", "0"]), Err(Error::RemovesAuthor));
+    assert_eq!(group.remove(&["x"]), Err(Error::NoSuchMember { name: "x".into() }));
+    assert!(world.deliver(&commit).is_empty());
+}
+
+#[test]
+fn names_and_arities_have_limits() {
+    let new = |name: &str| Candidate::new(name, "mKEM-512".parse().unwrap());
+    for name in ["", "a\nb", "\u{9b}", &"n".repeat(MAX_NAME_LEN + 1)] {
+        assert_eq!(new(name).unwrap_err(), Error::Name);
+    }
+    let longest = new(&"n".repeat(MAX_NAME_LEN)).unwrap();
+    assert_eq!(
+        Candidate::load(&longest.save()).unwrap().package.identity(),
+        longest.package.identity()
+    );
+    for arity in [0, 1, MAX_MEMBERS + 1, usize::MAX] {
+        assert_eq!(new("a").unwrap().create(Some(arity)).unwrap_err(), Error::Arity { arity });
+    }
+    World::new("mKEM-512", MAX_MEMBERS, 3).update(2);
+    let single = Candidate::new("a", "X-Wing".parse().unwrap());
+    assert_eq!(single.unwrap_err(), Error::Kem(kemkit::Error::NotMultiRecipient));
+}

@@ -1,0 +1,79 @@
+//! Where nodes are. A position stays the same when the tree grows, by new leaves or a new root.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LeafIndex(pub u32);
+
+impl LeafIndex {
+    pub fn position(self) -> Position {
+        Position { level: 0, index: self.0 }
+    }
+}
+
+/// Ordered by level first, so that children come before their parents.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    /// Zero for a leaf.
+    pub level: u8,
+    /// From the left.
+    pub index: u32,
+}
+
+impl Position {
+    pub fn to_bytes(self) -> [u8; 5] {
+        let [a, b, c, d] = self.index.to_be_bytes();
+        [self.level, a, b, c, d]
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub arity: u32,
+    /// The leaves that were ever in use.
+    pub width: u32,
+    /// The lowest level with one node over them all.
+    pub height: u8,
+}
+
+impl Shape {
+    pub fn new(arity: u32, width: u32) -> Self {
+        let height = width.saturating_sub(1).checked_ilog(arity).map_or(0, |log| log as u8 + 1);
+        Self { arity, width, height }
+    }
+
+    /// The leaves under a node. Up to the top, that is less than `arity * width`.
+    pub fn span(self, level: u8) -> u64 {
+        u64::from(self.arity).pow(level.into())
+    }
+
+    pub fn row_len(self, level: u8) -> u32 {
+        u64::from(self.width).div_ceil(self.span(level)) as u32
+    }
+
+    pub fn top(self) -> Position {
+        Position { level: self.height, index: 0 }
+    }
+
+    pub fn ancestor(self, leaf: LeafIndex, level: u8) -> Position {
+        Position { level, index: (u64::from(leaf.0) / self.span(level)) as u32 }
+    }
+
+    pub fn parent(self, child: Position) -> Option<Position> {
+        let parent = Position { level: child.level + 1, index: child.index / self.arity };
+        (child.level < self.height).then_some(parent)
+    }
+
+    /// None for a leaf.
+    pub fn children(self, parent: Position) -> impl Iterator<Item = Position> {
+        parent.level.checked_sub(1).into_iter().flat_map(move |level| {
+            let first = parent.index * self.arity;
+            (first..self.row_len(level).min(first + self.arity))
+                .map(move |index| Position { level, index })
+        })
+    }
+
+    /// Level by level, from the leaves up.
+    pub fn positions(self) -> impl Iterator<Item = Position> {
+        let row = move |level| (0..self.row_len(level)).map(move |index| Position { level, index });
+        (0..=self.height).flat_map(row)
+    }
+}
