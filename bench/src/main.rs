@@ -4,6 +4,7 @@ mod age;
 mod chart;
 mod floor;
 mod frodo;
+mod group;
 mod kemtls;
 mod kernels;
 mod latency;
@@ -30,11 +31,14 @@ const USAGE: &str = "usage: bench [SUITE]... [--native] [--chart FILE]
   frodo      FrodoKEM beside the peers
   tls        rustls handshakes, with our groups and with its own
   kemtls     KEMTLS beside stock rustls, and through a delaying relay
+  group      a group's updates beside openmls
+  group-times, group-sizes, group-large
+             their times and sizes up to 32,768 members, and a group of 50,000
   paper      the tables of the encrypt-then-MAC paper
   kernels    each kernel on each back end
 
   --native   build the peers, but not kemkit, with -C target-cpu=native
-  --chart    draw the mlkem suite as SVG
+  --chart    draw the mlkem or the group-sizes suite as SVG
 
 With KEMKIT_BACKEND=portable, the peer is libcrux's portable code.";
 
@@ -68,6 +72,7 @@ fn main() -> ExitCode {
     while let Some(argument) = arguments.next() {
         match argument.as_str() {
             "--native" => native = true,
+            "group" | "group-times" | "group-sizes" | "group-large" => suites.push(argument),
             "--chart" if let Some(path) = arguments.next() => chart = Some(path),
             "mkem" | "age" => suites.push(argument),
             "mlkem" | "xwing" | "mceliece" | "frodo" | "tls" | "kemtls" | "paper" | "kernels" => {
@@ -134,6 +139,10 @@ fn main() -> ExitCode {
                 ));
                 latency::report();
             }
+            "group" => group::beside_openmls(peer_cases("group-peers", "", native)),
+            "group-times" => group::by_size(),
+            "group-sizes" => group::sizes(chart.as_deref()),
+            "group-large" => group::large(),
             "paper" => paper::report(&Results::measure(paper::cases(), 101)),
             _ => Results::measure(kernels::cases(), 501).print_rows(),
         }
