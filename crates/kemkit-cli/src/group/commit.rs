@@ -52,10 +52,7 @@ impl Author {
                 "warning: this commit replaces a pending one, which must never be delivered",
             );
         }
-        for (staged, path) in staged.into_iter().zip(paths).rev() {
-            staged.commit()?;
-            store::sync_folder(path)?;
-        }
+        staged.into_iter().rev().try_for_each(Staged::commit)?;
         let epoch = group.epoch() + 1;
         output::note(format_args!("the commit for epoch {epoch} is pending until `group apply`"));
         Ok(())

@@ -108,7 +108,6 @@ impl Init {
             StateFile::lock(&self.state)?.replace(&state)?;
         } else {
             Staged::new(&self.state, &state, Access::Owner, self.force)?.commit()?;
-            store::sync_folder(&self.state)?;
         }
         package.commit()?;
         output::note(format_args!(

@@ -93,15 +93,6 @@ pub fn ensure_apart(paths: &[&Path]) -> Result<()> {
     Ok(())
 }
 
-/// Makes a rename to `path` survive a power cut.
-pub fn sync_folder(path: &Path) -> Result<()> {
-    if cfg!(unix) && !files::is_standard_stream(path) && path.is_file() && !files::is_stdout(path) {
-        (path.canonicalize().and_then(|path| File::open(folder(&path))?.sync_all()))
-            .with_context(|| format!("cannot write {}", path.display()))?;
-    }
-    Ok(())
-}
-
 /// A state that no other command can change until this is dropped.
 pub struct StateFile<'a> {
     name: &'a Path,
@@ -177,6 +168,8 @@ impl<'a> StateFile<'a> {
         });
         self.locked = (replaced.inspect_err(|_| drop(fs::remove_file(self.next()))))
             .with_context(|| format!("cannot write {}", self.name.display()))?;
-        sync_folder(&self.path)
+        // A commit must not outlast its pending state in a power cut. Not every system can do this.
+        let _ = File::open(folder(&self.path)).and_then(|folder| folder.sync_all());
+        Ok(())
     }
 }
