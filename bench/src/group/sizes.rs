@@ -60,20 +60,25 @@ fn worn(members: &[Candidate], arity: Option<usize>) -> Vec<String> {
     sizes.iter().map(usize::to_string).collect()
 }
 
+fn measure(name: &str) -> (Vec<Point>, [Vec<String>; 2]) {
+    let setup = Setup::new(name.parse().unwrap()).unwrap();
+    let members = candidates(setup.algorithm(), 1 << LARGEST);
+    let points = (1..=LARGEST).map(|log| point(&setup, &members[..1 << log])).collect();
+    (points, [Some(2), None].map(|arity| worn(&members[..WORN], arity)))
+}
+
 pub fn run(chart_path: Option<&str>) {
-    let curves = ALGORITHMS.map(|name| {
-        let setup = Setup::new(name.parse().unwrap()).unwrap();
-        let members = candidates(setup.algorithm(), 1 << LARGEST);
-        let points = Vec::from_iter((1..=LARGEST).map(|log| point(&setup, &members[..1 << log])));
+    // Nothing here is timed.
+    let threads = ALGORITHMS.map(|name| (name, std::thread::spawn(|| measure(name))));
+    let curves = threads.map(|(name, thread)| {
+        let (points, worn) = thread.join().unwrap();
         let rows = points.iter().map(|&Point { members, binary, arity, wide }| {
             let ratio = format!("{:.2}×", binary as f64 / wide as f64);
             [members, binary, arity, wide].iter().map(usize::to_string).chain([ratio]).collect()
         });
         print_table(&format!("Members, {name} | Binary | Best arity | With it | Ratio"), rows);
-        print_table(
-            &format!("Arity, {name}, {WORN} members | New | 100 have updated | Full | 1% removed | 10% removed | 50% removed"),
-            [Some(2), None].map(|arity| worn(&members[..WORN], arity)),
-        );
+        let states = "New | 100 have updated | Full | 1% removed | 10% removed | 50% removed";
+        print_table(&format!("Arity, {name}, {WORN} members | {states}"), worn);
         (name, points)
     });
     if let Some(path) = chart_path {
