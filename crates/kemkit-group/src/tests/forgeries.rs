@@ -207,3 +207,21 @@ fn a_welcome_must_match_its_commit() {
         );
     }
 }
+
+#[test]
+fn a_key_cannot_outlive_a_commit_from_below() {
+    // Leaf 5 is unmerged at the key that leaf 3 made, so no parent hash covers it.
+    let mut world = World::new(ALGORITHM, 3, 5);
+    world.update(3);
+    world.add(0, 1);
+    let mut stale = reload(&world.members[0]);
+    world.update(5);
+    let newer = world.members[0].tree.leaf(LeafIndex(5)).unwrap().clone();
+
+    let rival = stale.update().unwrap();
+    stale.apply(&rival).unwrap();
+    world.members = vec![stale];
+    assert_eq!(join_after(&mut world, |_| {}, |_| {}), Ok(()));
+    let splice = |tree: &mut Draft| tree.replace_leaf(LeafIndex(5), 4, newer);
+    assert_eq!(join_after(&mut world, splice, |_| {}), Err(Error::ParentHash));
+}

@@ -51,7 +51,7 @@ impl Draft<'_> {
         }
     }
 
-    /// A joiner's check of a tree in `epoch`. It visits a node once for each level above it, at most.
+    /// A joiner's check of a tree in `epoch`. Only the paths of unmerged leaves are hashed again.
     pub fn validate(&self, parameters: &Parameters, epoch: u64) -> Result<(), Error> {
         self.check_parents(self.shape().top(), epoch, epoch)?;
         for position in self.shape().positions() {
