@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::io::{self, Write};
 
 use anyhow::Result;
+use serde_json::Value;
 
 #[derive(Debug)]
 pub struct StdoutError(pub io::Error);
@@ -25,16 +26,36 @@ pub fn line(text: impl Display) -> Result<()> {
     bytes(format!("{text}\n").as_bytes())
 }
 
+/// Whether a terminal shows `c`, and does not act on it or hide it.
+fn is_shown(c: char) -> bool {
+    // Some scripts need the joiners. A combining mark is escaped only at the start of a string.
+    matches!(c, ' '..='~' | '\u{200c}' | '\u{200d}')
+        || format!("a{c}").escape_debug().nth(1) == Some(c)
+}
+
+fn push_escaped(text: &mut String, c: char) {
+    if is_shown(c) { text.push(c) } else { text.extend(c.escape_debug()) }
+}
+
 /// Text from a file or a peer, without the characters that a terminal would act on.
 pub fn escape(text: &str) -> String {
     let mut escaped = String::new();
-    for c in text.chars() {
+    text.chars().for_each(|c| push_escaped(&mut escaped, c));
+    escaped
+}
+
+/// A line of JSON whose strings may come from a peer.
+pub fn json(value: Value) -> Result<()> {
+    let mut text = String::new();
+    for c in value.to_string().chars() {
         match c {
-            '"' | '\'' | '\\' => escaped.push(c),
-            _ => escaped.extend(c.escape_debug()),
+            _ if is_shown(c) => text.push(c),
+            _ => {
+                text.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")))
+            }
         }
     }
-    escaped
+    line(text)
 }
 
 /// One line on stderr. It may quote a file or a peer, so it is escaped.
@@ -63,8 +84,7 @@ impl<W: Write> Escaped<W> {
             for c in chunk.valid().replace("\r\n", "\n").chars() {
                 match c {
                     '\n' | '\t' => shown.push(c),
-                    _ if c.is_control() => shown.extend(c.escape_debug()),
-                    _ => shown.push(c),
+                    _ => push_escaped(&mut shown, c),
                 }
             }
             shown.extend(chunk.invalid().escape_ascii().map(char::from));
@@ -111,6 +131,13 @@ pub fn table(header: &[&str], text_columns: usize, rows: &[Vec<String>]) -> Resu
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn names_in_any_script_stay_as_they_are() {
+        let names = "कुमार O'Brien \"Zoe\u{308}\" می\u{200c}خواهم 李";
+        assert_eq!(escape(names), names);
+        assert_eq!(escape("a\u{202e}\n\u{7f}\u{85}"), "a\\u{202e}\\n\\u{7f}\\u{85}");
+    }
 
     #[test]
     fn a_terminal_gets_text_but_no_controls_wherever_the_writes_are_cut() {

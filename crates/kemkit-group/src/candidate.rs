@@ -87,7 +87,7 @@ impl Candidate {
 
         let (me, seeds) = (LeafIndex(0), BTreeMap::from([(0, self.leaf_seed)]));
         let signer = Signer::new(self.signing_seed);
-        Ok(Group { parameters, tree, epoch, me, signer, seeds, pending: None })
+        Ok(Group { parameters, tree, epoch, me, signer, seeds, pending: Vec::new() })
     }
 
     /// Checks a welcome and its whole tree, and enters the group. An error hands the candidate back.

@@ -47,7 +47,7 @@ pub enum Error {
     Future { starts: u64, current: u64 },
     /// The commit's author applied other commits than this member did.
     Forked,
-    /// The commit is this member's own, but not the pending one, so its secrets are gone.
+    /// The commit is this member's own, but not pending, so its secrets are gone.
     Abandoned,
     /// The commit removes this member, who cannot follow the group any further.
     Removed { by: String },
@@ -120,7 +120,7 @@ impl fmt::Display for Error {
                 "the group has forked: the commit's author applied other commits than this member",
             ),
             Self::Abandoned => f.write_str(
-                "the commit is this member's own but not the pending one, so its secrets are gone; \
+                "the commit is this member's own but not pending in this state, so its secrets are gone; \
                  if the group applied it, this member must be removed and added again",
             ),
             Self::Removed { by } => write!(f, "this member was removed from the group by {by:?}"),

@@ -19,8 +19,8 @@ use crate::{Error, Identity, Package, Secret, welcome};
 /// hold it as pending. The group changes only when a commit is [applied](Self::apply), by its author
 /// too. Save the group before sending a commit.
 ///
-/// Making a commit erases the one that was pending. If that one may still be delivered, wait for the
-/// delivery service's verdict, or send the same bytes again.
+/// Whichever of a member's own commits for an epoch is delivered can be applied, if it is among the
+/// last 64. Applying any commit erases them all.
 pub struct Group {
     pub(crate) parameters: Parameters,
     pub(crate) tree: Tree,
@@ -29,8 +29,11 @@ pub struct Group {
     pub(crate) signer: Signer,
     /// The seeds of the keys that this member holds, by their level on its path.
     pub(crate) seeds: BTreeMap<u8, Secret>,
-    pub(crate) pending: Option<Pending>,
+    /// Oldest first.
+    pub(crate) pending: Vec<Pending>,
 }
+
+pub(crate) const MAX_PENDING: usize = 64;
 
 /// All that an author needs to apply its commit: the rest follows from the commit itself.
 pub struct Pending {
@@ -68,7 +71,7 @@ impl Group {
         let made = self.make_commit(&[], packages, rng)?;
         let welcome = welcome::make(self, &made, packages, rng)?;
         let commit = made.bytes;
-        self.pending = Some(made.pending);
+        self.hold(made.pending);
         Ok((commit, welcome))
     }
 
@@ -99,13 +102,20 @@ impl Group {
     ) -> Result<Vec<u8>, Error> {
         let made = self.make_commit(removed, &[], rng)?;
         let commit = made.bytes;
-        self.pending = Some(made.pending);
+        self.hold(made.pending);
         Ok(commit)
+    }
+
+    fn hold(&mut self, commit: Pending) {
+        if self.pending.len() == MAX_PENDING {
+            self.pending.remove(0);
+        }
+        self.pending.push(commit);
     }
 
     /// Whether this member has made a commit for the next epoch.
     pub fn has_pending_commit(&self) -> bool {
-        self.pending.is_some()
+        !self.pending.is_empty()
     }
 
     /// `len` bytes that every member of this epoch gets for this `label`, and nobody else.

@@ -28,6 +28,6 @@ pub fn act_as(group: &mut Group, candidate: &Candidate) -> Result<(), Error> {
     group.me = group.tree.find(name).ok_or_else(|| Error::NoSuchMember { name: name.into() })?;
     group.signer = Signer::new(candidate.signing_seed.clone());
     group.seeds.clear();
-    group.pending = None;
+    group.pending.clear();
     Ok(())
 }

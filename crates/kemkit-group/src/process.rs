@@ -39,11 +39,11 @@ impl Checked<'_> {
         leaves.map(|leaf| &*leaf.identity)
     }
 
-    /// Enters the next epoch, and erases the last one's secrets and any pending commit.
+    /// Enters the next epoch, and erases the last one's secrets and all pending commits.
     pub fn apply(self) {
         let Group { tree, epoch, me, seeds, pending, .. } = self.group;
         tree.apply(self.changes);
-        (*epoch, *pending) = (self.epoch, None);
+        (*epoch, *pending) = (self.epoch, Vec::new());
         seeds.extend(self.path.into_seeds());
         let tree = tree.draft();
         seeds.retain(|&level, _| tree.node(tree.ancestor(*me, level)).is_some());
@@ -80,7 +80,7 @@ impl Group {
         );
         let leaf = Leaf { seal: seal(&transcript, tag), signature: *commit.signature, ..leaf };
         leaf.verify_committed(&parameters.id, epoch, author)?;
-        let own = self.pending.as_ref().filter(|pending| pending.seal == leaf.seal);
+        let own = self.pending.iter().find(|pending| pending.seal == leaf.seal);
         if author == self.me && own.is_none() {
             return Err(Error::Abandoned);
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use zeroize::Zeroizing;
 
 use crate::format::{self, CHECKSUM_LEN, read_u32, read_u64};
-use crate::group::Pending;
+use crate::group::{MAX_PENDING, Pending};
 use crate::parameters::Parameters;
 use crate::schedule::Epoch;
 use crate::signature::Signer;
@@ -44,7 +44,7 @@ impl Candidate {
 }
 
 impl Group {
-    /// The whole state with its secrets and any pending commit, unencrypted.
+    /// The whole state with its secrets and its pending commits, unencrypted.
     ///
     /// Let it replace the last copy: an old one still opens the epochs since.
     pub fn save(&self) -> Zeroizing<Vec<u8>> {
@@ -56,7 +56,7 @@ impl Group {
         self.tree.draft().write(&mut bytes);
         bytes.push(self.seeds.len() as u8);
         bytes.extend(self.seeds.keys());
-        bytes.push(self.pending.is_some().into());
+        bytes.push(self.pending.len() as u8);
         bytes.extend(self.pending.iter().flat_map(|pending| pending.seal));
 
         let mut secrets = vec![&self.signer.seed, &self.epoch.chain, &self.epoch.exporter];
@@ -73,9 +73,8 @@ impl Group {
         let me = LeafIndex(read_u32(&mut input)?);
         let tree = Tree::read(&mut input, &parameters)?;
         let levels = input.vector::<1>()?.rest();
-        let seal = match input.array()? {
-            [0] => None,
-            [1] => Some(*input.array()?),
+        let seals = match input.number::<1>()? {
+            count @ ..=MAX_PENDING => input.take(32 * count)?.as_chunks().0,
             _ => return Err(input.malformed()),
         };
         // In order, each on this member's path, and the leaf among them.
@@ -95,8 +94,8 @@ impl Group {
         let epoch = Epoch { number, transcript, chain: secret()?, exporter: secret()? };
         let seeds = levels.iter().map(|&level| Ok((level, secret()?)));
         let seeds = seeds.collect::<Result<BTreeMap<_, _>, Error>>()?;
-        let pending = seal.map(|seal| secret().map(|leaf_secret| Pending { seal, leaf_secret }));
-        let pending = pending.transpose()?;
+        let pending = seals.iter().map(|&seal| Ok(Pending { seal, leaf_secret: secret()? }));
+        let pending = pending.collect::<Result<_, Error>>()?;
         input.end().map(|()| Self { parameters, tree, epoch, me, signer, seeds, pending })
     }
 }

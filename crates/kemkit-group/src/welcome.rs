@@ -108,5 +108,5 @@ pub fn open(candidate: &Candidate, welcome: &[u8]) -> Result<Group, Error> {
     let mut seeds = BTreeMap::from([(0, candidate.leaf_seed.clone())]);
     seeds.extend(path.into_seeds());
     let signer = Signer::new(candidate.signing_seed.clone());
-    Ok(Group { parameters, tree: whole_tree, epoch, me, signer, seeds, pending: None })
+    Ok(Group { parameters, tree: whole_tree, epoch, me, signer, seeds, pending: Vec::new() })
 }

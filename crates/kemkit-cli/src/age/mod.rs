@@ -2,7 +2,7 @@
 
 mod recipients;
 
-use std::io::{IsTerminal, Read, Write, stdin, stdout};
+use std::io::{IsTerminal, Read, Write, stdin};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
@@ -36,10 +36,6 @@ impl Streams {
         files::ensure_writable(&self.output, self.force)
     }
 
-    fn goes_to_terminal(&self) -> bool {
-        files::is_standard_stream(&self.output) && stdout().is_terminal()
-    }
-
     fn run(
         &self,
         access: Access,
@@ -47,7 +43,7 @@ impl Streams {
     ) -> Result<()> {
         let (mut source, size) = files::open(&self.input)?;
         let is_typed = files::is_standard_stream(&self.input) && stdin().is_terminal();
-        if !is_typed && !self.goes_to_terminal() {
+        if !is_typed && !files::is_terminal(&self.output) {
             source = Box::new(Reading::new(source, size)?);
         }
         let input = files::name(&self.input);
@@ -85,9 +81,7 @@ impl Encrypt {
                 "there is no recipient: name one with -r, or a file of them with -R",
             ));
         }
-        if self.streams.goes_to_terminal() {
-            return Err(usage("an encrypted file is not for a terminal: give -o, or redirect it"));
-        }
+        files::ensure_not_terminal(&self.streams.output)?;
         self.streams
             .check(self.recipients.iter().chain(&self.lists).chain(&self.keys.password_file))?;
 
@@ -132,7 +126,7 @@ impl Decrypt {
                 keys.push(key);
             }
         }
-        let is_shown = self.streams.goes_to_terminal();
+        let is_shown = files::is_terminal(&self.streams.output);
         self.streams.run(Access::Owner, |input, output| match is_shown {
             true => kemkit_age::decrypt(&keys, input, output::Escaped::new(output)),
             false => kemkit_age::decrypt(&keys, input, output),

@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, NamedTempFile, TempPath};
 
+use super::folder_of;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
     Owner,
@@ -20,10 +22,6 @@ pub struct Draft {
     hidden_name: Option<TempPath>,
     path: PathBuf,
     may_replace: bool,
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 fn hidden_beside<T>(

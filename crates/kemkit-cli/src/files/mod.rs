@@ -4,7 +4,7 @@ mod draft;
 mod write;
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -55,9 +55,46 @@ pub fn beside(path: &Path, suffix: &str) -> Option<PathBuf> {
     (!is_stream(path) && !is_stdout(path)).then(|| name.into())
 }
 
-/// How messages name an input.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Whether an output goes to a terminal, by any name.
+pub fn is_terminal(path: &Path) -> bool {
+    if is_standard_stream(path) {
+        return io::stdout().is_terminal();
+    }
+    // Opening a named pipe would wait for its reader.
+    #[cfg(unix)]
+    if path.metadata().is_ok_and(|m| std::os::unix::fs::FileTypeExt::is_char_device(&m.file_type()))
+    {
+        return File::options().write(true).open(path).is_ok_and(|file| file.is_terminal());
+    }
+    false
+}
+
+pub fn ensure_not_terminal(binary_output: &Path) -> Result<()> {
+    if is_terminal(binary_output) {
+        return Err(usage(
+            "the output is binary, and not for a terminal: name a file, or redirect it",
+        ));
+    }
+    Ok(())
+}
+
+/// How messages name an input. They do not repeat a private key that was given in place of its file.
 pub fn name(path: &Path) -> String {
-    if is_standard_stream(path) { "stdin".to_owned() } else { path.display().to_string() }
+    let name = path.display().to_string();
+    if is_standard_stream(path) {
+        "stdin".to_owned()
+    } else if ["AGE-SECRET-KEY-", "AGE-PLUGIN-", "PRIVATE KEY-----"]
+        .iter()
+        .any(|m| name.contains(m))
+    {
+        "(a private key, where the name of a file should be)".to_owned()
+    } else {
+        name
+    }
 }
 
 /// A file or stdin, and its size if that is known.
@@ -95,7 +132,7 @@ pub fn ensure_one_stdin<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>) -> Re
     }
 }
 
-/// Not even `--force` may replace a key with something that was made from it.
+/// Not even `--force` may replace a key or a package with something that was made from it.
 pub fn ensure_distinct(key: &Path, output: &Path) -> Result<()> {
     let are_files = [key, output].iter().all(|path| !is_standard_stream(path) && path.is_file());
     if are_files && same_file::is_same_file(key, output).unwrap_or(false) {

@@ -12,14 +12,15 @@ use crate::output;
 
 /// Fails if writing to `path` would replace a file without leave.
 pub fn ensure_writable(path: &Path, force: bool) -> Result<()> {
-    if is_stream(path) {
-        Ok(())
-    } else if path.exists() && !path.is_file() {
-        bail!("cannot write {}: it is a directory or a device", path.display())
-    } else if !force && path.symlink_metadata().is_ok() {
-        Err(exists(path))
-    } else {
-        Ok(())
+    let is_folder = path.as_os_str().to_string_lossy().ends_with(std::path::is_separator);
+    match path.symlink_metadata() {
+        _ if is_stream(path) => Ok(()),
+        _ if is_folder || path.exists() && !path.is_file() => {
+            bail!("cannot write {}: it is a directory or a device", path.display())
+        }
+        Ok(_) if !force => Err(exists(path)),
+        Err(error) if error.kind() != ErrorKind::NotFound => about(path, Err(error)),
+        _ => Ok(()),
     }
 }
 

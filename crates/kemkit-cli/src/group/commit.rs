@@ -38,18 +38,19 @@ impl Author {
         let mut file = StateFile::lock(&self.state)?;
         let mut group = file.group()?;
         paths.iter().try_for_each(|path| files::ensure_writable(path, self.force))?;
+        paths.iter().try_for_each(|path| files::ensure_not_terminal(path))?;
         let is_retry = group.has_pending_commit();
         let messages = make(&mut group)?;
 
-        // Whatever can fail does so before the state changes. Then the state goes first and the
-        // commit last, so that no commit is ever there without its secrets and its welcome.
+        // The state goes first and the commit last, so that no commit is ever there without its
+        // secrets and its welcome.
         let staged = (paths.iter().zip(&messages))
             .map(|(path, message)| Staged::new(path, message, Access::Anyone, self.force));
         let staged = staged.collect::<Result<Vec<_>>>()?;
         file.replace(&group.save())?;
         if is_retry {
             output::note(
-                "warning: this commit replaces a pending one, which must never be delivered",
+                "warning: an earlier commit is pending too; this one does not include it, and only one can be applied",
             );
         }
         staged.into_iter().rev().try_for_each(Staged::commit)?;
@@ -74,6 +75,9 @@ pub struct Add {
 impl Add {
     pub fn run(self) -> Result<()> {
         files::ensure_one_stdin(&self.packages)?;
+        for output in [&self.author.output, &self.welcome] {
+            self.packages.iter().try_for_each(|package| files::ensure_distinct(package, output))?;
+        }
         self.author.commit(Some(&self.welcome), |group| {
             // Before a signature is checked for each.
             if group.members().count() + self.packages.len() > kemkit_group::MAX_MEMBERS {

@@ -99,6 +99,7 @@ impl Init {
     fn run(self) -> Result<()> {
         store::ensure_file(&self.state)?;
         store::ensure_apart(&[&self.state, &self.output])?;
+        files::ensure_not_terminal(&self.output)?;
         let candidate = Candidate::new(&self.name, self.algorithm).map_err(blame_arguments)?;
         let (state, package) = (candidate.save(), candidate.package().to_bytes());
         files::ensure_writable(&self.state, self.force)?;

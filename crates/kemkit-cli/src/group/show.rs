@@ -47,7 +47,7 @@ impl Members {
     pub fn run(self) -> Result<()> {
         let group = store::read_group(&self.state)?;
         if self.json {
-            return output::line(json!({
+            return output::json(json!({
                 "group": hex(group.id()),
                 "alg": group.algorithm().name(),
                 "arity": group.arity(),
@@ -81,7 +81,7 @@ impl Inspect {
         if self.json {
             let mut json = to_json(member);
             json["alg"] = algorithm.name().into();
-            return output::line(json);
+            return output::json(json);
         }
         let (name, fingerprint) = (output::escape(member.name()), hex(&member.fingerprint()));
         output::line(format_args!(

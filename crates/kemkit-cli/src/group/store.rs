@@ -75,14 +75,10 @@ pub fn ensure_file(state: &Path) -> Result<()> {
     Ok(())
 }
 
-fn folder(path: &Path) -> &Path {
-    path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
-}
-
 /// Not even `--force` lets one of a command's files replace another.
 pub fn ensure_apart(paths: &[&Path]) -> Result<()> {
     let resolve = |path: &Path| {
-        let planned = || Some(folder(path).canonicalize().ok()?.join(path.file_name()?));
+        let planned = || Some(files::folder_of(path).canonicalize().ok()?.join(path.file_name()?));
         path.canonicalize().ok().or_else(planned).unwrap_or(path.to_owned())
     };
     for (index, path) in paths.iter().enumerate() {
@@ -169,7 +165,7 @@ impl<'a> StateFile<'a> {
         self.locked = (replaced.inspect_err(|_| drop(fs::remove_file(self.next()))))
             .with_context(|| format!("cannot write {}", self.name.display()))?;
         // A commit must not outlast its pending state in a power cut. Not every system can do this.
-        let _ = File::open(folder(&self.path)).and_then(|folder| folder.sync_all());
+        let _ = File::open(files::folder_of(&self.path)).and_then(|folder| folder.sync_all());
         Ok(())
     }
 }

@@ -181,14 +181,14 @@ fn a_state_keeps_nothing_of_the_last_epoch() {
     let member = &world.members[1];
     let mut old = Vec::from_iter(member.seeds.values().cloned());
     old.extend([member.epoch.chain.clone(), member.epoch.exporter.clone()]);
-    old.push(member.pending.as_ref().unwrap().leaf_secret.clone());
+    old.push(member.pending.last().unwrap().leaf_secret.clone());
     let holds = |member: &Group, secret: &Secret| {
         member.save().windows(32).any(|bytes| bytes == secret.as_bytes())
     };
     assert!(old.iter().all(|secret| holds(member, secret)));
 
     let commit = world.make_update(1);
-    old.push(world.members[1].pending.as_ref().unwrap().leaf_secret.clone());
+    old.push(world.members[1].pending.last().unwrap().leaf_secret.clone());
     world.deliver(&commit);
     assert!(!old.iter().any(|secret| holds(&world.members[1], secret)));
 }

@@ -29,7 +29,7 @@ impl Recording {
         rest.take(parameters.key_len() + 32).unwrap();
         let edits = Edits::read(&mut rest, &parameters).unwrap();
         let route = edits.stage(&mut author.tree.draft(), author.me, epoch).unwrap();
-        let leaf_secret = author.pending.as_ref().unwrap().leaf_secret.clone();
+        let leaf_secret = author.pending.last().unwrap().leaf_secret.clone();
         let path = Path::derive(&parameters, epoch, author.me.position(), leaf_secret, &route);
 
         // Both messages end in their ciphertexts, so they are taken from the back.

@@ -1,6 +1,7 @@
 //! Commits out of turn, rivals, and callers' mistakes.
 
 use super::{World, refusal, reload};
+use crate::group::MAX_PENDING;
 use crate::{Candidate, Error, MAX_MEMBERS, MAX_NAME_LEN};
 
 #[test]
@@ -21,13 +22,18 @@ fn each_commit_out_of_turn_has_its_own_error() {
 }
 
 #[test]
-fn a_retry_is_fresh_and_erases_the_first_try() {
+fn a_retry_is_fresh_and_any_recent_try_may_be_the_one_delivered() {
     let mut world = World::new("mKEM-512", 2, 3);
-    let [first, second] = [0, 0].map(|author| world.make_update(author));
+    let older_copy = &mut reload(&world.members[0]);
+    let tries = [0; MAX_PENDING + 1].map(|author| world.make_update(author));
     let leaf_key = |commit: &[u8]| commit[90..][..32].to_vec();
-    assert_ne!(leaf_key(&first), leaf_key(&second));
-    assert_eq!(refusal(&mut world.members[0], &first), Error::Abandoned);
-    assert!(world.deliver(&second).is_empty());
+    assert_ne!(leaf_key(&tries[0]), leaf_key(&tries[1]));
+
+    world.members[0] = reload(&world.members[0]);
+    assert_eq!(refusal(&mut world.members[0], &tries[0]), Error::Abandoned);
+    assert_eq!(refusal(older_copy, &tries[1]), Error::Abandoned);
+    assert!(world.deliver(&tries[1]).is_empty());
+    assert!(!world.members[0].has_pending_commit());
 }
 
 #[test]

@@ -129,7 +129,7 @@ fn commands_at_once_take_turns() {
         statuses.iter().filter(|status| status.success()).count()
     };
     for round in 0..3 {
-        // The commit that is left must be the pending one.
+        // The commit that is left must be pending.
         let (force, expected) = if round == 0 { ("", 1) } else { ("--force", 8) };
         assert_eq!(successes(&format!("group update alice -o next {force}")), expected);
         assert_eq!(successes("group apply bob next"), 1);

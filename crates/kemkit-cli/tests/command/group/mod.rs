@@ -88,9 +88,8 @@ fn members_come_and_go() {
 fn commits_out_of_turn_change_nothing() {
     let folder = Folder::with_group(&["alice", "bob", "carol"]);
     folder.succeed("group update alice -o lost");
-    folder.succeed("group update bob -o abandoned");
-    assert!(folder.note("group update bob -o c2").contains("replaces a pending one"));
-    folder.fail("group apply bob abandoned", 1, "not the pending one");
+    folder.succeed("group update bob -o c2");
+    assert!(folder.note("group update bob -o retry").contains("an earlier commit is pending too"));
     assert!(folder.note("group apply alice c2").contains("dropped this member's pending commit"));
     folder.apply("c2", &["bob"]);
     folder.fail("group apply alice lost", 1, "lost to a rival");
