@@ -282,5 +282,5 @@ fn stored_files_and_strings_still_open() {
         assert_eq!(parse_recipient(recipient).unwrap(), key.encapsulation_key());
         decrypt(&key, &include_bytes!("fixtures/v1.age")[..]).unwrap()
     });
-    assert_eq!(Vec::from_iter(opened), [b"stored\n"; 5]);
+    assert_eq!(Vec::from_iter(opened), [b"stored\n"; 8]);
 }

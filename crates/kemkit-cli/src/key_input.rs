@@ -82,6 +82,10 @@ fn age_keys_in(text: &str) -> Option<Result<Vec<Opened>>> {
     let mut entries =
         lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).peekable();
     entries.peek().filter(|(_, line)| is_age_identity(line) || is_age_recipient(line))?;
+    // An identity file may serve age for classical keys too.
+    let is_classical = |line: &str| starts_with(line, "AGE-SECRET-KEY-1");
+    let has_others = entries.clone().any(|(_, line)| !is_classical(line));
+    let entries = entries.filter(|(_, line)| !(has_others && is_classical(line)));
     let keys = entries.enumerate().map(|(count, (number, line))| {
         ensure!(count < MAX_AGE_KEYS, "the file holds over {MAX_AGE_KEYS} keys");
         let key = match is_age_identity(line) {
@@ -136,6 +140,12 @@ impl KeyInput {
             file => file,
         };
         file.map_err(|error| match error {
+            _ if bytes.starts_with(b"age-encryption.org/") => {
+                anyhow!("it is an encrypted file, not a key")
+            }
+            _ if kemkit_group::Kind::of(bytes).is_some() => {
+                anyhow!("it is a file of `kemkit group`, not a key")
+            }
             keyfile::Error::Unrecognized => anyhow!("{error} with -a"),
             error => error.into(),
         })

@@ -84,5 +84,6 @@ pub fn backend() -> Result<&'static str, Error> {
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/library.md")]
 #[doc = include_str!("../../../docs/mceliece.md")]
+#[doc = include_str!("../../../docs/mkem.md")]
 #[doc = include_str!("../../../docs/frodokem.md")]
 struct ManualExamples;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use kemkit::keyfile::{self, ReadOptions};
 use kemkit_age::Recipients;
 
-use crate::key_input::{KeyInput, is_age_identity, is_age_recipient};
+use crate::key_input::{KeyInput, Opened, is_age_identity, is_age_recipient};
 use crate::{files, output};
 
 /// Above the longest age string, and the longest PEM block of a key that can be used.
@@ -24,11 +24,10 @@ fn add_string(all: &mut Recipients, text: &str) -> Result<()> {
     Ok(all.add(&kemkit_age::parse_recipient(text)?)?)
 }
 
-fn add_file(all: &mut Recipients, input: &KeyInput, path: &PathBuf) -> Result<()> {
-    for key in input.open_all(path)? {
-        all.add(&key.public_key()).with_context(|| files::name(path))?;
-    }
-    Ok(())
+/// A list that names a private key file means something else by it, or has it by mistake.
+fn add_public(all: &mut Recipients, key: &Opened) -> Result<()> {
+    ensure!(key.form().is_none(), "it is a private key; `kemkit pubkey` gives its public key");
+    Ok(all.add(&key.public_key())?)
 }
 
 /// Errors give its `number` and not the string, which is long, and may be a secret.
@@ -40,7 +39,16 @@ pub fn add_argument(
 ) -> Result<()> {
     match argument.to_str().map(str::trim).filter(|text| is_string(text) && !argument.exists()) {
         Some(text) => add_string(all, text).with_context(|| format!("recipient {number}")),
-        None => add_file(all, input, argument),
+        None => {
+            let keys = input.open_all(argument).map_err(|error| match error.downcast_ref() {
+                Some(keyfile::Error::SeveralKeys) => {
+                    anyhow!("{} holds several keys: pass it with -R", files::name(argument))
+                }
+                _ => error,
+            })?;
+            let added = keys.iter().try_for_each(|key| all.add(&key.public_key()));
+            added.with_context(|| files::name(argument))
+        }
     }
 }
 
@@ -48,11 +56,14 @@ fn is_string(text: &str) -> bool {
     is_age_recipient(text) || is_age_identity(text) || text.starts_with("ssh-")
 }
 
-/// Whether a line that is no recipient was probably meant as one, or as a part of one.
-fn resembles_an_entry(line: &str) -> bool {
+/// Whether a line that is no recipient reads as prose, or as OpenSSL's description of a key, and
+/// not as a slip in an entry.
+fn is_prose(line: &str) -> bool {
     let mut words = line.split(|c: char| !c.is_ascii_alphanumeric() && !"+/".contains(c));
-    let endings = [".pub", ".pem", ".der", ".crt", "-----"];
-    words.any(|word| word.len() >= 60) || endings.iter().any(|ending| line.ends_with(ending))
+    let marks = [".pub", ".pem", ".der", ".crt", "age1", "-----"];
+    line.contains([' ', '\t', ':'])
+        && words.all(|word| word.len() < 60)
+        && !marks.iter().any(|mark| line.contains(mark))
 }
 
 /// A file of recipients, part of the way through.
@@ -80,9 +91,7 @@ pub fn add_list(all: &mut Recipients, input: &KeyInput, path: &Path) -> Result<(
             break;
         }
         ensure!(line.len() <= MAX_ENTRY_LEN, "line {number}: it is too long for a recipient");
-        // Joined files may each begin with a byte order mark.
-        let text = String::from_utf8_lossy(&line);
-        list.take(number, text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}'))?;
+        list.take(number, trim(&String::from_utf8_lossy(&line)))?;
     }
     match (list.block, list.text) {
         (Some((start, _)), _) => bail!(unfinished(start)),
@@ -96,39 +105,55 @@ pub fn add_list(all: &mut Recipients, input: &KeyInput, path: &Path) -> Result<(
     Ok(())
 }
 
+/// Joined files may each begin with a byte order mark.
+fn trim(line: &str) -> &str {
+    line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
+}
+
+/// The length of `line` up to the end of its first END marker.
+fn end_of_block(line: &str) -> Option<usize> {
+    let (_, rest) = line.split_once("-----END ")?.1.split_once("-----")?;
+    Some(line.len() - rest.len())
+}
+
 fn unfinished(start: usize) -> anyhow::Error {
     anyhow!("line {start}: the PEM block has no END line, or is too long for a recipient")
 }
 
 fn no_entry(number: usize) -> anyhow::Error {
-    anyhow!("line {number}: it is not an age recipient, a PEM block, or the name of a key file")
+    anyhow!(
+        "line {number}: it is not an age recipient, a PEM block, the name of a key file, or a # comment"
+    )
 }
 
 impl List<'_> {
-    fn take(&mut self, number: usize, line: &str) -> Result<()> {
+    fn take(&mut self, number: usize, mut line: &str) -> Result<()> {
         // A file that lacks its last newline runs into the next one.
-        if let Some((end, begin)) = line.find("----------BEGIN ").map(|at| line.split_at(at + 5)) {
-            return self.take_one(number, end).and_then(|()| self.take_one(number, begin));
+        while let Some(len) = end_of_block(line).filter(|&len| len < line.len()) {
+            self.take_one(number, &line[..len])?;
+            line = trim(&line[len..]);
         }
         self.take_one(number, line)
     }
 
     fn take_one(&mut self, number: usize, line: &str) -> Result<()> {
         let begins = line.starts_with("-----BEGIN ");
-        let (start, result) = match self.block.take() {
-            Some((start, block)) if begins || block.len() > MAX_ENTRY_LEN => {
-                bail!(unfinished(start))
+        match self.block.take() {
+            Some((start, block)) if begins || block.len() > MAX_ENTRY_LEN => Err(unfinished(start)),
+            Some((start, block)) => self.extend_block(start, block, line),
+            None if begins => self.extend_block(number, String::new(), line),
+            None if line.is_empty() || line.starts_with('#') => Ok(()),
+            None => {
+                let result = match self.key_file(line) {
+                    Some(path) => self.input.open(&path).and_then(|key| {
+                        add_public(self.all, &key).with_context(|| files::name(&path))
+                    }),
+                    None if is_string(line) => add_string(self.all, line),
+                    None => return self.pass_over(number, line),
+                };
+                self.count(number, result)
             }
-            Some((start, block)) => return self.extend_block(start, block, line),
-            None if begins => return self.extend_block(number, String::new(), line),
-            None if line.is_empty() || line.starts_with('#') => return Ok(()),
-            None => match self.key_file(line) {
-                Some(path) => (number, add_file(self.all, self.input, &path)),
-                None if is_string(line) => (number, add_string(self.all, line)),
-                None => return self.pass_over(number, line),
-            },
-        };
-        self.count(start, result)
+        }
     }
 
     fn count(&mut self, number: usize, result: Result<()>) -> Result<()> {
@@ -150,20 +175,15 @@ impl List<'_> {
         }
         self.has_blocks = true;
         let file = keyfile::read(block.as_bytes(), &ReadOptions::default());
-        let result = file.map_err(Into::into).and_then(|file| {
-            ensure!(
-                file.form().is_none(),
-                "it is a private key; `kemkit pubkey` gives its public key"
-            );
-            Ok(self.all.add(&file.public_key())?)
-        });
+        let result =
+            file.map_err(Into::into).and_then(|file| add_public(self.all, &Opened::File(file)));
         self.count(start, result)
     }
 
     fn pass_over(&mut self, number: usize, line: &str) -> Result<()> {
         let (first, count) = self.text.get_or_insert((number, 0));
         *count += 1;
-        ensure!(!resembles_an_entry(line), no_entry(number));
+        ensure!(is_prose(line), no_entry(number));
         ensure!(self.has_blocks || *count <= MAX_TEXT_LINES, no_entry(*first));
         Ok(())
     }

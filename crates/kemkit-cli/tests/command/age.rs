@@ -41,7 +41,7 @@ fn recipients_come_as_files_strings_and_lists() {
         list.clone().into_bytes(),
         windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         windows.into_bytes(),
-        format!("Alice, and Bob:\n{}{bob_pem}{carol}", alice_pem.trim()).into_bytes(),
+        format!("Alice, and Bob:\n{}{}{carol}", alice_pem.trim(), bob_pem.trim()).into_bytes(),
     ] {
         folder.write("team", list);
         assert_all_open(&folder, "-R team");
@@ -78,6 +78,9 @@ fn a_broken_entry_is_named_by_its_line() {
         (format!("{}\n{pem}", &pem[..200]), "the PEM block has no END line"),
         (format!("{}{pem}", &pem[1..]), "it is not an age recipient"),
         (format!("dave.pub\n{pem}"), "it is not an age recipient"),
+        (format!("dave\n{pem}"), "it is not an age recipient"),
+        (format!("bob.pub # Bob\n{pem}"), "it is not an age recipient"),
+        (format!("carol\n{pem}"), "carol: it is a private key"),
         ("x".repeat(70_000), "it is too long"),
     ] {
         folder.write("team", format!("# the team\nalice.pub\n{entry}"));
@@ -91,6 +94,7 @@ fn each_failure_has_its_cause_and_leaves_no_file() {
     folder.succeed(&format!("keygen -a mKEM-768-X25519 --matrix {} -o dave", "ab".repeat(32)));
     assert_eq!(folder.json("inspect dave --json")["matrix"], "ab".repeat(32));
     folder.succeed("keygen -a ML-KEM-768 -o ml-kem");
+    folder.write("two", [folder.read("alice.pub"), folder.read("bob.pub")].concat());
     folder.write("nobody", "# nobody\n");
     folder.write("long", vec![7; 200_000]);
     folder.succeed("encrypt -r alice.pub -o sealed long");
@@ -111,6 +115,9 @@ fn each_failure_has_its_cause_and_leaves_no_file() {
         ("encrypt -r alice.pub -r age1pq1x plans", 1, "recipient 2: the age string is mistyped"),
         ("encrypt -r alice.pub absent", 1, "cannot read absent"),
         ("encrypt -r alice.pub .", 1, "cannot read ."),
+        ("encrypt -r two plans", 1, "two holds several keys: pass it with -R"),
+        ("decrypt -i sealed alice", 1, "sealed: it is an encrypted file, not a key"),
+        ("decrypt -i AGE-SECRET-KEY-PQ-1X sealed", 1, "cannot read (a private key, where"),
         ("encrypt -R -", 2, "only one input can come from stdin"),
         ("decrypt -i bob -i carol sealed", 1, "sealed: the file is not addressed"),
         ("decrypt -i ml-kem sealed", 1, "ml-kem: ML-KEM-768 keys cannot be used"),
@@ -125,6 +132,7 @@ fn each_failure_has_its_cause_and_leaves_no_file() {
     ] {
         folder.fail(&format!("{arguments} -o out"), status, cause);
     }
+    folder.fail("decrypt -i alice sealed -o absent/", 1, "it is a directory");
     folder.fail("decrypt -i alice sealed -o plans", 1, "plans exists");
     folder.fail("decrypt -i alice altered -o plans --force", 1, "altered");
     folder.fail("decrypt -i alice sealed -o alice --force", 2, "would destroy the key");
@@ -137,7 +145,7 @@ fn an_identity_file_serves_as_a_key() {
     let [bob, carol] =
         ["bob", "carol"].map(|key| folder.succeed(&format!("convert {key} --form age -o -")));
     assert!(bob.contains("\nAGE-PLUGIN-KEMKIT-1") && carol.contains("\nAGE-SECRET-KEY-PQ-1"));
-    let both = format!("\u{feff}{carol}{bob}").replace('\n', "\r\n");
+    let both = format!("\u{feff}AGE-SECRET-KEY-1CLASSICAL\n{carol}{bob}").replace('\n', "\r\n");
     folder.write("both", Vec::from_iter(both.encode_utf16().flat_map(u16::to_le_bytes)));
     folder.succeed("decrypt -i both -o opened sealed");
     assert_eq!(text(&folder, "opened"), "the plans");

@@ -159,6 +159,8 @@ fn stored_files_keep_opening() {
         ("frodokem-640-aes-seed.pem", "FrodoKEM-640-AES", Format::Container, Some(Form::Seed)),
         ("frodokem-640-aes-both.pem", "FrodoKEM-640-AES", Format::Container, Some(Form::Both)),
         ("frodokem-640-aes.pub", "FrodoKEM-640-AES", Format::Container, None),
+        ("mkem-768-x25519-seed.pem", "mKEM-768-X25519", Format::Container, Some(Form::Seed)),
+        ("mkem-768-x25519.pub", "mKEM-768-X25519", Format::Container, None),
         ("mceliece348864f-seed.pem", "mceliece348864f", Format::Container, Some(Form::Seed)),
         (
             "mceliece348864f-expanded.pem",
@@ -174,6 +176,10 @@ fn stored_files_keep_opening() {
             (counting_key(name).encapsulation_key(), format, form)
         );
     }
+    let own_matrix = read(fixture("mkem-768-own-matrix.pem")).unwrap().public_key();
+    let bytes = Vec::from_iter(0..64);
+    let setup = kemkit::mkem::Setup::from_matrix_seed(algorithm("mKEM-768"), &bytes[32..]).unwrap();
+    assert_eq!(own_matrix, setup.key_from_seed(&bytes[..32]).unwrap().encapsulation_key());
 }
 
 #[test]
