@@ -3,7 +3,7 @@
 use super::Tile;
 use crate::Backend;
 use crate::ct::Secret;
-use crate::keccak::{Function, Job, Lanes, State};
+use crate::keccak::{Function, State};
 
 impl Backend {
     /// Fills row i with `function`(head ‖ tail) of input i, as little-endian words.
@@ -30,7 +30,7 @@ impl Backend {
         for tile in tiles {
             for column in [0, 4, 8, 12] {
                 if position == function.rate {
-                    self.run(Permutations { due: &mut states[..count], boarded: 0 });
+                    self.permute_each(&mut states[..count]);
                     position = 0;
                 }
                 for (row, state) in tile.0.iter_mut().zip(&*states) {
@@ -42,31 +42,5 @@ impl Backend {
                 position += 8;
             }
         }
-    }
-}
-
-/// One permutation of each state.
-struct Permutations<'a> {
-    due: &'a mut [State],
-    boarded: usize,
-}
-
-impl Job for Permutations<'_> {
-    #[inline]
-    fn board<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
-        self.boarded = self.due.len().min(lanes.free());
-        for state in &mut self.due[..self.boarded] {
-            lanes.offer(state);
-        }
-    }
-
-    #[inline]
-    fn advance(&mut self) {
-        self.due = &mut core::mem::take(&mut self.due)[self.boarded..];
-    }
-
-    #[inline]
-    fn is_done(&self) -> bool {
-        self.due.is_empty()
     }
 }

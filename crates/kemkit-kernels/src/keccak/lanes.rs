@@ -82,10 +82,42 @@ impl Backend {
         }
     }
 
+    /// Applies Keccak-f\[1600\] to each state, side by side.
+    #[inline]
+    pub(crate) fn permute_each(self, states: &mut [State]) {
+        self.run(OnceEach { due: states, boarded: 0 });
+    }
+
     /// Applies Keccak-f\[1600\] to one state.
     #[inline]
     pub fn permute(self, state: &mut State) {
         call!(self.permute(state))
+    }
+}
+
+/// One permutation of each state.
+struct OnceEach<'a> {
+    due: &'a mut [State],
+    boarded: usize,
+}
+
+impl Job for OnceEach<'_> {
+    #[inline]
+    fn board<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
+        self.boarded = self.due.len().min(lanes.free());
+        for state in &mut self.due[..self.boarded] {
+            lanes.offer(state);
+        }
+    }
+
+    #[inline]
+    fn advance(&mut self) {
+        self.due = &mut core::mem::take(&mut self.due)[self.boarded..];
+    }
+
+    #[inline]
+    fn is_done(&self) -> bool {
+        self.due.is_empty()
     }
 }
 

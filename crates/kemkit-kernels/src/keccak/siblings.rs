@@ -1,6 +1,6 @@
 //! Many hashes of one block that differ only in their last 32 bytes.
 
-use super::{Function, Job, Lanes, MAX_LANES, State};
+use super::{Function, MAX_LANES, State};
 use crate::Backend;
 use crate::ct::Secret;
 
@@ -32,33 +32,7 @@ impl Siblings {
             *state = *self.template;
             state.0[self.tail_at..][..32].copy_from_slice(tail);
         }
-        backend.run(OnceEach { states, boarded: 0 });
+        backend.permute_each(states);
         states
-    }
-}
-
-/// Permutes each state once.
-struct OnceEach<'s> {
-    states: &'s mut [State],
-    boarded: usize,
-}
-
-impl Job for OnceEach<'_> {
-    #[inline]
-    fn board<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
-        self.boarded = self.states.len().min(lanes.free());
-        for state in &mut self.states[..self.boarded] {
-            lanes.offer(state);
-        }
-    }
-
-    #[inline]
-    fn advance(&mut self) {
-        self.states = &mut core::mem::take(&mut self.states)[self.boarded..];
-    }
-
-    #[inline]
-    fn is_done(&self) -> bool {
-        self.states.is_empty()
     }
 }
