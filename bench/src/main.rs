@@ -72,10 +72,9 @@ fn main() -> ExitCode {
     while let Some(argument) = arguments.next() {
         match argument.as_str() {
             "--native" => native = true,
-            "group" | "group-times" | "group-sizes" | "group-large" => suites.push(argument),
             "--chart" if let Some(path) = arguments.next() => chart = Some(path),
-            "mkem" | "age" => suites.push(argument),
-            "mlkem" | "xwing" | "mceliece" | "frodo" | "tls" | "kemtls" | "paper" | "kernels" => {
+            "mlkem" | "xwing" | "mceliece" | "frodo" | "mkem" | "age" | "tls" | "kemtls"
+            | "group" | "group-times" | "group-sizes" | "group-large" | "paper" | "kernels" => {
                 suites.push(argument)
             }
             _ => {

@@ -35,7 +35,8 @@ fn parsed(key: &EncapsulationKey) -> EncapsulationKey {
 /// Every time is for one recipient.
 fn to_many(cases: &mut Vec<Case>, scheme: &str, setup: &Setup, keys: &Rc<[EncapsulationKey]>) {
     let mut suite = Suite { cases, scheme, implementation: OURS };
-    let mut add = |operation, includes, call: Box<dyn Fn(&Setup, &[EncapsulationKey])>| {
+    type Call = Box<dyn Fn(&Setup, &[EncapsulationKey])>;
+    let mut add = |operation, includes, call: Call| {
         let (setup, keys) = (setup.clone(), keys.clone());
         suite.custom(operation, includes, move || {
             time([&keys], |keys| call(&setup, keys)) / keys.len() as f64

@@ -31,7 +31,8 @@ fn panel(name: &str, points: &[Point]) -> String {
     }
     svg += &text(LEFT + WIDTH / 2.0, BOTTOM + 38.0, "middle", "black", &"members");
 
-    let curves: [(_, _, fn(&Point) -> usize); 2] = [
+    type Bytes = fn(&Point) -> usize;
+    let curves: [(_, _, Bytes); 2] = [
         ("binary tree", "#6b7480", |point| point.binary),
         ("best arity", "#1b6ca8", |point| point.wide),
     ];
