@@ -28,8 +28,8 @@ impl Backend {
     /// Haswell or valgrind's.
     #[cfg(all(feature = "std", target_arch = "x86_64"))]
     pub fn runs_graviola(self) -> bool {
-        // Bochs 2.7 claims ADX, and gets `adox` wrong.
-        !cfg!(kemkit_bochs)
+        // Bochs 2.7, where the AVX-512 back end is tested, claims ADX and gets `adox` wrong.
+        !(cfg!(kemkit_bochs) && self.name() == crate::avx512::KERNELS.name)
             && self.name() != crate::portable::KERNELS.name
             && crate::backend::cpu_has!("adx", "aes", "avx", "avx2", "bmi1", "bmi2", "pclmulqdq")
     }

@@ -6,10 +6,19 @@ use kemkit_testing::{Stream, on_each_backend};
 
 use crate::{algorithm, lattice_algorithms, quick_algorithms};
 
-/// It also runs in an emulator, where Classic McEliece would take too long.
+/// It also runs in an emulator, where Classic McEliece and the Frodo sets would take too long.
 #[test]
 fn exchanges_agree_and_have_the_listed_sizes() {
-    check_exchanges(&Vec::from_iter(lattice_algorithms()));
+    check_exchanges(&Vec::from_iter(lattice_algorithms().filter(|set| !is_frodo(set))));
+}
+
+#[test]
+fn frodo_exchanges_agree() {
+    check_exchanges(&Vec::from_iter(lattice_algorithms().filter(is_frodo)));
+}
+
+fn is_frodo(algorithm: &Algorithm) -> bool {
+    algorithm.name().contains("Frodo")
 }
 
 #[test]

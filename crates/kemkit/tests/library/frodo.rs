@@ -20,14 +20,14 @@ fn keys() -> impl Iterator<Item = DecapsulationKey> {
 }
 
 /// All 100 records of the quickest set and the first of the others, unless `KEMKIT_ALL_RECORDS`
-/// asks for all.
+/// asks for all. In the emulator, the first of each.
 #[test]
 fn known_answers() {
     on_each_backend(|| {
         let cases = cases("frodokem/kat.json");
         for set in sets().filter(|_| !cases.is_empty()) {
             let case = cases.iter().find(|case| case.text("parameterSet") == set.name()).unwrap();
-            let all = set.name() == "FrodoKEM-640-AES"
+            let all = set.name() == "FrodoKEM-640-AES" && !cfg!(kemkit_bochs)
                 || std::env::var_os("KEMKIT_ALL_RECORDS").is_some();
             check_records(case, all, |mut rng| {
                 let key = DecapsulationKey::generate_with_rng(set, &mut rng).unwrap();
