@@ -9,9 +9,6 @@ use crate::{Error, MAX_MEMBERS, Secret};
 /// The algorithm's code, the arity and 32 random bytes. Whatever names the group thus fixes both.
 pub type GroupId = [u8; 37];
 
-/// Keys that are parsed at a time, so that a ciphertext for a whole group takes little memory.
-const BATCH: usize = 512;
-
 #[derive(Clone)]
 pub struct Parameters {
     pub setup: Setup,
@@ -45,14 +42,11 @@ impl Parameters {
         coins: &Secret,
         out: &mut Vec<u8>,
     ) -> Result<(), Error> {
-        for (index, batch) in keys.chunks(BATCH).enumerate() {
-            let parse = |key: &&[u8]| EncapsulationKey::from_bytes(self.setup.algorithm(), key);
-            let keys = batch.iter().map(parse).collect::<Result<Vec<_>, _>>()?;
+        if !keys.is_empty() {
             let mut replay = |out: &mut [u8]| out.copy_from_slice(coins.as_bytes());
-            let (ciphertext, _) = self.setup.encapsulate_with_rng(&keys, &mut replay)?;
-            // The shared part depends on the coins alone, so every batch has the same.
-            let repeated = if index == 0 { 0 } else { self.setup.shared_len() };
-            out.extend(&ciphertext.as_bytes()[repeated..]);
+            let (ciphertext, _) =
+                self.setup.encapsulate_from_bytes_with_rng(keys.iter().copied(), &mut replay)?;
+            out.extend(ciphertext.as_bytes());
         }
         Ok(())
     }
