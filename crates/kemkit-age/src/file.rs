@@ -8,7 +8,6 @@ use kemkit::any::DecapsulationKey;
 use zeroize::Zeroizing;
 
 use crate::header::{MAGIC, ReadAhead};
-use crate::strings::X_WING;
 use crate::{Error, Recipients, armor, identity_string, stanza};
 
 /// The format's chunk.
@@ -85,11 +84,11 @@ impl<R: Read> Read for Source<R> {
 }
 
 fn identity(key: &DecapsulationKey) -> Result<Box<dyn Identity + '_>, Error> {
-    let text = identity_string(key)?;
-    if key.algorithm() != X_WING {
+    if key.algorithm().is_multi_recipient() {
         return Ok(Box::new(Shared(key)));
     }
-    let native = text.parse::<age::pq::Identity>();
+    // The `age` crate takes its own kind of key only as a string.
+    let native = identity_string(key)?.parse::<age::pq::Identity>();
     Ok(Box::new(native.map_err(|cause| Error::InvalidString { cause })?))
 }
 

@@ -122,7 +122,8 @@ impl Decrypt {
             for file in self.keys.open_all(path)? {
                 let key = file.private_key().with_context(|| files::name(path))?;
                 // So that a key of another kind is named, and not the input.
-                kemkit_age::identity_string(&key).with_context(|| files::name(path))?;
+                kemkit_age::recipient_string(&file.public_key())
+                    .with_context(|| files::name(path))?;
                 keys.push(key);
             }
         }
