@@ -119,7 +119,7 @@ impl KeyInput {
     pub fn open_all(&self, path: &PathBuf) -> Result<Vec<Opened>> {
         files::ensure_one_stdin(self.password_file.iter().chain([path]))?;
         let bytes = files::read(path, keyfile::MAX_LEN)?;
-        match age_keys(&bytes).filter(|_| bytes.len() <= keyfile::MAX_LEN) {
+        match (bytes.len() <= keyfile::MAX_LEN).then(|| age_keys(&bytes)).flatten() {
             Some(keys) => keys.with_context(|| files::name(path)),
             None => Ok(vec![Opened::File(self.key_file(path, &bytes)?)]),
         }

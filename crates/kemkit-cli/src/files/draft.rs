@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, NamedTempFile, TempPath};
 
-use super::folder_of;
+use super::{folder_of, sync_folder_of};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
@@ -76,8 +76,7 @@ impl Draft {
             (None, true) => hidden_beside(&self.path, link)?.persist(&self.path)?,
             (None, false) => link(&self.path)?,
         }
-        // So that the name survives a power cut too. Not every system can sync a folder.
-        let _ = File::open(folder_of(&self.path)).and_then(|folder| folder.sync_all());
+        sync_folder_of(&self.path);
         Ok(())
     }
 }

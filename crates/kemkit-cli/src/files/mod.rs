@@ -59,6 +59,11 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// So that a file's new name survives a power cut too. Not every system can sync a folder.
+pub fn sync_folder_of(path: &Path) {
+    let _ = File::open(folder_of(path)).and_then(|folder| folder.sync_all());
+}
+
 /// Whether an output goes to a terminal, by any name.
 pub fn is_terminal(path: &Path) -> bool {
     if is_standard_stream(path) {

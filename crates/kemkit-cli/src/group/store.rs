@@ -164,8 +164,8 @@ impl<'a> StateFile<'a> {
         });
         self.locked = (replaced.inspect_err(|_| drop(fs::remove_file(self.next()))))
             .with_context(|| format!("cannot write {}", self.name.display()))?;
-        // A commit must not outlast its pending state in a power cut. Not every system can do this.
-        let _ = File::open(files::folder_of(&self.path)).and_then(|folder| folder.sync_all());
+        // A commit must not outlast its pending state in a power cut.
+        files::sync_folder_of(&self.path);
         Ok(())
     }
 }
