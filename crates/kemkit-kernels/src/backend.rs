@@ -49,20 +49,26 @@ static COMPILED: &[&Kernels] = &[
     &crate::avx2::KERNELS,
     #[cfg(target_arch = "x86_64")]
     &crate::avx512::KERNELS,
+    #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
+    &crate::neon::KERNELS,
+    #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
+    &crate::neon::KERNELS_WITH_SHA3,
 ];
 
-/// Whether the CPU has every one of the named x86 features.
-#[cfg(target_arch = "x86_64")]
+/// Whether the CPU has every one of the named features.
+#[allow(unused_macros)] // On a target with no vector back end.
 macro_rules! cpu_has {
     ($($feature:tt),+) => {{
-        #[cfg(feature = "std")]
-        let present = $(std::is_x86_feature_detected!($feature))&&+;
+        #[cfg(all(feature = "std", target_arch = "x86_64"))]
+        let present = $(std::arch::is_x86_feature_detected!($feature))&&+;
+        #[cfg(all(feature = "std", target_arch = "aarch64"))]
+        let present = $(std::arch::is_aarch64_feature_detected!($feature))&&+;
         #[cfg(not(feature = "std"))]
         let present = cfg!(all($(target_feature = $feature),+));
         present
     }};
 }
-#[cfg(target_arch = "x86_64")]
+#[allow(unused_imports)]
 pub(crate) use cpu_has;
 
 /// Calls a kernel of a [`Backend`].

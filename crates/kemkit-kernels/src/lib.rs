@@ -26,13 +26,21 @@ mod poly1305;
 mod prefetch;
 #[cfg(feature = "alloc")]
 mod scratch;
+#[cfg(feature = "x25519")]
 pub mod x25519;
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+#[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
+mod neon;
 mod portable;
+#[cfg(any(
+    target_arch = "x86_64",
+    all(target_arch = "aarch64", target_endian = "little", target_feature = "neon")
+))]
+mod simd;
 
 pub use backend::{Backend, UnusableBackend};
 pub use prefetch::prefetch;

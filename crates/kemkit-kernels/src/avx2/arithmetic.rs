@@ -7,9 +7,10 @@
 
 use core::arch::x86_64::*;
 
-use super::vector::{load, opaque, splat, store, table, unrolled};
+use super::vector::{load, opaque, splat, store};
 use crate::lattice::field::{Factor, Factors, Q_INVERSE, factor_table, reciprocal};
 use crate::lattice::{Coefficients, Multiplier, NttPoly, Poly, Q};
+use crate::simd::{for_rank, table, unrolled};
 
 type Pair = (__m256i, __m256i);
 
@@ -196,12 +197,7 @@ pub(super) fn multiplier(f: &NttPoly, out: &mut Multiplier) {
 
 #[target_feature(enable = "avx2")]
 pub(super) fn dot(a: &[NttPoly], stride: usize, b: &[Multiplier], out: &mut NttPoly) {
-    match b.len() {
-        1 => dot_of::<1>(a, stride, b, out),
-        2 => dot_of::<2>(a, stride, b, out),
-        3 => dot_of::<3>(a, stride, b, out),
-        _ => dot_of::<4>(a, stride, b, out),
-    }
+    for_rank!(b.len(), dot_of(a, stride, b, out));
 }
 
 #[inline]

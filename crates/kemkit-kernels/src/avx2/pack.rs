@@ -5,9 +5,10 @@
 
 use core::arch::x86_64::*;
 
-use super::vector::{factor, load, load_half, opaque, splat, store, store_half, table, unrolled};
+use super::vector::{factor, load, load_half, opaque, splat, store, store_half};
 use crate::lattice::field::reciprocal;
 use crate::lattice::{NttPoly, Poly, Q, Width, for_width};
+use crate::simd::{table, unrolled};
 
 /// A shuffle index that gives a zero byte.
 const ZERO: u8 = 0x80;

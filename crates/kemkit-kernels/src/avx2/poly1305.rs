@@ -5,8 +5,9 @@
 
 use core::arch::x86_64::*;
 
-use super::vector::{load, opaque, unrolled};
+use super::vector::{load, opaque};
 use crate::poly1305::{Accumulator, Point};
+use crate::simd::unrolled;
 
 const LIMB_MASK: i64 = (1 << 26) - 1;
 

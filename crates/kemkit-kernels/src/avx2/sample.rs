@@ -3,31 +3,10 @@
 use core::arch::x86_64::*;
 
 use super::pack::unpack_all;
-use super::vector::{load, load_half, opaque, splat, store, store_half, table, unrolled};
+use super::vector::{load, load_half, opaque, splat, store, store_half};
 use crate::keccak::State;
 use crate::lattice::{Candidates, Poly, Q};
-
-#[repr(align(16))]
-struct Shuffles([[u8; 16]; 256]);
-
-/// For each set of lanes, the shuffle that moves them to the front.
-static KEEP: Shuffles = {
-    let mut shuffles = [[0; 16]; 256];
-    let mut set = 0;
-    while set < 256 {
-        let (mut lane, mut kept) = (0, 0);
-        while lane < 8 {
-            if set >> lane & 1 == 1 {
-                shuffles[set][2 * kept] = 2 * lane;
-                shuffles[set][2 * kept + 1] = 2 * lane + 1;
-                kept += 1;
-            }
-            lane += 1;
-        }
-        set += 1;
-    }
-    Shuffles(shuffles)
-};
+use crate::simd::{KEEP, table, unrolled};
 
 #[target_feature(enable = "avx2,popcnt")]
 pub(super) fn uniform(block: &State, out: &mut Candidates) -> usize {

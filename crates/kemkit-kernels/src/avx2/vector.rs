@@ -2,12 +2,7 @@
 
 use core::arch::x86_64::*;
 
-/// An integer type: it has no padding, and any bits are a value.
-pub(crate) trait Integer: Copy {}
-impl Integer for u8 {}
-impl Integer for i8 {}
-impl Integer for u16 {}
-impl Integer for i16 {}
+use crate::simd::Integer;
 
 #[inline]
 #[target_feature(enable = "avx2")]
@@ -70,31 +65,6 @@ pub(crate) fn opaque(mut vector: __m256i) -> __m256i {
 pub(super) fn factor(value: i16) -> __m256i {
     opaque(splat(value))
 }
-
-/// Repeats a block for each listed index. The compiler does not unroll loops of this size reliably.
-macro_rules! unrolled {
-    (for $index:ident in [$($value:literal),+] $body:block) => {
-        $({
-            let $index: usize = $value;
-            $body
-        })+
-    };
-}
-pub(crate) use unrolled;
-
-/// A constant array of integers from an expression in the index.
-macro_rules! table {
-    (|$index:ident in $len:literal| $value:expr) => {{
-        let mut table = [0; $len];
-        let mut $index: usize = 0;
-        while $index < $len {
-            table[$index] = $value;
-            $index += 1;
-        }
-        table
-    }};
-}
-pub(crate) use table;
 
 /// Aligns the function's stack frame, so that up to 1 KiB of spilled registers share a page.
 ///

@@ -2,9 +2,9 @@
 
 use core::arch::x86_64::*;
 
-use crate::avx2::vector::{table, unrolled};
 use crate::keccak::State;
 use crate::lattice::{Candidates, Q};
+use crate::simd::{table, unrolled};
 
 #[inline]
 #[target_feature(enable = "avx512f")]

@@ -7,7 +7,8 @@ use core::arch::x86_64::*;
 use super::matrix::Source;
 use super::vaes::RoundKeys;
 use super::{Kernels, Square, Tile};
-use crate::avx2::vector::{load, splat, store, store_half, unrolled};
+use crate::avx2::vector::{load, splat, store, store_half};
+use crate::simd::unrolled;
 
 pub(crate) const KERNELS: Kernels = Kernels {
     aes: |seed| RoundKeys::new(seed).map_or_else(|| Source::aes(seed), Source::Vaes),

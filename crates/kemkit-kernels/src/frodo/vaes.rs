@@ -6,8 +6,9 @@
 use core::arch::x86_64::*;
 
 use super::Tile;
-use crate::avx2::vector::{load_half, store, unrolled};
+use crate::avx2::vector::{load_half, store};
 use crate::backend::cpu_has;
+use crate::simd::unrolled;
 
 /// AES-128's round keys, each twice. Holding them proves that the CPU has AVX2, AES-NI and VAES.
 pub(super) struct RoundKeys([__m256i; 11]);

@@ -39,9 +39,9 @@ impl<'a> Lanes<'a> {
 
     /// The address of each lane's first word. Free lanes repeat the first state: they compute the same
     /// result and store it in the same place, so vector code needs no case for them.
-    #[cfg(target_arch = "x86_64")]
+    #[allow(dead_code)] // On a target with no vector back end.
     #[inline]
-    pub(crate) fn addresses<const N: usize>(&mut self) -> Option<[*mut i64; N]> {
+    pub(crate) fn addresses<T, const N: usize>(&mut self) -> Option<[*mut T; N]> {
         let mut states = self.states().map(|state| core::ptr::from_mut(state).cast());
         let mut addresses = [states.next()?; N];
         for (address, state) in addresses[1..].iter_mut().zip(states) {

@@ -9,7 +9,7 @@ pub(crate) trait Word: Copy {
     /// `self ^ constant`, in every lane.
     fn xor_constant(self, constant: u64) -> Self;
 
-    /// Rotates left by `LEFT`. `RIGHT` is `64 - LEFT`, which generic code cannot compute.
+    /// Rotates left by `LEFT`, from 1 to 63. `RIGHT` is `64 - LEFT`, which generic code cannot compute.
     fn rotate<const LEFT: i32, const RIGHT: i32>(self) -> Self;
 
     /// `self ^ (!b & c)`
@@ -18,6 +18,18 @@ pub(crate) trait Word: Copy {
     #[inline(always)]
     fn xor3(self, b: Self, c: Self) -> Self {
         self.xor(b).xor(c)
+    }
+
+    /// `self ^ other.rotate_left(1)`
+    #[inline(always)]
+    fn xor_rotated(self, other: Self) -> Self {
+        self.xor(other.rotate::<1, 63>())
+    }
+
+    /// `(self ^ other).rotate_left(LEFT)`
+    #[inline(always)]
+    fn rotate_xor<const LEFT: i32, const RIGHT: i32>(self, other: Self) -> Self {
+        self.xor(other).rotate::<LEFT, RIGHT>()
     }
 }
 
@@ -68,17 +80,25 @@ fn round<W: Word>(a: &[W; 25], out: &mut [W; 25], constant: u64) {
     }
     let c = parities!(0 1 2 3 4);
     let d = [
-        c[4].xor(c[1].rotate::<1, 63>()),
-        c[0].xor(c[2].rotate::<1, 63>()),
-        c[1].xor(c[3].rotate::<1, 63>()),
-        c[2].xor(c[4].rotate::<1, 63>()),
-        c[3].xor(c[0].rotate::<1, 63>()),
+        c[4].xor_rotated(c[1]),
+        c[0].xor_rotated(c[2]),
+        c[1].xor_rotated(c[3]),
+        c[2].xor_rotated(c[4]),
+        c[3].xor_rotated(c[0]),
     ];
 
+    macro_rules! theta_rho {
+        ($x:literal, $y:literal, 0) => {
+            a[$x + 5 * $y].xor(d[$x])
+        };
+        ($x:literal, $y:literal, $rho:literal) => {
+            a[$x + 5 * $y].rotate_xor::<$rho, { 64 - $rho }>(d[$x])
+        };
+    }
     // Row y of the output: θ and ρ on the five words that π brings to it, then χ.
     macro_rules! row {
-        ($y:literal: $(($from_x:literal, $from_y:literal) << $rho:literal),+) => {
-            let b = [$(a[$from_x + 5 * $from_y].xor(d[$from_x]).rotate::<$rho, { 64 - $rho }>()),+];
+        ($y:literal: $(($from_x:literal, $from_y:literal) << $rho:tt),+) => {
+            let b = [$(theta_rho!($from_x, $from_y, $rho)),+];
             out[5 * $y] = b[0].chi(b[1], b[2]);
             out[5 * $y + 1] = b[1].chi(b[2], b[3]);
             out[5 * $y + 2] = b[2].chi(b[3], b[4]);

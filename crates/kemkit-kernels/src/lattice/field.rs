@@ -41,9 +41,18 @@ impl Factor {
     pub const SCALED_ZETA: Self = Self::new(zeta(1) * SCALE);
 
     const fn new(constant: i64) -> Self {
-        let value = (((constant << 16) + MODULUS / 2) % MODULUS - MODULUS / 2) as i16;
+        let value = centred(constant << 16) as i16;
         let twisted = value.wrapping_mul(Q_INVERSE);
         Self { value, twisted }
+    }
+
+    /// The constant itself, centred mod q, and round(constant · 2¹⁵ / q).
+    #[allow(dead_code)] // Only NEON multiplies in this way.
+    pub const fn for_barrett(self) -> (i16, i16) {
+        const FROM_MONTGOMERY: i64 = 169;
+        const { assert!((FROM_MONTGOMERY << 16) % MODULUS == 1) };
+        let constant = centred(self.value as i64 * FROM_MONTGOMERY);
+        (constant as i16, (((constant << 15) - centred(constant << 15)) / MODULUS) as i16)
     }
 
     /// The twiddle for `block` of the NTT layer that has `blocks` blocks.
@@ -59,6 +68,10 @@ impl Factor {
             _ => Self::new((17 * zeta(i / 2) * zeta(i / 2) % MODULUS) << 16),
         }
     }
+}
+
+const fn centred(x: i64) -> i64 {
+    (x + MODULUS / 2).rem_euclid(MODULUS) - MODULUS / 2
 }
 
 /// ζ^BitRev₇(i), with ζ = 17.
@@ -78,6 +91,13 @@ const fn zeta(i: usize) -> i64 {
 pub(crate) struct Factors<const N: usize> {
     pub value: [i16; N],
     pub twisted: [i16; N],
+}
+
+impl<const N: usize> Factors<N> {
+    #[inline(always)]
+    pub const fn lane(&self, i: usize) -> Factor {
+        Factor { value: self.value[i], twisted: self.twisted[i] }
+    }
 }
 
 /// A constant `[Factors<LANES>; COUNT]` from an expression in the vector's and the lane's index.

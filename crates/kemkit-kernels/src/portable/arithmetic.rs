@@ -11,13 +11,6 @@ fn multiply(x: i16, Factor { value, twisted }: Factor) -> i16 {
     mulhi(x, value) - mulhi(x.wrapping_mul(twisted), Q)
 }
 
-impl<const N: usize> Factors<N> {
-    #[inline(always)]
-    fn lane(&self, i: usize) -> Factor {
-        Factor { value: self.value[i], twisted: self.twisted[i] }
-    }
-}
-
 /// The twiddle of each butterfly, in a table for each layer. Layer n has 2ⁿ blocks.
 const fn twiddles(inverse: bool) -> [Factors<128>; 7] {
     factor_table!(|layer in 7, i in 128| Factor::twiddle(inverse, 1 << layer, i >> (7 - layer)))
