@@ -1,9 +1,5 @@
 //! X25519 (RFC 7748): from graviola where it runs, which is twice as fast, and from dalek elsewhere.
 
-#[cfg(all(feature = "std", target_arch = "x86_64"))]
-use graviola::key_agreement::x25519 as fast;
-use x25519_dalek::{PublicKey, StaticSecret};
-
 use crate::Backend;
 
 /// Whether X25519 gives all zeros on `point`, which it then does for every scalar.
@@ -24,35 +20,77 @@ pub fn has_small_order(point: &[u8; 32]) -> bool {
 }
 
 impl Backend {
-    /// Whether to use graviola, which panics on a CPU that lacks one of these features, such as a
-    /// Haswell or valgrind's.
-    #[cfg(all(feature = "std", target_arch = "x86_64"))]
+    /// Whether to use graviola. The portable back end does not, so that dalek's path gets tested.
     pub fn runs_graviola(self) -> bool {
         // Bochs 2.7, where the AVX-512 back end is tested, claims ADX and gets `adox` wrong.
-        !(cfg!(kemkit_bochs) && self.name() == crate::avx512::KERNELS.name)
+        !(cfg!(kemkit_bochs) && self.name() == "avx512")
             && self.name() != crate::portable::KERNELS.name
-            && crate::backend::cpu_has!("adx", "aes", "avx", "avx2", "bmi1", "bmi2", "pclmulqdq")
+            && fast::is_supported()
     }
 
     /// X25519(`scalar`, 9).
     pub fn x25519_base(self, scalar: &[u8; 32]) -> [u8; 32] {
-        #[cfg(all(feature = "std", target_arch = "x86_64"))]
-        if self.runs_graviola() {
-            return fast::StaticPrivateKey::from_array(scalar).public_key().as_bytes();
-        }
-        PublicKey::from(&StaticSecret::from(*scalar)).to_bytes()
+        if self.runs_graviola() { fast::base(scalar) } else { dalek::base(scalar) }
     }
 
     /// X25519(`scalar`, `point`). A point of small order gives all zeros, whatever the scalar.
     pub fn x25519(self, scalar: &[u8; 32], point: &[u8; 32], out: &mut [u8; 32]) {
-        #[cfg(all(feature = "std", target_arch = "x86_64"))]
-        if self.runs_graviola() {
-            let shared = fast::StaticPrivateKey::from_array(scalar)
-                .diffie_hellman(&fast::PublicKey::from_array(point));
-            // Its only error is the all-zero result, and the public point alone decides that.
-            *out = shared.map_or([0; 32], |shared| shared.as_bytes());
-            return;
-        }
+        let agree = if self.runs_graviola() { fast::agree } else { dalek::agree };
+        agree(scalar, point, out);
+    }
+}
+
+mod dalek {
+    use x25519_dalek::{PublicKey, StaticSecret};
+
+    pub fn base(scalar: &[u8; 32]) -> [u8; 32] {
+        PublicKey::from(&StaticSecret::from(*scalar)).to_bytes()
+    }
+
+    pub fn agree(scalar: &[u8; 32], point: &[u8; 32], out: &mut [u8; 32]) {
         *out = *StaticSecret::from(*scalar).diffie_hellman(&PublicKey::from(*point)).as_bytes();
+    }
+}
+
+#[cfg(not(all(
+    feature = "std",
+    any(unix, windows),
+    any(target_arch = "x86_64", target_arch = "aarch64")
+)))]
+mod fast {
+    pub use super::dalek::{agree, base};
+
+    pub fn is_supported() -> bool {
+        false
+    }
+}
+
+#[cfg(all(
+    feature = "std",
+    any(unix, windows),
+    any(target_arch = "x86_64", target_arch = "aarch64")
+))]
+mod fast {
+    use graviola::key_agreement::x25519::{PublicKey, StaticPrivateKey};
+
+    use crate::backend::cpu_has;
+
+    /// Graviola panics on a CPU that lacks one of these, such as a Haswell or a Raspberry Pi 4.
+    pub fn is_supported() -> bool {
+        #[cfg(target_arch = "x86_64")]
+        return cpu_has!("adx", "aes", "avx", "avx2", "bmi1", "bmi2", "pclmulqdq");
+        #[cfg(target_arch = "aarch64")]
+        return cpu_has!("aes", "pmull", "sha2");
+    }
+
+    pub fn base(scalar: &[u8; 32]) -> [u8; 32] {
+        StaticPrivateKey::from_array(scalar).public_key().as_bytes()
+    }
+
+    pub fn agree(scalar: &[u8; 32], point: &[u8; 32], out: &mut [u8; 32]) {
+        let shared =
+            StaticPrivateKey::from_array(scalar).diffie_hellman(&PublicKey::from_array(point));
+        // Its only error is the all-zero result, and the public point alone decides that.
+        *out = shared.map_or([0; 32], |shared| shared.as_bytes());
     }
 }

@@ -14,12 +14,16 @@
 //! # Ok::<(), kemkit::Error>(())
 //! ```
 
-use hybrid_array::sizes::{U32, U64, U768, U800, U1088, U1120, U1184, U1216, U1568};
+use hybrid_array::sizes::{U32, U64, U768, U800, U1088, U1184, U1568};
+#[cfg(feature = "xwing")]
+use hybrid_array::sizes::{U1120, U1216};
 use kem::common::rand_core::{CryptoRng, TryCryptoRng};
 use kem::{Ciphertext, InvalidKey, Key, SharedKey};
 use kemkit_kernels::ct::Secret;
 
-use crate::{mlkem, xwing};
+use crate::mlkem;
+#[cfg(feature = "xwing")]
+use crate::xwing;
 
 const SIZED: &str = "the traits' types fix every size, and their generators cannot fail";
 
@@ -108,6 +112,7 @@ adapt! {
     /// ML-KEM-1024.
     MlKem1024: mlkem::DecapsulationKey<mlkem::MlKem1024>, mlkem::EncapsulationKey<mlkem::MlKem1024>, U64, U1568, U1568
 }
+#[cfg(feature = "xwing")]
 adapt! {
     /// X-Wing.
     XWing: xwing::DecapsulationKey, xwing::EncapsulationKey, U32, U1216, U1120

@@ -38,6 +38,7 @@ extern crate std;
 pub mod any;
 mod batch;
 mod error;
+#[cfg(feature = "etm")]
 pub mod etm;
 #[cfg(feature = "frodo")]
 pub mod frodo;
@@ -61,6 +62,7 @@ pub mod mlkem;
 mod mpke;
 mod random;
 mod secret;
+#[cfg(feature = "xwing")]
 pub mod xwing;
 
 pub use error::Error;
@@ -71,7 +73,7 @@ pub use secret::SharedSecret;
 
 use kemkit_kernels::Backend;
 
-/// The name of the back end in use: `portable`, `avx2` or `avx512`.
+/// The name of the back end in use: `portable`, `avx2`, `avx512` or `neon`.
 ///
 /// It is the fastest that the CPU can run, unless the environment variable `KEMKIT_BACKEND` names
 /// another. If that one cannot run here, the library ignores it and this returns

@@ -14,6 +14,8 @@
 //! ```
 
 mod algorithm;
+#[cfg(feature = "etm")]
+mod etm;
 #[cfg(feature = "frodo")]
 mod frodo;
 mod keys;
@@ -21,7 +23,10 @@ mod keys;
 mod mceliece;
 #[cfg(feature = "mkem")]
 pub(crate) mod mkem;
+mod mlkem;
 mod schemes;
+#[cfg(feature = "xwing")]
+mod xwing;
 
 pub use algorithm::{Algorithm, Status, UnknownAlgorithm};
 pub use keys::{DecapsulationKey, EncapsulationKey, EphemeralKey};

@@ -8,38 +8,21 @@ use core::any::Any;
 use zeroize::Zeroizing;
 
 use super::Status;
-use crate::etm::{self, Cmac, Gmac, Kmac256, Mac, Poly1305};
-use crate::mlkem::{self, MlKem512, MlKem768, MlKem1024, Params};
-use crate::{Error, RandomSource, SharedSecret, xwing};
+use crate::{Error, RandomSource, SharedSecret};
 
 /// The codes are part of the wire formats, and never change.
 pub(super) static FAMILIES: &[&[Scheme]] = &[
-    LATTICE,
+    super::mlkem::SCHEMES,
+    #[cfg(feature = "xwing")]
+    super::xwing::SCHEMES,
+    #[cfg(feature = "etm")]
+    super::etm::SCHEMES,
     #[cfg(feature = "frodo")]
     super::frodo::SCHEMES,
     #[cfg(feature = "mceliece")]
     super::mceliece::SCHEMES,
     #[cfg(feature = "mkem")]
     super::mkem::SCHEMES,
-];
-
-static LATTICE: &[Scheme] = &[
-    ml_kem::<MlKem512>("ML-KEM-512", 0x01),
-    ml_kem::<MlKem768>("ML-KEM-768", 0x02),
-    ml_kem::<MlKem1024>("ML-KEM-1024", 0x03),
-    X_WING,
-    ml_kem_etm::<MlKem512, Poly1305>("ML-KEM-EtM-512-Poly1305", 0x10),
-    ml_kem_etm::<MlKem512, Gmac>("ML-KEM-EtM-512-GMAC", 0x11),
-    ml_kem_etm::<MlKem512, Cmac>("ML-KEM-EtM-512-CMAC", 0x12),
-    ml_kem_etm::<MlKem512, Kmac256>("ML-KEM-EtM-512-KMAC256", 0x13),
-    ml_kem_etm::<MlKem768, Poly1305>("ML-KEM-EtM-768-Poly1305", 0x14),
-    ml_kem_etm::<MlKem768, Gmac>("ML-KEM-EtM-768-GMAC", 0x15),
-    ml_kem_etm::<MlKem768, Cmac>("ML-KEM-EtM-768-CMAC", 0x16),
-    ml_kem_etm::<MlKem768, Kmac256>("ML-KEM-EtM-768-KMAC256", 0x17),
-    ml_kem_etm::<MlKem1024, Poly1305>("ML-KEM-EtM-1024-Poly1305", 0x18),
-    ml_kem_etm::<MlKem1024, Gmac>("ML-KEM-EtM-1024-GMAC", 0x19),
-    ml_kem_etm::<MlKem1024, Cmac>("ML-KEM-EtM-1024-CMAC", 0x1a),
-    ml_kem_etm::<MlKem1024, Kmac256>("ML-KEM-EtM-1024-KMAC256", 0x1b),
 ];
 
 type Parser<T> = fn(&[u8]) -> Result<Arc<T>, Error>;
@@ -70,60 +53,6 @@ pub(crate) struct LongTerm {
     /// key and the public key.
     #[cfg_attr(not(feature = "keyfile"), expect(dead_code))]
     pub(super) from_pair: Option<PairParser>,
-}
-
-const fn ml_kem<P: Params>(name: &'static str, code: u8) -> Scheme {
-    Scheme {
-        name,
-        code,
-        status: Status::Standard,
-        public_len: size_of::<P::KeyBytes>(),
-        ciphertext_len: size_of::<P::Ciphertext>(),
-        secret_len: 32,
-        parse: |bytes| Ok(Arc::new(mlkem::EncapsulationKey::<P>::from_bytes(bytes)?)),
-        generate: |rng| Ok(Box::new(mlkem::DecapsulationKey::<P>::generate_with_rng(rng)?)),
-        long_term: Some(LongTerm {
-            seed_len: 64,
-            expanded_len: Some(size_of::<P::ExpandedKey>()),
-            from_seed: |seed| Ok(Arc::new(mlkem::DecapsulationKey::<P>::from_seed(seed)?)),
-            from_expanded: |bytes| {
-                Ok(Arc::new(mlkem::DecapsulationKey::<P>::from_expanded(bytes)?))
-            },
-            from_pair: None,
-        }),
-    }
-}
-
-const X_WING: Scheme = Scheme {
-    name: "X-Wing",
-    code: 0x08,
-    status: Status::Draft,
-    public_len: xwing::PUBLIC_LEN,
-    ciphertext_len: xwing::CIPHERTEXT_LEN,
-    secret_len: 32,
-    parse: |bytes| Ok(Arc::new(xwing::EncapsulationKey::from_bytes(bytes)?)),
-    generate: |rng| Ok(Box::new(xwing::DecapsulationKey::generate_with_rng(rng)?)),
-    long_term: Some(LongTerm {
-        seed_len: xwing::SEED_LEN,
-        expanded_len: None,
-        from_seed: |seed| Ok(Arc::new(xwing::DecapsulationKey::from_seed(seed)?)),
-        from_expanded: |_| Err(Error::NoExpandedForm),
-        from_pair: None,
-    }),
-};
-
-const fn ml_kem_etm<P: Params, M: Mac>(name: &'static str, code: u8) -> Scheme {
-    Scheme {
-        name,
-        code,
-        status: Status::Research,
-        public_len: size_of::<P::KeyBytes>(),
-        ciphertext_len: size_of::<P::EtmCiphertext>(),
-        secret_len: 32,
-        parse: |bytes| Ok(Arc::new(etm::EncapsulationKey::<P, M>::from_bytes(bytes)?)),
-        generate: |rng| Ok(Box::new(etm::DecapsulationKey::<P, M>::generate_with_rng(rng)?)),
-        long_term: None,
-    }
 }
 
 pub(super) trait Prepared: Any + Send + Sync {
@@ -174,9 +103,6 @@ macro_rules! public_keys {
         }
     };
 }
-public_keys!(mlkem, P: Params);
-public_keys!(etm, P: Params, M: Mac);
-public_keys!(xwing);
 
 /// A reusable key serves for one decapsulation as it does for many.
 macro_rules! ephemeral_use {
@@ -192,41 +118,4 @@ macro_rules! ephemeral_use {
         }
     };
 }
-ephemeral_use!(mlkem, P: Params);
-ephemeral_use!(xwing);
-#[cfg(feature = "frodo")]
 pub(super) use {ephemeral_use, public_keys};
-
-impl Reusable for xwing::DecapsulationKey {
-    fn seed(&self) -> Option<&[u8]> {
-        Some(self.seed())
-    }
-
-    fn to_expanded(&self) -> Option<Zeroizing<Vec<u8>>> {
-        None
-    }
-}
-
-impl<P: Params> Reusable for mlkem::DecapsulationKey<P> {
-    fn seed(&self) -> Option<&[u8]> {
-        self.seed()
-    }
-
-    fn to_expanded(&self) -> Option<Zeroizing<Vec<u8>>> {
-        Some(Zeroizing::new((*self.to_expanded()).as_ref().to_vec()))
-    }
-}
-
-impl<P: Params, M: Mac> Ephemeral for etm::DecapsulationKey<P, M> {
-    fn public(&self) -> Arc<dyn Public> {
-        Arc::new(self.encapsulation_key().clone())
-    }
-
-    fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
-        self.explicit(ciphertext)
-    }
-
-    fn decapsulate_implicit(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
-        self.implicit(ciphertext)
-    }
-}
