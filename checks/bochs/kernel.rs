@@ -1,7 +1,7 @@
 //! Just enough of Linux to run one static, single-threaded program on an emulated CPU.
 //!
 //! The disk holds this kernel, and from sector 64 a tar archive: `program`, `arguments` and
-//! `environment` (strings that end in NUL), `stdin`, and any files that the program opens.
+//! `environment` (strings that end in NUL), and any files that the program opens.
 
 #![no_std]
 #![no_main]
@@ -25,12 +25,12 @@ const ENOSYS: isize = -38;
 
 struct Process {
     heap: usize,
-    /// What is left to read of stdin, and of the one open file.
-    unread: [&'static [u8]; 2],
+    /// What is left to read of the one open file.
+    unread: &'static [u8],
     random: u64,
 }
 
-static mut PROCESS: Process = Process { heap: HEAP, unread: [&[], &[]], random: 1 };
+static mut PROCESS: Process = Process { heap: HEAP, unread: &[], random: 1 };
 
 fn write_port(port: u16, bytes: &[u8]) {
     // SAFETY: the machine is ours, and no port that we write to touches memory.
@@ -134,7 +134,6 @@ extern "C" fn start() -> ! {
         {
             stack.add(i).write(word);
         }
-        PROCESS.unread[0] = file(b"stdin").unwrap();
         asm!("mov rsp, {}", "jmp {}", in(reg) stack, in(reg) number::<8>(elf, 24), in("rdx") 0, options(noreturn))
     }
 }
@@ -147,8 +146,7 @@ extern "C" fn syscall(a: usize, b: usize, c: usize, call: usize) -> isize {
     match call {
         // read
         0 => {
-            let unread = &mut process.unread[a.min(1)];
-            let bytes = unread.split_off(..c.min(unread.len())).unwrap();
+            let bytes = process.unread.split_off(..c.min(process.unread.len())).unwrap();
             memory(b, bytes.len()).copy_from_slice(bytes);
             bytes.len() as isize
         }
@@ -159,7 +157,7 @@ extern "C" fn syscall(a: usize, b: usize, c: usize, call: usize) -> isize {
         }
         // open
         2 => named_file().map_or(ENOENT, |contents| {
-            process.unread[1] = contents;
+            process.unread = contents;
             3
         }),
         // stat, as far as whether a file exists

@@ -2,49 +2,18 @@
 
 use anyhow::Result;
 use clap::Args;
-use kemkit::any::Algorithm;
+use kemkit::any::{Algorithm, UnknownAlgorithm};
 use kemkit::mkem::Setup;
 use serde_json::{Value, json};
 
 use crate::output;
 
-/// A name without what matching ignores.
-pub fn letters(name: &str) -> String {
-    name.to_lowercase().replace(['-', '_'], "")
-}
-
-/// Parses a name, or says what was probably meant.
+/// Parses a name, or says how to find the right one.
 pub fn parse(name: &str) -> Result<Algorithm, String> {
-    name.parse().map_err(|_| {
-        // No name is this long, and comparing takes time in proportion.
-        let typed: String = letters(name).chars().take(64).collect();
-        let (problem, typed) = match typed.split_once("kyber") {
-            Some((_, level)) => (
-                "Kyber is not ML-KEM: the standard changed it, and the two do not interoperate",
-                format!("mlkem{}", if level.is_empty() { "768" } else { level }),
-            ),
-            None => ("unknown algorithm", typed.replace("classicmceliece", "mceliece")),
-        };
-        match closest(&typed) {
-            Some(algorithm) => format!("{problem}; did you mean {algorithm}?"),
-            None => format!("{problem}; `kemkit list` shows the names"),
-        }
+    name.parse().map_err(|error: UnknownAlgorithm| match error.suggestion() {
+        Some(_) => error.to_string(),
+        None => format!("{error}; `kemkit list` shows the names"),
     })
-}
-
-fn closest(typed: &str) -> Option<Algorithm> {
-    let distance = |algorithm: &Algorithm| {
-        let known = letters(algorithm.name());
-        if typed.len() > 4 && known.starts_with(typed) {
-            0
-        } else {
-            strsim::damerau_levenshtein(typed, &known)
-        }
-    };
-    // Among equals, the middle level is the one to recommend.
-    let best = Algorithm::all()
-        .min_by_key(|algorithm| (distance(algorithm), !algorithm.name().contains("768")));
-    best.filter(|algorithm| 3 * distance(algorithm) <= typed.len())
 }
 
 #[derive(Args)]

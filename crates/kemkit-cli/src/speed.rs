@@ -10,7 +10,6 @@ use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey, EphemeralKey};
 use kemkit::mkem::Setup;
 use serde_json::{Value, json};
 
-use crate::algorithms::letters;
 use crate::progress::Progress;
 use crate::{output, usage};
 
@@ -64,6 +63,7 @@ pub struct Speed {
 
 impl Speed {
     pub fn run(self, backend: &str) -> Result<()> {
+        let letters = |name: &str| name.to_lowercase().replace(['-', '_'], "");
         let matches = |algorithm: Algorithm, filter: &String| {
             letters(algorithm.name()).contains(&letters(filter))
         };

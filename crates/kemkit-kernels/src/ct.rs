@@ -101,6 +101,7 @@ pub fn declassify(_bytes: &mut [u8]) {
 /// bytes, so marking the secrets undefined turns it into a constant-time checker.
 #[cfg(kemkit_memcheck)]
 pub mod memcheck {
+    const COUNT_ERRORS: usize = 0x1201;
     const TOOL: usize = (b'M' as usize) << 24 | (b'C' as usize) << 16;
     const MAKE_UNDEFINED: usize = TOOL + 1;
     pub(super) const MAKE_DEFINED: usize = TOOL + 2;
@@ -110,7 +111,13 @@ pub mod memcheck {
         request(MAKE_UNDEFINED, bytes);
     }
 
-    pub(super) fn request(code: usize, bytes: &mut [u8]) {
+    /// How many errors have been reported so far.
+    pub fn reports() -> usize {
+        request(COUNT_ERRORS, &mut [])
+    }
+
+    pub(super) fn request(code: usize, bytes: &mut [u8]) -> usize {
+        let mut result = 0;
         let arguments = [code, bytes.as_mut_ptr() as usize, bytes.len(), 0, 0, 0];
         // SAFETY: the rotations add up to two full turns and the exchange is with itself, so a CPU
         // changes only the flags. Valgrind knows the sequence, reads `arguments` and writes `rdx`.
@@ -118,10 +125,11 @@ pub mod memcheck {
             core::arch::asm!(
                 "rol rdi, 3", "rol rdi, 13", "rol rdi, 61", "rol rdi, 51", "xchg rbx, rbx",
                 in("rax") arguments.as_ptr(),
-                inout("rdx") 0usize => _,
+                inout("rdx") result,
                 options(nostack),
             );
         }
+        result
     }
 }
 

@@ -1,6 +1,7 @@
 //! Support for kemkit's own tests: seeded bytes, conformance vectors, and running on each back end.
 
 pub mod nist;
+pub mod requests;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -57,6 +58,23 @@ impl Stream {
 /// A source of randomness that hands out exactly `bytes`.
 pub fn replay(mut bytes: &[u8]) -> impl FnMut(&mut [u8]) {
     move |out| out.copy_from_slice(bytes.split_off(..out.len()).expect("ran out of coins"))
+}
+
+/// `bytes`, with one bit changed at `position`.
+pub fn flipped(bytes: &[u8], position: usize) -> Vec<u8> {
+    let mut bytes = bytes.to_vec();
+    bytes[position] ^= 1 << (position % 8);
+    bytes
+}
+
+/// Room for the results of a batch.
+pub fn slots<T>(count: usize) -> Vec<Option<T>> {
+    (0..count).map(|_| None).collect()
+}
+
+/// Whether `KEMKIT_EMULATED` asks the slowest tests for a sample of their cases.
+pub fn is_emulated() -> bool {
+    std::env::var_os("KEMKIT_EMULATED").is_some()
 }
 
 /// The path of a conformance file, under `KEMKIT_VECTORS` or `../shared/vectors`.

@@ -6,7 +6,7 @@ use std::hint::black_box;
 
 use kemkit::etm::{self, Cmac, Gmac, Kmac256, Mac, Poly1305};
 use kemkit::mlkem::{self, MlKem512, MlKem768, MlKem1024, Params};
-use kemkit_testing::on_each_backend;
+use kemkit_testing::{on_each_backend, slots};
 
 const STACK: usize = if cfg!(debug_assertions) { 1 << 20 } else { 64 << 10 };
 const BATCH: usize = 9;
@@ -49,16 +49,12 @@ fn allocations_in<T>(operation: impl FnOnce() -> T + Send) -> usize {
     })
 }
 
-fn slots<T>() -> Vec<Option<T>> {
-    (0..BATCH).map(|_| None).collect()
-}
-
 /// The operations that both kinds of key have.
 macro_rules! check_common {
     ($private:ty, $public:ty, $key:ident) => {
         let public = $key.encapsulation_key();
         let (prepared, publics) = (public.prepare(), vec![public.clone(); BATCH]);
-        let (mut keys, mut results) = (slots(), slots());
+        let (mut keys, mut results) = (slots(BATCH), slots(BATCH));
         assert_eq!(allocations_in(|| <$private>::generate().unwrap()), 0);
         assert_eq!(allocations_in(|| <$private>::generate_batch(&mut keys).unwrap()), 0);
         assert_eq!(
@@ -82,7 +78,7 @@ fn ml_kem<P: Params>() {
     check_common!(mlkem::DecapsulationKey<P>, mlkem::EncapsulationKey<P>, key);
     let (ciphertext, expanded) =
         (key.encapsulation_key().encapsulate().unwrap().0, key.to_expanded());
-    let (ciphertexts, mut secrets) = (vec![ciphertext; BATCH], slots());
+    let (ciphertexts, mut secrets) = (vec![ciphertext; BATCH], slots(BATCH));
     assert_eq!(allocations_in(|| key.decapsulate(ciphertext.as_ref()).unwrap()), 0);
     assert_eq!(allocations_in(|| key.decapsulate_batch(&ciphertexts, &mut secrets).unwrap()), 0);
     assert_eq!(allocations_in(|| key.to_expanded()), 0);

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use kemkit_kernels::Backend;
+use kemkit_testing::requests;
 use serde_json::{Value, json};
 
 use crate::{Folder, with_stdin};
@@ -15,21 +16,9 @@ fn replies(input: &[u8], backend: &str) -> Vec<Value> {
 fn check(file: &str, count: usize) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../vectors").join(file);
     let text = std::fs::read_to_string(path).unwrap();
-    let cases: Vec<Value> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let requests = String::from_iter(cases.iter().map(|case| format!("{}\n", case["request"])));
     for backend in Backend::supported() {
-        let replies = replies(requests.as_bytes(), backend.name());
-        assert_eq!(replies.len(), count);
-        for (line, (case, reply)) in (1..).zip(cases.iter().zip(replies)) {
-            for (field, expected) in case["expect"].as_object().unwrap() {
-                let actual = if field == "error" {
-                    &reply["error"].is_string().into()
-                } else {
-                    &reply[field]
-                };
-                assert_eq!(actual, expected, "{file}:{line} on {backend:?}");
-            }
-        }
+        println!("on {backend:?}");
+        requests::check(&text, count, |lines| replies(lines.join("\n").as_bytes(), backend.name()));
     }
 }
 

@@ -3,6 +3,7 @@
 use core::fmt;
 use core::str::FromStr;
 
+use super::UnknownAlgorithm;
 use super::schemes::{FAMILIES, LongTerm, Scheme};
 use crate::Error;
 
@@ -141,7 +142,7 @@ impl FromStr for Algorithm {
     type Err = UnknownAlgorithm;
 
     fn from_str(name: &str) -> Result<Self, UnknownAlgorithm> {
-        Self::from_name(name).ok_or(UnknownAlgorithm)
+        Self::from_name(name).ok_or_else(|| UnknownAlgorithm::new(name))
     }
 }
 
@@ -167,16 +168,3 @@ impl fmt::Display for Status {
         })
     }
 }
-
-/// A name is not that of any [`Algorithm`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct UnknownAlgorithm;
-
-impl fmt::Display for UnknownAlgorithm {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("unknown algorithm")
-    }
-}
-
-impl core::error::Error for UnknownAlgorithm {}

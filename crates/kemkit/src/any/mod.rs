@@ -25,8 +25,10 @@ mod mceliece;
 pub(crate) mod mkem;
 mod mlkem;
 mod schemes;
+mod unknown;
 #[cfg(feature = "xwing")]
 mod xwing;
 
-pub use algorithm::{Algorithm, Status, UnknownAlgorithm};
+pub use algorithm::{Algorithm, Status};
 pub use keys::{DecapsulationKey, EncapsulationKey, EphemeralKey};
+pub use unknown::UnknownAlgorithm;

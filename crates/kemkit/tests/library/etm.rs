@@ -1,12 +1,12 @@
-//! ML-KEM-EtM's two kinds of rejection, and its batches. `kemkit kat` runs its known answers.
+//! ML-KEM-EtM's two kinds of rejection. `kemkit kat` runs its known answers.
 
 use kemkit::Error;
-use kemkit::etm::{Cmac, DecapsulationKey, EncapsulationKey, Gmac, Kmac256, Mac, Poly1305};
+use kemkit::etm::{Cmac, DecapsulationKey, Gmac, Kmac256, Mac, Poly1305};
 use kemkit::mlkem::{MlKem512, Params};
-use kemkit_testing::{Stream, on_each_backend, replay};
+use kemkit_testing::{flipped, on_each_backend, replay};
 use shake::{ExtendableOutput, Shake256, Update, XofReader};
 
-use crate::{BATCH_SIZES, each_set, flipped, slots};
+use crate::each_set;
 
 #[test]
 fn a_change_to_any_byte_is_rejected() {
@@ -35,52 +35,4 @@ fn a_change_to_any_byte_is_rejected() {
         check::<MlKem512, Cmac>();
         check::<MlKem512, Kmac256>();
     });
-}
-
-#[test]
-fn batches_equal_single_calls() {
-    fn check<P: Params, M: Mac>() {
-        for size in BATCH_SIZES {
-            let (mut batch_coins, mut single_coins) = (Stream::new("batch"), Stream::new("batch"));
-            let mut keys = slots(size);
-            DecapsulationKey::<P, M>::generate_batch_with_rng(&mut keys, &mut batch_coins.rng())
-                .unwrap();
-            let singles = Vec::from_iter(
-                (0..size)
-                    .map(|_| DecapsulationKey::<P, M>::generate_with_rng(&mut single_coins.rng())),
-            );
-            let publics =
-                Vec::from_iter(keys.iter().flatten().map(|key| key.encapsulation_key().clone()));
-            let mut results = slots(size);
-            EncapsulationKey::encapsulate_batch_with_rng(
-                &publics,
-                &mut results,
-                &mut batch_coins.rng(),
-            )
-            .unwrap();
-
-            for (i, ((key, single), result)) in
-                keys.into_iter().zip(singles).zip(results).enumerate()
-            {
-                let (key, single, result) = (key.unwrap(), single.unwrap(), result.unwrap());
-                assert_eq!(
-                    result,
-                    single
-                        .encapsulation_key()
-                        .encapsulate_with_rng(&mut single_coins.rng())
-                        .unwrap()
-                );
-                let ciphertext = if i % 2 == 0 {
-                    result.0.as_ref().to_vec()
-                } else {
-                    flipped(result.0.as_ref(), i)
-                };
-                assert_eq!(
-                    key.decapsulate_implicit(&ciphertext),
-                    single.decapsulate_implicit(&ciphertext)
-                );
-            }
-        }
-    }
-    on_each_backend(|| each_set!(check, Poly1305));
 }

@@ -1,44 +1,18 @@
-//! FrodoKEM: its designers' known answers, and what it does with bad input.
+//! FrodoKEM: what it does with bad input.
 
 use kemkit::Error;
-use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
+use kemkit::any::{Algorithm, DecapsulationKey};
 use kemkit::frodo::{self, Frodo640Aes, Frodo1344Aes, Frodo1344Shake, Params};
-use kemkit_testing::nist::check_records;
-use kemkit_testing::{Stream, cases, on_each_backend};
+use kemkit_testing::{Stream, flipped, on_each_backend};
 use shake::{ExtendableOutput, Shake128, Shake256, Update};
 
-use crate::{algorithm, flipped};
-
-fn sets() -> impl Iterator<Item = Algorithm> {
-    Algorithm::all().filter(|algorithm| algorithm.name().starts_with("FrodoKEM"))
-}
+use crate::algorithm;
 
 /// The three sizes. The generator of the matrix is covered by the known answers.
 fn keys() -> impl Iterator<Item = DecapsulationKey> {
     let key = |set| DecapsulationKey::generate_with_rng(set, &mut Stream::new("key").rng());
-    sets().step_by(2).map(move |set| key(set).unwrap())
-}
-
-/// All 100 records of the quickest set and the first of the others, unless `KEMKIT_ALL_RECORDS`
-/// asks for all. In the emulator, the first of each.
-#[test]
-fn known_answers() {
-    on_each_backend(|| {
-        let cases = cases("frodokem/kat.json");
-        for set in sets().filter(|_| !cases.is_empty()) {
-            let case = cases.iter().find(|case| case.text("parameterSet") == set.name()).unwrap();
-            let all = set.name() == "FrodoKEM-640-AES" && !cfg!(kemkit_bochs)
-                || std::env::var_os("KEMKIT_ALL_RECORDS").is_some();
-            check_records(case, all, |mut rng| {
-                let key = DecapsulationKey::generate_with_rng(set, &mut rng).unwrap();
-                let (public, expanded) = (key.encapsulation_key(), key.to_expanded().unwrap());
-                let public = EncapsulationKey::from_bytes(set, public.as_bytes()).unwrap();
-                let (ciphertext, secret) = public.encapsulate_with_rng(&mut rng).unwrap();
-                assert_eq!(key.decapsulate(&ciphertext).unwrap(), secret, "{set}");
-                [public.as_bytes(), &expanded, &ciphertext, secret.as_bytes()].map(<[u8]>::to_vec)
-            });
-        }
-    });
+    let sets = Algorithm::all().filter(|algorithm| algorithm.name().starts_with("FrodoKEM"));
+    sets.step_by(2).map(move |set| key(set).unwrap())
 }
 
 #[test]

@@ -2,8 +2,9 @@
 
 use kemkit::any::{DecapsulationKey, EphemeralKey};
 use kemkit::hpke::{Error, Suite, open, seal};
+use kemkit_testing::flipped;
 
-use crate::{algorithm, flipped};
+use crate::algorithm;
 
 const SUITES: [Suite; 4] = [
     Suite::Sha256Aes128Gcm,

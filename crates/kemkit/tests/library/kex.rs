@@ -3,11 +3,11 @@
 use kemkit::SharedSecret;
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey, EphemeralKey};
 use kemkit::kex::{Auth, Client, Error, Server};
-use kemkit_testing::{Stream, on_each_backend};
+use kemkit_testing::{Stream, flipped, on_each_backend};
 use sha2::{Digest, Sha256};
 use shake::{ExtendableOutput, Shake256, Update, XofReader};
 
-use crate::{algorithm, flipped, quick_algorithms};
+use crate::{algorithm, quick_algorithms};
 
 const MODES: [Auth; 4] = [Auth::None, Auth::Server, Auth::Client, Auth::All];
 const ETM: &str = "ML-KEM-EtM-512-Poly1305";

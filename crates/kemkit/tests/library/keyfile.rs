@@ -6,9 +6,9 @@ use std::path::Path;
 use base64ct::{Base64, Encoding};
 use kemkit::any::{DecapsulationKey, EphemeralKey};
 use kemkit::keyfile::{self, Error, Form, Format, KeyFile, ReadOptions};
-use kemkit_testing::{Stream, cases, vector_path};
+use kemkit_testing::{Stream, cases, flipped, vector_path};
 
-use crate::{algorithm, flipped};
+use crate::algorithm;
 
 const PASSWORD: &[u8] = b"correct horse";
 

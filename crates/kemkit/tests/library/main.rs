@@ -10,7 +10,6 @@ mod keyfile;
 mod mceliece;
 mod mkem;
 mod mlkem;
-mod mlkem_conformance;
 mod xwing;
 
 /// Calls a generic function for each parameter set.
@@ -22,19 +21,6 @@ macro_rules! each_set {
     }};
 }
 use each_set;
-
-/// Sizes around a group of lanes and around one request for randomness.
-const BATCH_SIZES: [usize; 10] = [0, 1, 2, 3, 5, 8, 9, 32, 33, 70];
-
-fn slots<T>(count: usize) -> Vec<Option<T>> {
-    (0..count).map(|_| None).collect()
-}
-
-fn flipped(bytes: &[u8], position: usize) -> Vec<u8> {
-    let mut bytes = bytes.to_vec();
-    bytes[position] ^= 1 << (position % 8);
-    bytes
-}
 
 fn algorithm(name: &str) -> kemkit::any::Algorithm {
     name.parse().unwrap()

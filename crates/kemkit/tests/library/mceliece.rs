@@ -4,9 +4,10 @@ use kemkit::Error::{HashCheck, PairwiseCheck, SeedCheck};
 use kemkit::any::{Algorithm, DecapsulationKey, Status};
 use kemkit::kex::{Auth, Client, Server};
 use kemkit::keyfile::{self, Error, Form, KeyFile, ReadOptions};
+use kemkit_testing::flipped;
 use sha2::{Digest, Sha256};
 
-use crate::{algorithm, flipped};
+use crate::algorithm;
 
 const PLAIN: &str = "mceliece348864f";
 const ETM: &str = "mceliece348864f-EtM-Poly1305";

@@ -4,9 +4,9 @@ use kemkit::Error;
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 use kemkit::keyfile::{self, Form, ReadOptions};
 use kemkit::mkem::{Ciphertext, Setup};
-use kemkit_testing::{Stream, on_each_backend, replay};
+use kemkit_testing::{Stream, flipped, on_each_backend, replay};
 
-use crate::{algorithm, flipped};
+use crate::algorithm;
 
 fn setups() -> impl Iterator<Item = Setup> {
     Algorithm::all().filter_map(|algorithm| Setup::new(algorithm).ok())

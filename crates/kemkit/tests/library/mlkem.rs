@@ -1,10 +1,10 @@
-//! ML-KEM's checks, rejection and batches.
+//! ML-KEM's checks and rejection, and exchanges with the `ml-kem` crate.
 
 use kemkit::Error;
 use kemkit::mlkem::{DecapsulationKey, EncapsulationKey, Params};
-use kemkit_testing::{Stream, on_each_backend};
+use kemkit_testing::{Stream, flipped, on_each_backend, slots};
 
-use crate::{BATCH_SIZES, each_set, flipped, slots};
+use crate::{algorithm, each_set};
 
 fn key<P: Params>() -> DecapsulationKey<P> {
     DecapsulationKey::from_seed(&[7; 64]).unwrap()
@@ -66,52 +66,6 @@ fn a_change_to_any_byte_of_a_ciphertext_changes_the_secret() {
 }
 
 #[test]
-fn batches_equal_single_calls() {
-    fn check<P: Params>() {
-        for size in BATCH_SIZES {
-            let (mut batch_coins, mut single_coins) = (Stream::new("batch"), Stream::new("batch"));
-            let mut keys = slots(size);
-            DecapsulationKey::<P>::generate_batch_with_rng(&mut keys, &mut batch_coins.rng())
-                .unwrap();
-            let mut publics = Vec::new();
-            for key in keys.into_iter().map(Option::unwrap) {
-                let single =
-                    DecapsulationKey::<P>::generate_with_rng(&mut single_coins.rng()).unwrap();
-                assert_eq!(
-                    ((*key.to_expanded()).as_ref(), key.seed()),
-                    ((*single.to_expanded()).as_ref(), single.seed())
-                );
-                publics.push(key.encapsulation_key().clone());
-            }
-
-            let mut results = slots(size);
-            EncapsulationKey::encapsulate_batch_with_rng(
-                &publics,
-                &mut results,
-                &mut batch_coins.rng(),
-            )
-            .unwrap();
-            for (public, result) in publics.iter().zip(results) {
-                assert_eq!(result, public.encapsulate_with_rng(&mut single_coins.rng()).ok());
-            }
-
-            let key = key::<P>();
-            let ciphertexts = Vec::from_iter((0..size).map(|i| {
-                let good = key.encapsulation_key().encapsulate().unwrap().0;
-                if i % 3 == 1 { flipped(good.as_ref(), i) } else { good.as_ref().to_vec() }
-            }));
-            let mut secrets = slots(size);
-            key.decapsulate_batch(&ciphertexts, &mut secrets).unwrap();
-            assert_eq!(
-                secrets,
-                Vec::from_iter(ciphertexts.iter().map(|c| key.decapsulate(c).ok()))
-            );
-        }
-    }
-    on_each_backend(|| each_set!(check));
-}
-
-#[test]
 fn a_batch_with_a_wrong_length_does_nothing() {
     let key = key::<kemkit::mlkem::MlKem512>();
     let mut secrets = slots(2);
@@ -124,4 +78,44 @@ fn a_batch_with_a_wrong_length_does_nothing() {
         too_roomy
     );
     assert_eq!(secrets, [None, None]);
+}
+
+#[test]
+fn exchanges_with_the_ml_kem_crate_in_both_directions() {
+    use kemkit::any::{DecapsulationKey, EncapsulationKey};
+    use ml_kem::{Decapsulate, KeyExport, TryKeyInit};
+    macro_rules! exchanges {
+        ($name:literal, $set:ident) => {
+            let (mut stream, set) = (Stream::new($name), algorithm($name));
+            for _ in 0..1000 {
+                let (seed, coins) = (stream.array::<64>(), stream.array::<32>());
+                let ours = DecapsulationKey::from_seed(set, &seed).unwrap();
+                let theirs = ml_kem::DecapsulationKey::<ml_kem::$set>::from_seed(seed.into());
+                let their_secret = |c: &[u8]| theirs.decapsulate(&c.try_into().unwrap());
+
+                let public = ml_kem::EncapsulationKey::<ml_kem::$set>::new_from_slice(
+                    ours.encapsulation_key().as_bytes(),
+                );
+                let (ciphertext, sent) = public.unwrap().encapsulate_deterministic(&coins.into());
+                assert_eq!(ours.decapsulate(&ciphertext).unwrap().as_bytes(), &sent[..]);
+
+                let public =
+                    EncapsulationKey::from_bytes(set, &theirs.encapsulation_key().to_bytes())
+                        .unwrap();
+                let (ciphertext, sent) = public.encapsulate_with_rng(&mut stream.rng()).unwrap();
+                assert_eq!(&their_secret(&ciphertext)[..], sent.as_bytes());
+
+                let altered = flipped(&ciphertext, stream.below(ciphertext.len()));
+                assert_eq!(
+                    ours.decapsulate(&altered).unwrap().as_bytes(),
+                    &their_secret(&altered)[..]
+                );
+            }
+        };
+    }
+    on_each_backend(|| {
+        exchanges!("ML-KEM-512", MlKem512);
+        exchanges!("ML-KEM-768", MlKem768);
+        exchanges!("ML-KEM-1024", MlKem1024);
+    });
 }

@@ -1,34 +1,12 @@
-//! X-Wing against the draft's vectors and the `x-wing` crate.
+//! X-Wing against the draft's key files and the `x-wing` crate.
 
 use kemkit::keyfile::{self, Form, ReadOptions};
 use kemkit::xwing::{DecapsulationKey, EncapsulationKey};
 use kemkit::{Error, any};
-use kemkit_testing::{Stream, cases, on_each_backend, replay, vector_path};
+use kemkit_testing::{Stream, flipped, on_each_backend, vector_path};
 use x_wing::{Decapsulate, Decapsulator, KeyExport};
 
-use crate::{algorithm, flipped};
-
-#[test]
-fn the_drafts_vectors() {
-    on_each_backend(|| {
-        for case in cases("xwing/xwing.json") {
-            let key = DecapsulationKey::from_seed(&case.bytes("seed")).unwrap();
-            assert_eq!(
-                (key.seed(), key.encapsulation_key().as_bytes()),
-                (&case.bytes("sk")[..], &case.bytes("pk")[..])
-            );
-            let (ciphertext, secret) = key
-                .encapsulation_key()
-                .encapsulate_with_rng(&mut replay(&case.bytes("eseed")))
-                .unwrap();
-            assert_eq!(
-                (&ciphertext[..], secret.as_bytes()),
-                (&case.bytes("ct")[..], &case.bytes("ss")[..])
-            );
-            assert_eq!(key.decapsulate(&ciphertext), Ok(secret));
-        }
-    });
-}
+use crate::algorithm;
 
 #[test]
 fn we_read_and_write_the_drafts_key_files_exactly() {

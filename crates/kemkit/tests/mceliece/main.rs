@@ -18,7 +18,6 @@ macro_rules! for_each_set {
     })+}};
 }
 
-mod conformance;
 #[cfg(feature = "hazmat")]
 mod hazmat;
 mod keys;

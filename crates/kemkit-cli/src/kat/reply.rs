@@ -1,6 +1,6 @@
-//! `kemkit kat`: the known-answer driver. It uses only the library's public API.
-
-use std::io::{self, BufRead, Read};
+//! Answering one request, with only the library's public API.
+//!
+//! `checks/` compiles this file for other targets, so it uses nothing else of the command.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use base16ct::lower::encode_string as hex;
@@ -9,28 +9,9 @@ use kemkit::mkem::Setup;
 use kemkit::{Error, RandomSource};
 use serde_json::{Value, json};
 
-use crate::{algorithms, files, output};
-
-const MAX_LINE_LEN: usize = 16 << 20;
-
-pub fn run() -> Result<()> {
-    let (mut input, mut line) = (files::text(io::stdin()), Vec::new());
-    loop {
-        line.clear();
-        let mut bounded = (&mut input).take(MAX_LINE_LEN as u64 + 1);
-        if bounded.read_until(b'\n', &mut line).context("cannot read stdin")? == 0 {
-            return Ok(());
-        }
-        let reply = if line.len() > MAX_LINE_LEN && !line.ends_with(b"\n") {
-            input.skip_until(b'\n').context("cannot read stdin")?;
-            Err(anyhow!("the request is over {} MiB", MAX_LINE_LEN >> 20))
-        } else if line.trim_ascii().is_empty() {
-            continue;
-        } else {
-            answer(&line)
-        };
-        output::line(reply.unwrap_or_else(|error| json!({"error": format!("{error:#}")})))?;
-    }
+/// The reply to a line, or to the failure to read one.
+pub fn reply(line: Result<&[u8]>) -> Value {
+    line.and_then(answer).unwrap_or_else(|error| json!({"error": format!("{error:#}")}))
 }
 
 struct Request(Value);
@@ -108,7 +89,7 @@ fn answer(line: &[u8]) -> Result<Value> {
         "decaps" => decaps,
         _ => bail!("unknown `op`: expected keygen, encaps or decaps"),
     };
-    operation(algorithms::parse(request.text("alg")?).map_err(anyhow::Error::msg)?, &request)
+    operation(request.text("alg")?.parse()?, &request)
 }
 
 fn keygen(algorithm: Algorithm, request: &Request) -> Result<Value> {

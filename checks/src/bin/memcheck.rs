@@ -1,7 +1,7 @@
 //! Runs every operation with its randomness marked undefined. Memcheck then reports each branch
 //! and each address that depends on a secret.
 //!
-//! With an argument it runs a control instead, which leaks on purpose and must be reported.
+//! With an argument it runs the controls instead, which leak on purpose and must be reported.
 
 use std::error::Error;
 use std::hint::black_box;
@@ -12,9 +12,22 @@ use kemkit::mceliece::{self, McEliece348864f, McEliece6960119f};
 use kemkit::mkem::{Ciphertext, Setup};
 use kemkit::mlkem::{MlKem512, MlKem768, MlKem1024, Params};
 use kemkit::{OsRandom, RandomSource, SharedSecret, etm, mlkem};
-use kemkit_kernels::ct::{declassify, memcheck::classify};
+use kemkit_kernels::ct::declassify;
+#[cfg(kemkit_memcheck)]
+use kemkit_kernels::ct::memcheck::{classify, reports};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
+
+// On the other architectures, the program is only scanned for divisions.
+#[cfg(not(kemkit_memcheck))]
+fn classify(bytes: &mut [u8]) {
+    black_box(bytes);
+}
+
+#[cfg(not(kemkit_memcheck))]
+fn reports() -> usize {
+    black_box(0)
+}
 
 struct Secrets;
 
@@ -135,25 +148,34 @@ fn leaky_division(secret: u8) -> u32 {
     u32::from(secret) / black_box(3329)
 }
 
-fn control(kind: &str, algorithm: Algorithm) -> Result {
+fn controls(algorithm: Algorithm) -> Result {
     let secret = decapsulated_secret(algorithm)?.as_bytes()[0];
-    match kind {
-        "branch" if secret & 1 == 0 => print!(""),
-        "index" => {
-            let mut entry = [black_box(&[0; 256])[usize::from(secret)]];
-            declassify(&mut entry);
-            print!("{}", " ".repeat(entry[0].into()));
-        }
-        _ => _ = black_box(leaky_division(secret)),
+    let before = reports();
+    if secret & 1 == 0 {
+        print!("");
     }
+    let after_branch = reports();
+    let mut entry = [black_box(&[0; 256])[usize::from(secret)]];
+    declassify(&mut entry);
+    print!("{}", " ".repeat(entry[0].into()));
+    let after_index = reports();
+    black_box(leaky_division(secret));
+    assert!(before < after_branch && after_branch < after_index, "{algorithm}");
     Ok(())
 }
 
 fn main() -> Result {
     // It fails if valgrind's CPU cannot run the back end that was asked for.
     let backend = kemkit::backend()?;
-    if let [_, kind, algorithm] = &Vec::from_iter(std::env::args())[..] {
-        return control(kind, algorithm.parse()?);
+    if std::env::args().len() > 1 {
+        let names = [
+            "ML-KEM-768",
+            "ML-KEM-EtM-768-Poly1305",
+            "mKEM-768-X25519",
+            "FrodoKEM-640-AES",
+            "mceliece348864f",
+        ];
+        return names.iter().try_for_each(|name| controls(name.parse()?));
     }
     // These Frodo sets have both moduli, both hashes and both generators. The others only add time.
     let lattice = Algorithm::all().filter(|algorithm| match algorithm.name() {

@@ -1,14 +1,12 @@
-//! ML-KEM against NIST's vectors, Go's accumulated digests and the `ml-kem` crate.
+//! ML-KEM against NIST's vectors and Go's accumulated digests.
 
 use kemkit::Error;
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 use kemkit_testing::{Case, Stream, cases, on_each_backend, replay};
 use shake::{ExtendableOutput, Shake128, Update, XofReader};
 
-use crate::{algorithm, flipped};
-
 fn set(case: &Case) -> Algorithm {
-    algorithm(case.text("parameterSet"))
+    case.text("parameterSet").parse().unwrap()
 }
 
 #[test]
@@ -99,44 +97,5 @@ fn accumulate(iterations: u64) {
             outputs.finalize_xof().read(&mut digest);
             assert_eq!(digest[..], case.bytes("digest"));
         }
-    });
-}
-
-#[test]
-fn exchanges_with_the_ml_kem_crate_in_both_directions() {
-    use ml_kem::{Decapsulate, KeyExport, TryKeyInit};
-    macro_rules! exchanges {
-        ($name:literal, $set:ident) => {
-            let (mut stream, set) = (Stream::new($name), algorithm($name));
-            for _ in 0..1000 {
-                let (seed, coins) = (stream.array::<64>(), stream.array::<32>());
-                let ours = DecapsulationKey::from_seed(set, &seed).unwrap();
-                let theirs = ml_kem::DecapsulationKey::<ml_kem::$set>::from_seed(seed.into());
-                let their_secret = |c: &[u8]| theirs.decapsulate(&c.try_into().unwrap());
-
-                let public = ml_kem::EncapsulationKey::<ml_kem::$set>::new_from_slice(
-                    ours.encapsulation_key().as_bytes(),
-                );
-                let (ciphertext, sent) = public.unwrap().encapsulate_deterministic(&coins.into());
-                assert_eq!(ours.decapsulate(&ciphertext).unwrap().as_bytes(), &sent[..]);
-
-                let public =
-                    EncapsulationKey::from_bytes(set, &theirs.encapsulation_key().to_bytes())
-                        .unwrap();
-                let (ciphertext, sent) = public.encapsulate_with_rng(&mut stream.rng()).unwrap();
-                assert_eq!(&their_secret(&ciphertext)[..], sent.as_bytes());
-
-                let altered = flipped(&ciphertext, stream.below(ciphertext.len()));
-                assert_eq!(
-                    ours.decapsulate(&altered).unwrap().as_bytes(),
-                    &their_secret(&altered)[..]
-                );
-            }
-        };
-    }
-    on_each_backend(|| {
-        exchanges!("ML-KEM-512", MlKem512);
-        exchanges!("ML-KEM-768", MlKem768);
-        exchanges!("ML-KEM-1024", MlKem1024);
     });
 }

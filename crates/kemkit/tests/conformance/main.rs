@@ -1,0 +1,7 @@
+//! The tests that `checks/` also runs on other targets, and so keeps free of heavy dependencies.
+
+mod batches;
+mod frodo;
+mod mceliece;
+mod mlkem;
+mod xwing;
