@@ -1,0 +1,253 @@
+// kemkit: post-quantum key encapsulation. The code has had no outside audit.
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//
+// These rules hold for every function:
+//
+// Pointers  A pointer is NULL or valid: a name ends in NUL, a buffer has the length given with it,
+//           and a handle has not been freed. NULL is an error unless a function says otherwise. The
+//           library keeps no pointer of yours, and the strings that it returns are static.
+// Lengths   That of a public key, ciphertext, secret or seed must be exactly the algorithm's. With
+//           any other, the buffer is neither read nor written.
+// Failure   Output buffers are left untouched, and a new handle is set to NULL. A bug that panics
+//           prints to stderr and gives KEMKIT_ERROR_INTERNAL. Running out of memory aborts.
+// Overlap   An output may overlap an input, but not another output.
+// Threads   Any number of threads may use one handle at once, until one of them frees it.
+// Secrets   Randomness comes from the operating system at each call, so it is safe across fork.
+//           Wiping your own copies of secrets, seeds and private key files is up to you.
+
+#ifndef KEMKIT_H
+#define KEMKIT_H
+
+// cbindgen generates this file from the Rust source. Do not edit it.
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __GNUC__
+#define KEMKIT_MUST_USE __attribute__((warn_unused_result))
+#else
+#define KEMKIT_MUST_USE
+#endif
+
+// A private key.
+typedef struct kemkit_private_key kemkit_private_key;
+
+// A public key that has passed its algorithm's checks.
+typedef struct kemkit_public_key kemkit_public_key;
+
+// `KEMKIT_OK`, or why a call failed. Later versions may add codes, and never renumber one.
+typedef int32_t kemkit_status;
+
+// The call succeeded.
+#define KEMKIT_OK 0
+
+// A pointer is null.
+#define KEMKIT_ERROR_NULL_POINTER 1
+
+// No algorithm has this name.
+#define KEMKIT_ERROR_UNKNOWN_ALGORITHM 2
+
+// The length given for a public key is not `kemkit_public_key_len`.
+#define KEMKIT_ERROR_PUBLIC_KEY_LENGTH 3
+
+// The length given for a ciphertext is not `kemkit_ciphertext_len`.
+#define KEMKIT_ERROR_CIPHERTEXT_LENGTH 4
+
+// The length given for a secret is not `kemkit_secret_len`.
+#define KEMKIT_ERROR_SECRET_LENGTH 5
+
+// The length given for a seed is not `kemkit_seed_len`.
+#define KEMKIT_ERROR_SEED_LENGTH 6
+
+// The buffer has no room for the key file.
+#define KEMKIT_ERROR_BUFFER_TOO_SMALL 7
+
+// A public key fails its algorithm's checks.
+#define KEMKIT_ERROR_INVALID_PUBLIC_KEY 8
+
+// A private key fails its algorithm's checks, or the parts of its file do not match.
+#define KEMKIT_ERROR_INVALID_PRIVATE_KEY 9
+
+// A Classic McEliece ciphertext has a padding bit that is not zero.
+#define KEMKIT_ERROR_INVALID_CIPHERTEXT 10
+
+// An ML-KEM-EtM ciphertext was altered, or made for another key.
+#define KEMKIT_ERROR_REJECTED 11
+
+// A single-use key cannot be imported or exported.
+#define KEMKIT_ERROR_SINGLE_USE 12
+
+// A single-use key has already decapsulated.
+#define KEMKIT_ERROR_SPENT 13
+
+// A single-use key was made by another process.
+#define KEMKIT_ERROR_FORKED 14
+
+// The key came from a file, and a seed alone does not give it.
+#define KEMKIT_ERROR_NO_SEED 15
+
+// The bytes are not a key file, or it is damaged, holds several keys or exceeds 16 MiB.
+#define KEMKIT_ERROR_INVALID_FILE 16
+
+// The file holds something other than a key of one of kemkit's algorithms.
+#define KEMKIT_ERROR_UNSUPPORTED_FILE 17
+
+// The file is protected by a password.
+#define KEMKIT_ERROR_ENCRYPTED_FILE 18
+
+// The file holds a public key, but a private key is needed.
+#define KEMKIT_ERROR_NOT_PRIVATE 19
+
+// The operating system gave no randomness.
+#define KEMKIT_ERROR_RANDOMNESS 20
+
+// kemkit has a bug.
+#define KEMKIT_ERROR_INTERNAL 21
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// The name of each algorithm in turn, from index 0, and then NULL. The order may change between
+// versions. Where a name is an argument, its case, '-' and '_' are ignored.
+const char *kemkit_algorithm_name(size_t index);
+
+// The length of a public key in bytes, or 0 if the name is unknown.
+size_t kemkit_public_key_len(const char *algorithm);
+
+// The length of a ciphertext in bytes, or 0 if the name is unknown.
+size_t kemkit_ciphertext_len(const char *algorithm);
+
+// The length of a shared secret in bytes, or 0 if the name is unknown.
+size_t kemkit_secret_len(const char *algorithm);
+
+// The length of a private key's seed in bytes, or 0 if the name is unknown or single-use.
+size_t kemkit_seed_len(const char *algorithm);
+
+// Whether a private key decapsulates only once, as ML-KEM-EtM's do. False if the name is unknown.
+bool kemkit_is_single_use(const char *algorithm);
+
+// The library's version, such as "0.1.0".
+const char *kemkit_version(void);
+
+// The back end in use, such as "portable" or "avx2": the fastest that the CPU can run, unless the
+// environment variable KEMKIT_BACKEND names another. If that one cannot run here, the library uses
+// the fastest and this returns NULL.
+const char *kemkit_backend(void);
+
+// Makes a fresh key of any algorithm.
+KEMKIT_MUST_USE
+kemkit_status kemkit_private_key_generate(kemkit_private_key **key,
+                                          const char *algorithm);
+
+// Expands a seed. This repeats key generation, which is slow for Classic McEliece.
+KEMKIT_MUST_USE
+kemkit_status kemkit_private_key_from_seed(kemkit_private_key **key,
+                                           const char *algorithm,
+                                           const uint8_t *seed,
+                                           size_t seed_len);
+
+// Writes the seed, which is as secret as the key. It is `KEMKIT_ERROR_NO_SEED` if the key's file
+// held only the expanded form, or an mKEM key under a matrix of its own.
+KEMKIT_MUST_USE
+kemkit_status kemkit_private_key_to_seed(const kemkit_private_key *key,
+                                         uint8_t *seed,
+                                         size_t seed_len);
+
+// Reads the contents of a key file that has no password: PEM, or DER. The file decides the
+// algorithm, and `kemkit_private_key_algorithm` tells it.
+KEMKIT_MUST_USE
+kemkit_status kemkit_private_key_from_pem(kemkit_private_key **key,
+                                          const char *pem,
+                                          size_t pem_len);
+
+// Writes the contents of a key file as `kemkit keygen` does, with no password and no final NUL.
+// Reading a Classic McEliece key back does not repeat key generation.
+//
+// `*pem_len` gets the file's length, also with `KEMKIT_ERROR_BUFFER_TOO_SMALL`. To ask for the
+// length alone, pass NULL and 0 as `pem` and `capacity`.
+KEMKIT_MUST_USE
+kemkit_status kemkit_private_key_to_pem(const kemkit_private_key *key,
+                                        char *pem,
+                                        size_t capacity,
+                                        size_t *pem_len);
+
+// The name of the key's algorithm, or NULL if `key` is.
+const char *kemkit_private_key_algorithm(const kemkit_private_key *key);
+
+// Wipes and frees a key, spent or not. NULL is ignored.
+void kemkit_private_key_free(kemkit_private_key *key);
+
+// Recovers the secret in a ciphertext.
+//
+// With a long-term key, success does not mean that the ciphertext is genuine: an altered one gives
+// a secret that nobody else knows.
+//
+// A single-use key answers an altered one with `KEMKIT_ERROR_REJECTED`. Whatever the verdict, the
+// first call wipes the key, and all others, on any thread, get `KEMKIT_ERROR_SPENT`. A call refused
+// for a null pointer or a wrong length does not count. A process with another ID than the one that
+// made the key, such as a forked child, gets `KEMKIT_ERROR_FORKED`.
+KEMKIT_MUST_USE
+kemkit_status kemkit_decapsulate(const kemkit_private_key *key,
+                                 const uint8_t *ciphertext,
+                                 size_t ciphertext_len,
+                                 uint8_t *secret,
+                                 size_t secret_len);
+
+// The public key of a private key. Either may be freed first.
+KEMKIT_MUST_USE
+kemkit_status kemkit_public_key_from_private(kemkit_public_key **key,
+                                             const kemkit_private_key *private_key);
+
+// Checks and copies the raw bytes of a key.
+KEMKIT_MUST_USE
+kemkit_status kemkit_public_key_from_bytes(kemkit_public_key **key,
+                                           const char *algorithm,
+                                           const uint8_t *bytes,
+                                           size_t bytes_len);
+
+// Writes the raw bytes of a key.
+KEMKIT_MUST_USE
+kemkit_status kemkit_public_key_to_bytes(const kemkit_public_key *key,
+                                         uint8_t *bytes,
+                                         size_t bytes_len);
+
+// Like `kemkit_private_key_from_pem`. The file may hold a public key, a private key or an X.509
+// certificate, in which nothing is verified.
+KEMKIT_MUST_USE
+kemkit_status kemkit_public_key_from_pem(kemkit_public_key **key,
+                                         const char *pem,
+                                         size_t pem_len);
+
+// Like `kemkit_private_key_to_pem`, for a public key's file.
+KEMKIT_MUST_USE
+kemkit_status kemkit_public_key_to_pem(const kemkit_public_key *key,
+                                       char *pem,
+                                       size_t capacity,
+                                       size_t *pem_len);
+
+// The name of the key's algorithm, or NULL if `key` is.
+const char *kemkit_public_key_algorithm(const kemkit_public_key *key);
+
+// Frees a key. NULL is ignored.
+void kemkit_public_key_free(kemkit_public_key *key);
+
+// Makes a fresh secret, and the ciphertext that carries it to the key's owner.
+//
+// Keep a handle that you use repeatedly: the second call prepares it, and later ones are faster.
+KEMKIT_MUST_USE
+kemkit_status kemkit_encapsulate(const kemkit_public_key *key,
+                                 uint8_t *ciphertext,
+                                 size_t ciphertext_len,
+                                 uint8_t *secret,
+                                 size_t secret_len);
+
+// What a status means, in English. It is never NULL, even for a number that is no status.
+const char *kemkit_strerror(kemkit_status status);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* KEMKIT_H */

@@ -1,0 +1,117 @@
+//! Error codes. Their numbers never change.
+
+use std::ffi::c_char;
+
+use kemkit::{Error, keyfile};
+
+/// `KEMKIT_OK`, or why a call failed. Later versions may add codes, and never renumber one.
+pub type Status = i32;
+
+/// The call succeeded.
+pub const KEMKIT_OK: Status = 0;
+/// A pointer is null.
+pub const KEMKIT_ERROR_NULL_POINTER: Status = 1;
+/// No algorithm has this name.
+pub const KEMKIT_ERROR_UNKNOWN_ALGORITHM: Status = 2;
+/// The length given for a public key is not `kemkit_public_key_len`.
+pub const KEMKIT_ERROR_PUBLIC_KEY_LENGTH: Status = 3;
+/// The length given for a ciphertext is not `kemkit_ciphertext_len`.
+pub const KEMKIT_ERROR_CIPHERTEXT_LENGTH: Status = 4;
+/// The length given for a secret is not `kemkit_secret_len`.
+pub const KEMKIT_ERROR_SECRET_LENGTH: Status = 5;
+/// The length given for a seed is not `kemkit_seed_len`.
+pub const KEMKIT_ERROR_SEED_LENGTH: Status = 6;
+/// The buffer has no room for the key file.
+pub const KEMKIT_ERROR_BUFFER_TOO_SMALL: Status = 7;
+/// A public key fails its algorithm's checks.
+pub const KEMKIT_ERROR_INVALID_PUBLIC_KEY: Status = 8;
+/// A private key fails its algorithm's checks, or the parts of its file do not match.
+pub const KEMKIT_ERROR_INVALID_PRIVATE_KEY: Status = 9;
+/// A Classic McEliece ciphertext has a padding bit that is not zero.
+pub const KEMKIT_ERROR_INVALID_CIPHERTEXT: Status = 10;
+/// An ML-KEM-EtM ciphertext was altered, or made for another key.
+pub const KEMKIT_ERROR_REJECTED: Status = 11;
+/// A single-use key cannot be imported or exported.
+pub const KEMKIT_ERROR_SINGLE_USE: Status = 12;
+/// A single-use key has already decapsulated.
+pub const KEMKIT_ERROR_SPENT: Status = 13;
+/// A single-use key was made by another process.
+pub const KEMKIT_ERROR_FORKED: Status = 14;
+/// The key came from a file, and a seed alone does not give it.
+pub const KEMKIT_ERROR_NO_SEED: Status = 15;
+/// The bytes are not a key file, or it is damaged, holds several keys or exceeds 16 MiB.
+pub const KEMKIT_ERROR_INVALID_FILE: Status = 16;
+/// The file holds something other than a key of one of kemkit's algorithms.
+pub const KEMKIT_ERROR_UNSUPPORTED_FILE: Status = 17;
+/// The file is protected by a password.
+pub const KEMKIT_ERROR_ENCRYPTED_FILE: Status = 18;
+/// The file holds a public key, but a private key is needed.
+pub const KEMKIT_ERROR_NOT_PRIVATE: Status = 19;
+/// The operating system gave no randomness.
+pub const KEMKIT_ERROR_RANDOMNESS: Status = 20;
+/// kemkit has a bug.
+pub const KEMKIT_ERROR_INTERNAL: Status = 21;
+
+/// What a status means, in English. It is never NULL, even for a number that is no status.
+#[unsafe(no_mangle)]
+pub extern "C" fn kemkit_strerror(status: Status) -> *const c_char {
+    let message = match status {
+        KEMKIT_OK => c"success",
+        KEMKIT_ERROR_NULL_POINTER => c"a pointer is null",
+        KEMKIT_ERROR_UNKNOWN_ALGORITHM => c"unknown algorithm",
+        KEMKIT_ERROR_PUBLIC_KEY_LENGTH => c"wrong public key length",
+        KEMKIT_ERROR_CIPHERTEXT_LENGTH => c"wrong ciphertext length",
+        KEMKIT_ERROR_SECRET_LENGTH => c"wrong secret length",
+        KEMKIT_ERROR_SEED_LENGTH => c"wrong seed length",
+        KEMKIT_ERROR_BUFFER_TOO_SMALL => c"the buffer has no room for the key file",
+        KEMKIT_ERROR_INVALID_PUBLIC_KEY => c"the public key fails its algorithm's checks",
+        KEMKIT_ERROR_INVALID_PRIVATE_KEY => c"the private key is invalid or inconsistent",
+        KEMKIT_ERROR_INVALID_CIPHERTEXT => c"the ciphertext has a nonzero padding bit",
+        KEMKIT_ERROR_REJECTED => c"the ciphertext was altered, or made for another key",
+        KEMKIT_ERROR_SINGLE_USE => c"a single-use key cannot be imported or exported",
+        KEMKIT_ERROR_SPENT => c"the single-use key has already decapsulated",
+        KEMKIT_ERROR_FORKED => c"the single-use key was made by another process",
+        KEMKIT_ERROR_NO_SEED => c"a seed alone does not give this key",
+        KEMKIT_ERROR_INVALID_FILE => c"not an intact PEM or DER file with one key",
+        KEMKIT_ERROR_UNSUPPORTED_FILE => c"the file holds no key of an algorithm that kemkit has",
+        KEMKIT_ERROR_ENCRYPTED_FILE => c"the key file is protected by a password",
+        KEMKIT_ERROR_NOT_PRIVATE => c"the file holds a public key, but a private key is needed",
+        KEMKIT_ERROR_RANDOMNESS => c"the operating system gave no randomness",
+        KEMKIT_ERROR_INTERNAL => c"internal error in kemkit",
+        _ => c"unknown status",
+    };
+    message.as_ptr()
+}
+
+/// A buffer's length is checked before the library sees it, so a length error here is a file's.
+pub(crate) fn of_kem(error: Error) -> Status {
+    match error {
+        Error::PublicKeyLength { .. }
+        | Error::ModulusCheck
+        | Error::PublicKeyPadding
+        | Error::SmallOrderPoint => KEMKIT_ERROR_INVALID_PUBLIC_KEY,
+        Error::PrivateKeyLength { .. }
+        | Error::HashCheck
+        | Error::PairwiseCheck
+        | Error::NoExpandedForm
+        | Error::GoppaCheck
+        | Error::SeedCheck => KEMKIT_ERROR_INVALID_PRIVATE_KEY,
+        Error::CiphertextPadding => KEMKIT_ERROR_INVALID_CIPHERTEXT,
+        Error::Rejected => KEMKIT_ERROR_REJECTED,
+        Error::SingleUse => KEMKIT_ERROR_SINGLE_USE,
+        Error::Randomness => KEMKIT_ERROR_RANDOMNESS,
+        _ => KEMKIT_ERROR_INTERNAL,
+    }
+}
+
+pub(crate) fn of_file(error: keyfile::Error) -> Status {
+    use keyfile::Error::*;
+    match error {
+        Key(error) => of_kem(error),
+        SeedMismatch | PublicKeyMismatch => KEMKIT_ERROR_INVALID_PRIVATE_KEY,
+        Unsupported { .. } => KEMKIT_ERROR_UNSUPPORTED_FILE,
+        PasswordRequired | KdfTooCostly { .. } => KEMKIT_ERROR_ENCRYPTED_FILE,
+        NotPrivate => KEMKIT_ERROR_NOT_PRIVATE,
+        _ => KEMKIT_ERROR_INVALID_FILE,
+    }
+}
