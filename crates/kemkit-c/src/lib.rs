@@ -11,5 +11,7 @@ mod boundary;
 pub mod library;
 pub mod private_key;
 pub mod public_key;
+/// cbindgen:ignore
+mod random;
 mod single_use;
 pub mod status;

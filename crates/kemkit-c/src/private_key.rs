@@ -8,6 +8,7 @@ use kemkit::keyfile::{self, Form};
 
 use crate::algorithm::c_name;
 use crate::boundary::*;
+use crate::random::SystemRandom;
 use crate::single_use::SingleUseKey;
 use crate::status::*;
 
@@ -53,9 +54,10 @@ pub unsafe extern "C" fn kemkit_private_key_generate(
         // SAFETY: the header's contract.
         let algorithm = unsafe { algorithm_named(algorithm) }?;
         let kind = if algorithm.is_single_use() {
-            EphemeralKey::generate(algorithm).map(SingleUseKey::new).map(Kind::SingleUse)
+            EphemeralKey::generate_with_rng(algorithm, &mut SystemRandom)
+                .map(|key| Kind::SingleUse(SingleUseKey::new(key)))
         } else {
-            DecapsulationKey::generate(algorithm).map(Kind::LongTerm)
+            DecapsulationKey::generate_with_rng(algorithm, &mut SystemRandom).map(Kind::LongTerm)
         };
         kind.map(PrivateKey).map_err(of_kem)
     };

@@ -11,6 +11,7 @@ use kemkit::keyfile;
 use crate::algorithm::c_name;
 use crate::boundary::*;
 use crate::private_key::PrivateKey;
+use crate::random::SystemRandom;
 use crate::status::*;
 
 /// A public key that has passed its algorithm's checks.
@@ -154,7 +155,7 @@ pub unsafe extern "C" fn kemkit_encapsulate(
                 Output::new(secret, secret_len, Length::secret(algorithm))?,
             )
         };
-        let result = key.for_encapsulation().encapsulate();
+        let result = key.for_encapsulation().encapsulate_with_rng(&mut SystemRandom);
         // Borrowed, because a move would leave a copy that is not wiped.
         let (ciphertext, secret) = result.as_ref().map_err(|&error| of_kem(error))?;
         // The secret goes first, so that overlapping buffers cannot put it on the wire.
