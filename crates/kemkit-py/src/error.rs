@@ -1,0 +1,60 @@
+//! Which exception each of the library's errors becomes.
+
+use kemkit::{hpke, keyfile};
+use pyo3::{PyErr, PyResult, import_exception};
+
+// They are defined in Python, because PyO3 cannot give a class two bases.
+import_exception!(kemkit, Error);
+import_exception!(kemkit, InputError);
+import_exception!(kemkit, PasswordError);
+import_exception!(kemkit, RejectedError);
+import_exception!(kemkit, SingleUseError);
+
+pub trait IntoException {
+    fn into_exception(self) -> PyErr;
+}
+
+impl IntoException for kemkit::Error {
+    fn into_exception(self) -> PyErr {
+        let message = self.to_string();
+        match self {
+            Self::Randomness | Self::Backend => Error::new_err(message),
+            Self::Rejected | Self::NotAddressed => RejectedError::new_err(message),
+            Self::SingleUse => SingleUseError::new_err(message),
+            _ => InputError::new_err(message),
+        }
+    }
+}
+
+impl IntoException for keyfile::Error {
+    fn into_exception(self) -> PyErr {
+        match self {
+            Self::Key(error) => error.into_exception(),
+            Self::PasswordRequired | Self::WrongPassword => {
+                PasswordError::new_err(self.to_string())
+            }
+            _ => InputError::new_err(self.to_string()),
+        }
+    }
+}
+
+impl IntoException for hpke::Error {
+    fn into_exception(self) -> PyErr {
+        match self {
+            Self::Kem(error) => error.into_exception(),
+            Self::Rejected | Self::Truncated { .. } => RejectedError::new_err(self.to_string()),
+            _ => InputError::new_err(self.to_string()),
+        }
+    }
+}
+
+/// In place of `From`, which this crate cannot implement between two foreign types.
+pub trait OrRaise<T> {
+    fn or_raise(self) -> PyResult<T>;
+}
+
+impl<T, E: IntoException> OrRaise<T> for Result<T, E> {
+    fn or_raise(self) -> PyResult<T> {
+        self.map_err(E::into_exception)
+    }
+}

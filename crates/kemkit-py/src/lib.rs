@@ -1,0 +1,35 @@
+//! `kemkit._native`, which the Python package re-exports.
+//!
+//! The doc comments of exported items are their Python docstrings. Their types are in
+//! `python/kemkit/_native.pyi`.
+
+#![forbid(unsafe_code)]
+
+mod algorithm;
+mod arguments;
+mod encapsulation;
+mod error;
+mod gil;
+mod hpke;
+mod keyfile;
+mod mkem;
+mod private_key;
+mod public_key;
+mod single_use;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        algorithm::{AlgorithmInfo, algorithms, backend},
+        encapsulation::Encapsulation,
+        hpke::{open, seal},
+        keyfile::{load_private_key, load_public_key},
+        mkem::{decapsulate, encapsulate, extract},
+        private_key::PrivateKey,
+        public_key::PublicKey,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

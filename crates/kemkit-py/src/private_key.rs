@@ -1,0 +1,167 @@
+//! `PrivateKey`.
+
+use kemkit::Error;
+use kemkit::any::{Algorithm, DecapsulationKey, EphemeralKey};
+use kemkit::mkem::Setup;
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+
+use crate::arguments::{Bytes, parse_algorithm};
+use crate::error::{InputError, OrRaise};
+use crate::public_key::PublicKey;
+use crate::single_use::SingleUseKey;
+use crate::{gil, keyfile, mkem};
+
+/// A private key of any algorithm.
+///
+/// Get one from generate(), from_seed_bytes() or load_private_key(). It cannot be
+/// copied or pickled, and is wiped when it is freed. The bytes that its methods
+/// return cannot be wiped.
+///
+/// An ML-KEM-EtM key decapsulates once, in the process that made it, and cannot be
+/// exported. Anything more raises SingleUseError.
+#[pyclass(frozen, module = "kemkit")]
+pub struct PrivateKey {
+    secret: Secret,
+    /// One object, so that its uses add up to preparing it, and so that it outlives a spent key.
+    public: Py<PublicKey>,
+}
+
+enum Secret {
+    LongTerm(DecapsulationKey),
+    SingleUse(SingleUseKey),
+}
+
+impl PrivateKey {
+    pub fn new(py: Python<'_>, key: DecapsulationKey) -> PyResult<Self> {
+        let public = Py::new(py, PublicKey::new(key.encapsulation_key()))?;
+        Ok(Self { secret: Secret::LongTerm(key), public })
+    }
+
+    fn single_use(py: Python<'_>, key: EphemeralKey) -> PyResult<Self> {
+        let public = Py::new(py, PublicKey::new(key.encapsulation_key()))?;
+        Ok(Self { secret: Secret::SingleUse(SingleUseKey::new(key)), public })
+    }
+
+    pub fn kem(&self) -> Algorithm {
+        self.public.get().key().algorithm()
+    }
+
+    pub fn long_term(&self) -> Result<&DecapsulationKey, Error> {
+        match &self.secret {
+            Secret::LongTerm(key) => Ok(key),
+            Secret::SingleUse(_) => Err(Error::SingleUse),
+        }
+    }
+}
+
+#[pymethods]
+impl PrivateKey {
+    /// Make a fresh key. The algorithm's name ignores case, "-" and "_".
+    ///
+    /// For a multi-recipient KEM, matrix_seed chooses another matrix than the default.
+    /// It is public, and has 32 bytes, or 16 for mKEM-Frodo.
+    #[staticmethod]
+    #[pyo3(signature = (algorithm, *, matrix_seed = None))]
+    fn generate(py: Python<'_>, algorithm: &str, matrix_seed: Option<Bytes>) -> PyResult<Self> {
+        let algorithm = parse_algorithm(algorithm)?;
+        if matrix_seed.is_some() {
+            mkem::ensure_multi_recipient(algorithm)?;
+        }
+        if algorithm.is_single_use() {
+            return Self::single_use(py, EphemeralKey::generate(algorithm).or_raise()?);
+        }
+        let key = gil::release_if(py, gil::is_slow(algorithm), || match &matrix_seed {
+            Some(matrix_seed) => Setup::from_matrix_seed(algorithm, matrix_seed)?.generate(),
+            None => DecapsulationKey::generate(algorithm),
+        });
+        Self::new(py, key.or_raise()?)
+    }
+
+    /// Expand a seed, as private_bytes_raw() returns it.
+    #[staticmethod]
+    fn from_seed_bytes(py: Python<'_>, algorithm: &str, data: Bytes) -> PyResult<Self> {
+        let algorithm = parse_algorithm(algorithm)?;
+        let key = gil::release_if(py, gil::is_slow(algorithm), || {
+            DecapsulationKey::from_seed(algorithm, &data)
+        });
+        Self::new(py, key.or_raise()?)
+    }
+
+    /// The name of the key's algorithm.
+    #[getter]
+    fn algorithm(&self) -> &'static str {
+        self.kem().name()
+    }
+
+    /// Return the PublicKey.
+    fn public_key(&self, py: Python<'_>) -> Py<PublicKey> {
+        self.public.clone_ref(py)
+    }
+
+    /// Return the shared secret that a ciphertext carries.
+    ///
+    /// A malformed ciphertext raises InputError. One that was altered, or made for
+    /// another key, gives a secret that nobody else knows, except that ML-KEM-EtM
+    /// raises RejectedError. Whatever the outcome, it spends an ML-KEM-EtM key.
+    fn decapsulate<'py>(
+        &self,
+        py: Python<'py>,
+        ciphertext: Bytes,
+    ) -> PyResult<Bound<'py, PyBytes>> {
+        let algorithm = self.kem();
+        let secret = match &self.secret {
+            Secret::LongTerm(key) => {
+                gil::release_if(py, gil::is_slow(algorithm), || key.decapsulate(&ciphertext))
+            }
+            Secret::SingleUse(key) => key.take()?.decapsulate(&ciphertext),
+        };
+        match secret {
+            Err(error @ Error::CiphertextLength { expected, actual })
+                if algorithm.is_multi_recipient() && actual > expected =>
+            {
+                let advice = "kemkit.mkem.decapsulate() takes a ciphertext for many recipients";
+                Err(InputError::new_err(format!("{error}; {advice}")))
+            }
+            secret => Ok(PyBytes::new(py, secret.or_raise()?.as_bytes())),
+        }
+    }
+
+    /// Return the seed, which does not name its algorithm.
+    ///
+    /// A key that was read in the expanded form has none, and raises InputError.
+    fn private_bytes_raw<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        let seed = self.long_term().or_raise()?.seed();
+        Ok(PyBytes::new(py, seed.ok_or(kemkit::keyfile::Error::NoSeed).or_raise()?))
+    }
+
+    /// Return a key file for load_private_key(), encrypted if there is a password.
+    ///
+    /// For ML-KEM and X-Wing it is PKCS#8. encoding is "pem" or "der". form is "seed",
+    /// "expanded" or "both". By default it is "seed", but "both" for Classic McEliece,
+    /// whose seed is slow to expand, and "expanded" for a key that has no seed.
+    #[pyo3(signature = (*, password = None, encoding = "pem", form = None))]
+    fn private_bytes<'py>(
+        &self,
+        py: Python<'py>,
+        password: Option<Bytes>,
+        encoding: &str,
+        form: Option<&str>,
+    ) -> PyResult<Bound<'py, PyBytes>> {
+        let key = self.long_term().or_raise()?;
+        keyfile::write_private(py, key, encoding, form, password.as_deref())
+    }
+
+    fn __reduce__(&self) -> PyResult<()> {
+        let reason = match self.long_term() {
+            Ok(_) => "private_bytes() exports it".to_owned(),
+            Err(error) => error.to_string(),
+        };
+        Err(PyTypeError::new_err(format!("a PrivateKey cannot be pickled or copied; {reason}")))
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<kemkit.PrivateKey {}>", self.algorithm())
+    }
+}
