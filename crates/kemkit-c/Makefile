@@ -17,7 +17,7 @@ soname := libkemkit.so.0
 shared := libkemkit.so.$(version)
 functions := ${shell grep -o 'kemkit_[a-z0-9_]*(' include/kemkit.h | tr -d '('}
 system_libs := $(shell sed -n 's/^Libs.private: //p' kemkit.pc.in)
-sources := $(shell find . ../kemkit ../kemkit-kernels -path '*/src/*' -o -name Cargo.toml)
+sources := $(shell find . ../kemkit ../kemkit-handles ../kemkit-kernels -path '*/src/*' -o -name Cargo.toml)
 
 .PHONY: all install uninstall header
 .DELETE_ON_ERROR:

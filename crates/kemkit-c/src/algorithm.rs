@@ -3,8 +3,7 @@
 use std::ffi::c_char;
 use std::ptr;
 
-use kemkit::any::{Algorithm, DecapsulationKey};
-use kemkit::{Error, RandomSource};
+use kemkit::any::Algorithm;
 
 use crate::boundary::{Length, StaticName, algorithm_named, catch};
 use crate::status::*;
@@ -63,18 +62,8 @@ pub(crate) fn c_name(algorithm: Algorithm) -> *const c_char {
     NAMES[usize::from(algorithm.code())].get(algorithm.name())
 }
 
-/// A seed is what key generation draws, so this sees how much it asks for and then stops it.
 fn seed_len(algorithm: Algorithm) -> usize {
-    struct Request(usize);
-    impl RandomSource for Request {
-        fn fill(&mut self, bytes: &mut [u8]) -> Result<(), Error> {
-            self.0 = bytes.len();
-            Err(Error::Randomness)
-        }
-    }
-    let mut request = Request(0);
-    let _ = DecapsulationKey::generate_with_rng(algorithm, &mut request);
-    request.0
+    algorithm.seed_len().unwrap_or(0)
 }
 
 impl Length {

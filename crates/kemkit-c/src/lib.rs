@@ -13,5 +13,4 @@ pub mod private_key;
 pub mod public_key;
 /// cbindgen:ignore
 mod random;
-mod single_use;
 pub mod status;

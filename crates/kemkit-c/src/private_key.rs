@@ -3,45 +3,17 @@
 use std::ffi::c_char;
 use std::ptr;
 
-use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey, EphemeralKey};
+use kemkit::any::DecapsulationKey;
 use kemkit::keyfile::{self, Form};
+use kemkit_handles::Refusal;
 
 use crate::algorithm::c_name;
 use crate::boundary::*;
 use crate::random::SystemRandom;
-use crate::single_use::SingleUseKey;
 use crate::status::*;
 
 /// A private key.
-pub struct PrivateKey(Kind);
-
-enum Kind {
-    LongTerm(DecapsulationKey),
-    SingleUse(SingleUseKey),
-}
-
-impl PrivateKey {
-    fn algorithm(&self) -> Algorithm {
-        match &self.0 {
-            Kind::LongTerm(key) => key.algorithm(),
-            Kind::SingleUse(key) => key.public.algorithm(),
-        }
-    }
-
-    pub(crate) fn public(&self) -> EncapsulationKey {
-        match &self.0 {
-            Kind::LongTerm(key) => key.encapsulation_key(),
-            Kind::SingleUse(key) => key.public.clone(),
-        }
-    }
-
-    fn exportable(&self) -> Result<&DecapsulationKey, Status> {
-        match &self.0 {
-            Kind::LongTerm(key) => Ok(key),
-            Kind::SingleUse(_) => Err(KEMKIT_ERROR_SINGLE_USE),
-        }
-    }
-}
+pub struct PrivateKey(pub(crate) kemkit_handles::PrivateKey);
 
 /// Makes a fresh key of any algorithm.
 #[must_use]
@@ -53,13 +25,9 @@ pub unsafe extern "C" fn kemkit_private_key_generate(
     let body = || {
         // SAFETY: the header's contract.
         let algorithm = unsafe { algorithm_named(algorithm) }?;
-        let kind = if algorithm.is_single_use() {
-            EphemeralKey::generate_with_rng(algorithm, &mut SystemRandom)
-                .map(|key| Kind::SingleUse(SingleUseKey::new(key)))
-        } else {
-            DecapsulationKey::generate_with_rng(algorithm, &mut SystemRandom).map(Kind::LongTerm)
-        };
-        kind.map(PrivateKey).map_err(of_kem)
+        kemkit_handles::PrivateKey::generate(algorithm, &mut SystemRandom)
+            .map(PrivateKey)
+            .map_err(of_kem)
     };
     // SAFETY: the header's contract.
     unsafe { create(key, body) }
@@ -83,7 +51,7 @@ pub unsafe extern "C" fn kemkit_private_key_from_seed(
         // SAFETY: the header's contract.
         let seed = unsafe { input(seed, seed_len, Length::seed(algorithm)) }?;
         let key = DecapsulationKey::from_seed(algorithm, seed).map_err(of_kem)?;
-        Ok(PrivateKey(Kind::LongTerm(key)))
+        Ok(PrivateKey(key.into()))
     };
     // SAFETY: the header's contract.
     unsafe { create(key, body) }
@@ -100,7 +68,7 @@ pub unsafe extern "C" fn kemkit_private_key_to_seed(
 ) -> Status {
     run(|| {
         // SAFETY: the header's contract.
-        let key = unsafe { borrow(key) }?.exportable()?;
+        let key = unsafe { borrow(key) }?.0.long_term().map_err(of_kem)?;
         // SAFETY: the header's contract.
         let output = unsafe { Output::new(seed, seed_len, Length::seed(key.algorithm())) }?;
         output.write(key.seed().filter(|seed| seed.len() == seed_len).ok_or(KEMKIT_ERROR_NO_SEED)?);
@@ -120,7 +88,7 @@ pub unsafe extern "C" fn kemkit_private_key_from_pem(
     let body = || {
         // SAFETY: the header's contract.
         let file = unsafe { read_file(pem, pem_len) }?;
-        Ok(PrivateKey(Kind::LongTerm(file.private_key().map_err(of_file)?)))
+        Ok(PrivateKey(file.private_key().map_err(of_file)?.into()))
     };
     // SAFETY: the header's contract.
     unsafe { create(key, body) }
@@ -141,9 +109,8 @@ pub unsafe extern "C" fn kemkit_private_key_to_pem(
 ) -> Status {
     run(|| {
         // SAFETY: the header's contract.
-        let key = unsafe { borrow(key) }?.exportable()?;
-        let form = key.seed().map_or(Form::Expanded, |_| Form::default_for(key.algorithm()));
-        let text = keyfile::write_private(key, form).map_err(of_file)?;
+        let key = unsafe { borrow(key) }?.0.long_term().map_err(of_kem)?;
+        let text = keyfile::write_private(key, Form::default_for(key)).map_err(of_file)?;
         // SAFETY: the header's contract.
         unsafe { write_file(&text, pem, capacity, pem_len) }
     })
@@ -153,7 +120,7 @@ pub unsafe extern "C" fn kemkit_private_key_to_pem(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kemkit_private_key_algorithm(key: *const PrivateKey) -> *const c_char {
     // SAFETY: the header's contract.
-    catch(|| Ok(c_name(unsafe { borrow(key) }?.algorithm()))).unwrap_or(ptr::null())
+    catch(|| Ok(c_name(unsafe { borrow(key) }?.0.algorithm()))).unwrap_or(ptr::null())
 }
 
 /// Wipes and frees a key, spent or not. NULL is ignored.
@@ -183,7 +150,7 @@ pub unsafe extern "C" fn kemkit_decapsulate(
 ) -> Status {
     run(|| {
         // SAFETY: the header's contract.
-        let key = unsafe { borrow(key) }?;
+        let PrivateKey(key) = unsafe { borrow(key) }?;
         let algorithm = key.algorithm();
         // SAFETY: the header's contract, and the slice's last use comes before the write.
         let (ciphertext, output) = unsafe {
@@ -192,10 +159,10 @@ pub unsafe extern "C" fn kemkit_decapsulate(
                 Output::new(secret, secret_len, Length::secret(algorithm))?,
             )
         };
-        let secret = match &key.0 {
-            Kind::LongTerm(key) => key.decapsulate(ciphertext),
-            Kind::SingleUse(key) => key.spend()?.decapsulate(ciphertext),
-        };
+        let secret = key.decapsulate(ciphertext).map_err(|refusal| match refusal {
+            Refusal::Spent => KEMKIT_ERROR_SPENT,
+            Refusal::Forked => KEMKIT_ERROR_FORKED,
+        })?;
         // Borrowed, because a move would leave a copy that is not wiped.
         output.write(secret.as_ref().map_err(|&error| of_kem(error))?.as_bytes());
         Ok(())

@@ -2,8 +2,6 @@
 
 use std::ffi::c_char;
 use std::ptr;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use kemkit::any::EncapsulationKey;
 use kemkit::keyfile;
@@ -15,27 +13,11 @@ use crate::random::SystemRandom;
 use crate::status::*;
 
 /// A public key that has passed its algorithm's checks.
-pub struct PublicKey {
-    plain: EncapsulationKey,
-    plain_uses: AtomicUsize,
-    prepared: OnceLock<EncapsulationKey>,
-}
+pub struct PublicKey(kemkit_handles::PublicKey);
 
 impl PublicKey {
-    fn new(plain: EncapsulationKey) -> Self {
-        Self { plain, plain_uses: AtomicUsize::new(0), prepared: OnceLock::new() }
-    }
-
-    /// Preparing would slow down a key that is used once, so the second use does it. No other
-    /// waits for that: in a forked child, it would wait for ever.
-    fn for_encapsulation(&self) -> &EncapsulationKey {
-        match self.prepared.get() {
-            Some(prepared) => prepared,
-            None if self.plain_uses.fetch_add(1, Ordering::Relaxed) == 1 => {
-                self.prepared.get_or_init(|| self.plain.prepare())
-            }
-            None => &self.plain,
-        }
+    fn new(key: EncapsulationKey) -> Self {
+        Self(key.into())
     }
 }
 
@@ -47,7 +29,7 @@ pub unsafe extern "C" fn kemkit_public_key_from_private(
     private_key: *const PrivateKey,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { create(key, || Ok(PublicKey::new(borrow(private_key)?.public()))) }
+    unsafe { create(key, || Ok(PublicKey::new(borrow(private_key)?.0.public()))) }
 }
 
 /// Checks and copies the raw bytes of a key.
@@ -80,7 +62,7 @@ pub unsafe extern "C" fn kemkit_public_key_to_bytes(
 ) -> Status {
     run(|| {
         // SAFETY: the header's contract.
-        let key = &unsafe { borrow(key) }?.plain;
+        let key = unsafe { borrow(key) }?.0.plain();
         // SAFETY: the header's contract.
         let output = unsafe { Output::new(bytes, bytes_len, Length::public_key(key.algorithm())) }?;
         output.write(key.as_bytes());
@@ -112,7 +94,7 @@ pub unsafe extern "C" fn kemkit_public_key_to_pem(
 ) -> Status {
     run(|| {
         // SAFETY: the header's contract.
-        let text = keyfile::write_public(&unsafe { borrow(key) }?.plain).map_err(of_file)?;
+        let text = keyfile::write_public(unsafe { borrow(key) }?.0.plain()).map_err(of_file)?;
         // SAFETY: the header's contract.
         unsafe { write_file(&text, pem, capacity, pem_len) }
     })
@@ -122,7 +104,7 @@ pub unsafe extern "C" fn kemkit_public_key_to_pem(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kemkit_public_key_algorithm(key: *const PublicKey) -> *const c_char {
     // SAFETY: the header's contract.
-    catch(|| Ok(c_name(unsafe { borrow(key) }?.plain.algorithm()))).unwrap_or(ptr::null())
+    catch(|| Ok(c_name(unsafe { borrow(key) }?.0.plain().algorithm()))).unwrap_or(ptr::null())
 }
 
 /// Frees a key. NULL is ignored.
@@ -146,8 +128,8 @@ pub unsafe extern "C" fn kemkit_encapsulate(
 ) -> Status {
     run(|| {
         // SAFETY: the header's contract.
-        let key = unsafe { borrow(key) }?;
-        let algorithm = key.plain.algorithm();
+        let PublicKey(key) = unsafe { borrow(key) }?;
+        let algorithm = key.plain().algorithm();
         // SAFETY: the header's contract.
         let (ciphertext_output, secret_output) = unsafe {
             (
@@ -163,22 +145,4 @@ pub unsafe extern "C" fn kemkit_encapsulate(
         ciphertext_output.write(ciphertext);
         Ok(())
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use kemkit::any::DecapsulationKey;
-
-    use super::*;
-
-    #[test]
-    fn the_second_use_prepares_a_key() {
-        let private = DecapsulationKey::generate("ML-KEM-512".parse().unwrap()).unwrap();
-        let key = PublicKey::new(private.encapsulation_key());
-        assert!(ptr::eq(key.for_encapsulation(), &key.plain));
-        assert!(key.prepared.get().is_none());
-        for _ in 0..2 {
-            assert!(ptr::eq(key.for_encapsulation(), key.prepared.get().unwrap()));
-        }
-    }
 }

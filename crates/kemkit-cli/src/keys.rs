@@ -92,7 +92,7 @@ impl Keygen {
 
         let key =
             setup.map_or_else(|| DecapsulationKey::generate(self.algorithm), |s| s.generate())?;
-        let private = private_pem(&key, Form::default_for(self.algorithm), password)?;
+        let private = private_pem(&key, Form::default_for(&key), password)?;
         let public = keyfile::write_public(&key.encapsulation_key())?;
         let private = Staged::new(&self.output, private.as_bytes(), Access::Owner, self.force)?;
         let Some(public_path) = public_path else { return private.commit() };

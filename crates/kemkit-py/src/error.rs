@@ -1,6 +1,7 @@
 //! Which exception each of the library's errors becomes.
 
 use kemkit::{hpke, keyfile};
+use kemkit_handles::Refusal;
 use pyo3::{PyErr, PyResult, import_exception};
 
 // They are defined in Python, because PyO3 cannot give a class two bases.
@@ -23,6 +24,21 @@ impl IntoException for kemkit::Error {
             Self::SingleUse => SingleUseError::new_err(message),
             _ => InputError::new_err(message),
         }
+    }
+}
+
+impl IntoException for Refusal {
+    fn into_exception(self) -> PyErr {
+        SingleUseError::new_err(match self {
+            Self::Spent => {
+                "this ML-KEM-EtM key was already used: chosen ciphertexts recover a key that is \
+                 reused, so generate one for each exchange"
+            }
+            Self::Forked => {
+                "this ML-KEM-EtM key was made before a fork, and each child that used it would \
+                 be a reuse; generate the key in the process that decapsulates"
+            }
+        })
     }
 }
 

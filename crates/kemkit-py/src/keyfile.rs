@@ -58,8 +58,7 @@ pub fn write_private<'py>(
     let encoding = choose("encoding", encoding, ENCODINGS)?;
     let form = match form {
         Some(form) => choose("form", form, FORMS)?,
-        None if key.seed().is_none() => Form::Expanded,
-        None => Form::default_for(key.algorithm()),
+        None => Form::default_for(key),
     };
     if password.is_some_and(<[u8]>::is_empty) {
         return Err(InputError::new_err("the password is empty; None writes an unprotected key"));
@@ -101,7 +100,7 @@ pub fn load_private_key(
     algorithm: Option<&str>,
 ) -> PyResult<PrivateKey> {
     let file = read(py, &data, password.as_deref(), algorithm)?;
-    PrivateKey::new(py, file.private_key().or_raise()?)
+    PrivateKey::new(py, file.private_key().or_raise()?.into())
 }
 
 /// Read a public key from the contents of a file: PEM or DER.

@@ -15,7 +15,6 @@ mod keyfile;
 mod mkem;
 mod private_key;
 mod public_key;
-mod single_use;
 
 #[pyo3::pymodule]
 mod _native {

@@ -1,8 +1,8 @@
 //! `PrivateKey`.
 
-use kemkit::Error;
-use kemkit::any::{Algorithm, DecapsulationKey, EphemeralKey};
+use kemkit::any::{Algorithm, DecapsulationKey};
 use kemkit::mkem::Setup;
+use kemkit::{Error, OsRandom};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -10,7 +10,6 @@ use pyo3::types::PyBytes;
 use crate::arguments::{Bytes, parse_algorithm};
 use crate::error::{InputError, OrRaise};
 use crate::public_key::PublicKey;
-use crate::single_use::SingleUseKey;
 use crate::{gil, keyfile, mkem};
 
 /// A private key of any algorithm.
@@ -23,36 +22,22 @@ use crate::{gil, keyfile, mkem};
 /// exported. Anything more raises SingleUseError.
 #[pyclass(frozen, module = "kemkit")]
 pub struct PrivateKey {
-    secret: Secret,
-    /// One object, so that its uses add up to preparing it, and so that it outlives a spent key.
+    secret: kemkit_handles::PrivateKey,
+    /// One object, so that its uses add up to preparing it.
     public: Py<PublicKey>,
 }
 
-enum Secret {
-    LongTerm(DecapsulationKey),
-    SingleUse(SingleUseKey),
-}
-
 impl PrivateKey {
-    pub fn new(py: Python<'_>, key: DecapsulationKey) -> PyResult<Self> {
-        let public = Py::new(py, PublicKey::new(key.encapsulation_key()))?;
-        Ok(Self { secret: Secret::LongTerm(key), public })
-    }
-
-    fn single_use(py: Python<'_>, key: EphemeralKey) -> PyResult<Self> {
-        let public = Py::new(py, PublicKey::new(key.encapsulation_key()))?;
-        Ok(Self { secret: Secret::SingleUse(SingleUseKey::new(key)), public })
+    pub fn new(py: Python<'_>, secret: kemkit_handles::PrivateKey) -> PyResult<Self> {
+        Ok(Self { public: Py::new(py, PublicKey::new(secret.public()))?, secret })
     }
 
     pub fn kem(&self) -> Algorithm {
-        self.public.get().key().algorithm()
+        self.secret.algorithm()
     }
 
     pub fn long_term(&self) -> Result<&DecapsulationKey, Error> {
-        match &self.secret {
-            Secret::LongTerm(key) => Ok(key),
-            Secret::SingleUse(_) => Err(Error::SingleUse),
-        }
+        self.secret.long_term()
     }
 }
 
@@ -69,12 +54,11 @@ impl PrivateKey {
         if matrix_seed.is_some() {
             mkem::ensure_multi_recipient(algorithm)?;
         }
-        if algorithm.is_single_use() {
-            return Self::single_use(py, EphemeralKey::generate(algorithm).or_raise()?);
-        }
         let key = gil::release_if(py, gil::is_slow(algorithm), || match &matrix_seed {
-            Some(matrix_seed) => Setup::from_matrix_seed(algorithm, matrix_seed)?.generate(),
-            None => DecapsulationKey::generate(algorithm),
+            Some(matrix_seed) => {
+                Setup::from_matrix_seed(algorithm, matrix_seed)?.generate().map(Into::into)
+            }
+            None => kemkit_handles::PrivateKey::generate(algorithm, &mut OsRandom),
         });
         Self::new(py, key.or_raise()?)
     }
@@ -84,7 +68,7 @@ impl PrivateKey {
     fn from_seed_bytes(py: Python<'_>, algorithm: &str, data: Bytes) -> PyResult<Self> {
         let algorithm = parse_algorithm(algorithm)?;
         let key = gil::release_if(py, gil::is_slow(algorithm), || {
-            DecapsulationKey::from_seed(algorithm, &data)
+            DecapsulationKey::from_seed(algorithm, &data).map(Into::into)
         });
         Self::new(py, key.or_raise()?)
     }
@@ -104,20 +88,16 @@ impl PrivateKey {
     ///
     /// A malformed ciphertext raises InputError. One that was altered, or made for
     /// another key, gives a secret that nobody else knows, except that ML-KEM-EtM
-    /// raises RejectedError. Whatever the outcome, it spends an ML-KEM-EtM key.
+    /// raises RejectedError. Any of the right size spends an ML-KEM-EtM key.
     fn decapsulate<'py>(
         &self,
         py: Python<'py>,
         ciphertext: Bytes,
     ) -> PyResult<Bound<'py, PyBytes>> {
         let algorithm = self.kem();
-        let secret = match &self.secret {
-            Secret::LongTerm(key) => {
-                gil::release_if(py, gil::is_slow(algorithm), || key.decapsulate(&ciphertext))
-            }
-            Secret::SingleUse(key) => key.take()?.decapsulate(&ciphertext),
-        };
-        match secret {
+        let secret =
+            gil::release_if(py, gil::is_slow(algorithm), || self.secret.decapsulate(&ciphertext));
+        match secret.or_raise()? {
             Err(error @ Error::CiphertextLength { expected, actual })
                 if algorithm.is_multi_recipient() && actual > expected =>
             {

@@ -1,10 +1,8 @@
 //! `PublicKey`.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use kemkit::any::EncapsulationKey;
-use once_cell::race::OnceBox;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple};
 
@@ -18,31 +16,19 @@ use crate::{gil, keyfile};
 /// Get one from PrivateKey.public_key(), from_public_bytes() or load_public_key().
 /// Keep it if you use it again: from its second use it holds work done ahead.
 #[pyclass(frozen, module = "kemkit")]
-pub struct PublicKey {
-    key: EncapsulationKey,
-    was_used: AtomicBool,
-    /// It has no lock, which a `fork` could leave held for ever.
-    prepared: OnceBox<EncapsulationKey>,
-}
+pub struct PublicKey(kemkit_handles::PublicKey);
 
 impl PublicKey {
     pub fn new(key: EncapsulationKey) -> Self {
-        Self { key, was_used: AtomicBool::new(false), prepared: OnceBox::new() }
+        Self(key.into())
     }
 
     pub fn key(&self) -> &EncapsulationKey {
-        &self.key
+        self.0.plain()
     }
 
-    /// Prepared from the second call on. Most keys are used once, and would not repay it.
     pub fn for_encapsulation(&self) -> &EncapsulationKey {
-        match self.prepared.get() {
-            Some(prepared) => prepared,
-            None if self.was_used.swap(true, Ordering::Relaxed) => {
-                self.prepared.get_or_init(|| Box::new(self.key.prepare()))
-            }
-            None => &self.key,
-        }
+        self.0.for_encapsulation()
     }
 }
 
@@ -61,12 +47,12 @@ impl PublicKey {
     /// The name of the key's algorithm.
     #[getter]
     fn algorithm(&self) -> &'static str {
-        self.key.algorithm().name()
+        self.key().algorithm().name()
     }
 
     /// Return an Encapsulation: a fresh .shared_secret, and the .ciphertext that carries it.
     fn encapsulate(&self, py: Python<'_>) -> PyResult<Encapsulation> {
-        let is_long = gil::is_slow(self.key.algorithm());
+        let is_long = gil::is_slow(self.key().algorithm());
         let result = gil::release_if(py, is_long, || self.for_encapsulation().encapsulate());
         let (ciphertext, secret) = result.or_raise()?;
         Ok(Encapsulation::new(py, &ciphertext, &secret))
@@ -74,7 +60,7 @@ impl PublicKey {
 
     /// Return the raw bytes of the key, which do not name its algorithm.
     fn public_bytes_raw<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
-        PyBytes::new(py, self.key.as_bytes())
+        PyBytes::new(py, self.key().as_bytes())
     }
 
     /// Return a key file for load_public_key(). encoding is "pem" or "der".
@@ -82,22 +68,22 @@ impl PublicKey {
     /// For ML-KEM and X-Wing it is a SubjectPublicKeyInfo.
     #[pyo3(signature = (*, encoding = "pem"))]
     fn public_bytes<'py>(&self, py: Python<'py>, encoding: &str) -> PyResult<Bound<'py, PyBytes>> {
-        keyfile::write_public(py, &self.key, encoding)
+        keyfile::write_public(py, self.key(), encoding)
     }
 
     /// Return the SHA-256 of the raw key, as 32 bytes.
     fn fingerprint<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
-        let is_long = gil::is_large(self.key.as_bytes().len());
-        PyBytes::new(py, &gil::release_if(py, is_long, || self.key.fingerprint()))
+        let is_long = gil::is_large(self.key().as_bytes().len());
+        PyBytes::new(py, &gil::release_if(py, is_long, || self.key().fingerprint()))
     }
 
     fn __eq__(&self, other: &Self) -> bool {
-        self.key == other.key
+        self.key() == other.key()
     }
 
     fn __hash__(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        self.key.as_bytes().hash(&mut hasher);
+        self.key().as_bytes().hash(&mut hasher);
         hasher.finish()
     }
 
@@ -108,7 +94,7 @@ impl PublicKey {
 
     fn __repr__(&self) -> String {
         let start =
-            String::from_iter(self.key.fingerprint()[..8].iter().map(|b| format!("{b:02x}")));
+            String::from_iter(self.key().fingerprint()[..8].iter().map(|b| format!("{b:02x}")));
         format!("<kemkit.PublicKey {} {start}>", self.algorithm())
     }
 }

@@ -47,6 +47,14 @@ def test_an_unknown_name_is_told_where_the_names_are(name):
 
 
 @pytest.mark.parametrize(
+    ("name", "hint"), [("kyber768", "Kyber is not ML-KEM"), ("X-Wnig", "did you mean X-Wing")]
+)
+def test_a_near_miss_gets_a_hint(name, hint):
+    with pytest.raises(InputError, match=hint):
+        PrivateKey.generate(name)
+
+
+@pytest.mark.parametrize(
     ("call", "cause"),
     [
         (lambda: PrivateKey.from_seed_bytes("X-Wing", SEED), "expected 32 bytes, got 64"),

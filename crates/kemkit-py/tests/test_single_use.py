@@ -19,14 +19,13 @@ def test_a_second_decapsulation_raises(single_use):
     assert key.public_key() == public
 
 
-@pytest.mark.parametrize(
-    ("damage", "error"), [(altered, kemkit.RejectedError), (lambda _: b"", kemkit.InputError)]
-)
-def test_a_failure_spends_the_key(damage, error):
+def test_a_rejection_spends_the_key_and_a_wrong_size_does_not():
     key = PrivateKey.generate(SINGLE_USE)
     ciphertext = key.public_key().encapsulate().ciphertext
-    with pytest.raises(error):
-        key.decapsulate(damage(ciphertext))
+    with pytest.raises(kemkit.InputError, match="wrong ciphertext size"):
+        key.decapsulate(ciphertext[1:])
+    with pytest.raises(kemkit.RejectedError):
+        key.decapsulate(altered(ciphertext))
     with pytest.raises(SingleUseError):
         key.decapsulate(ciphertext)
 

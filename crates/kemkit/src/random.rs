@@ -20,7 +20,8 @@ impl<F: FnMut(&mut [u8])> RandomSource for F {
     }
 }
 
-/// The operating system's generator. It keeps no state in the process, so it is safe across `fork`.
+/// The operating system's generator. It keeps no random state in the process, so it is safe across
+/// `fork`. In a program linked statically with glibc it keeps `/dev/urandom` open: do not close that.
 #[cfg(feature = "getrandom")]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct OsRandom;

@@ -72,6 +72,11 @@ impl Algorithm {
         self.0.secret_len
     }
 
+    /// The size of a long-term key's seed in bytes, unless the algorithm has no such keys.
+    pub fn seed_len(self) -> Option<usize> {
+        self.0.long_term.as_ref().map(|long_term| long_term.seed_len)
+    }
+
     /// Whether a key may decapsulate only once, and so can only be an
     /// [`EphemeralKey`](super::EphemeralKey).
     pub fn is_single_use(self) -> bool {

@@ -52,9 +52,14 @@ pub enum Form {
 }
 
 impl Form {
-    /// The form for a new key: the seed, or both where expanding a seed is slow (Classic McEliece).
-    pub fn default_for(algorithm: Algorithm) -> Self {
-        if algorithm.is_stored_as_pair() { Self::Both } else { Self::Seed }
+    /// The form to store `key` in: its seed, or both where expanding a seed is slow (Classic
+    /// McEliece), or the expanded key if it has no seed.
+    pub fn default_for(key: &DecapsulationKey) -> Self {
+        match key.seed() {
+            None => Self::Expanded,
+            Some(_) if key.algorithm().is_stored_as_pair() => Self::Both,
+            Some(_) => Self::Seed,
+        }
     }
 }
 
