@@ -16,13 +16,14 @@ mod keys;
 mod output;
 mod password;
 mod progress;
+mod reference;
 mod speed;
 mod tunnel;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Post-quantum key establishment. The code has had no outside audit.
 #[derive(Parser)]
@@ -67,6 +68,10 @@ enum Command {
     Speed(speed::Speed),
     /// Answer known-answer requests: one JSON object per line on stdin and on stdout
     Kat,
+    /// Print a script of shell completions
+    Completions(reference::Completions),
+    /// Print the man page, as roff
+    Man,
 }
 
 /// A mistake on the command line that the argument parser cannot see. It exits with status 2.
@@ -103,6 +108,8 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Group(group) => group.run(),
         Command::Speed(speed) => speed.run(backend),
         Command::Kat => kat::run(),
+        Command::Completions(completions) => completions.run(Cli::command()),
+        Command::Man => reference::man(Cli::command()),
     }
 }
 

@@ -1,4 +1,4 @@
-//! `list`, `speed`, and the choice of back end.
+//! `list`, `speed`, `completions`, `man`, and the choice of back end.
 
 use serde_json::json;
 
@@ -64,4 +64,27 @@ fn a_closed_pipe_ends_the_command_quietly() {
     drop(reader);
     let output = Folder::new().command("list").stdout(writer).output().unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+}
+
+#[test]
+fn completions_offer_commands_flags_and_algorithms() {
+    for shell in ["bash", "zsh", "fish"] {
+        let script = Folder::new().succeed(&format!("completions {shell}"));
+        for word in ["keygen", "static-kem", "max-connections", "mceliece6960119f"] {
+            assert!(script.contains(word), "{shell} lacks {word}");
+        }
+    }
+    Folder::new().fail("completions csh", 2, "possible values: bash");
+}
+
+#[test]
+fn the_man_page_has_every_command_with_its_flags() {
+    let page = Folder::new().succeed("man");
+    let section = |command: &str| {
+        let (_, rest) = page.split_once(&format!(".SS \"kemkit {command}\"\n")).expect(command);
+        rest.split("\n.S").next().unwrap()
+    };
+    assert!(section("kex").contains("rounds") && section("kex serve").contains("ADDR"));
+    assert!(section("group add").contains("welcome") && !section("list").contains("welcome"));
+    assert_eq!(page.matches("\n.SH SYNOPSIS\n").count(), 1);
 }

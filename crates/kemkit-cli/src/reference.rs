@@ -1,0 +1,80 @@
+//! Shell completions and the man page, both made from the command line's own definition.
+
+use std::any::TypeId;
+use std::fmt::Write;
+
+use anyhow::Result;
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, Args, Command};
+use clap_complete::Shell;
+use clap_mangen::Man;
+use kemkit::any::Algorithm;
+
+use crate::output;
+
+#[derive(Args)]
+pub struct Completions {
+    /// The shell to complete in
+    shell: Shell,
+}
+
+impl Completions {
+    pub fn run(self, command: Command) -> Result<()> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut offer_algorithms(command), "kemkit", &mut script);
+        output::bytes(&script)
+    }
+}
+
+/// The parser takes more spellings than a list could hold, so only the completions get one.
+fn offer_algorithms(command: Command) -> Command {
+    let offer = |argument: Arg| {
+        if argument.get_value_parser().type_id() != TypeId::of::<Algorithm>() {
+            return argument;
+        }
+        argument.value_parser(PossibleValuesParser::new(Algorithm::all().map(Algorithm::name)))
+    };
+    command.mut_args(offer).mut_subcommands(offer_algorithms)
+}
+
+/// Prints one page, with a subsection for each command.
+pub fn man(command: Command) -> Result<()> {
+    let mut command = command.disable_help_subcommand(true);
+    command.build();
+    let (top, mut head) = (Man::new(command.clone()), Vec::new());
+    top.render_title(&mut head)?;
+    top.render_name_section(&mut head)?;
+    top.render_synopsis_section(&mut head)?;
+    top.render_options_section(&mut head)?;
+
+    let mut page = String::from_utf8(head)? + ".SH COMMANDS\n";
+    command.get_subcommands().try_for_each(|command| describe(command, &mut page))?;
+    output::bytes((page + CLOSING_SECTIONS).as_bytes())
+}
+
+fn describe(command: &Command, page: &mut String) -> Result<()> {
+    if !command.is_subcommand_required_set() {
+        let (man, mut sections) = (Man::new(command.clone()), Vec::new());
+        man.render_synopsis_section(&mut sections)?;
+        man.render_description_section(&mut sections)?;
+        man.render_options_section(&mut sections)?;
+
+        writeln!(page, ".SS \"{}\"", command.get_bin_name().unwrap_or_default())?;
+        for line in String::from_utf8(sections)?.lines() {
+            // The sections of a page of its own become paragraphs.
+            writeln!(page, "{}", if line.starts_with(".SH") { ".PP" } else { line })?;
+        }
+    }
+    command.get_subcommands().try_for_each(|command| describe(command, page))
+}
+
+const CLOSING_SECTIONS: &str = r#".SH FILES
+A file named \- is stdin or stdout.
+A file is written whole or not at all, and replaced only with \fB\-\-force\fR.
+.SH ENVIRONMENT
+.TP
+.B KEMKIT_BACKEND
+Forces a back end: portable, avx2, avx512 or neon.
+.SH "EXIT STATUS"
+0 for success, 1 for failure, and 2 for wrong usage.
+"#;
