@@ -86,12 +86,11 @@ impl<const SHA3: bool> Word for Two<SHA3> {
 
     #[inline(always)]
     fn xor_rotated(self, other: Self) -> Self {
-        // SAFETY: see the type.
         if SHA3 {
-            Self(unsafe { rax1(self.0, other.0) })
-        } else {
-            self.xor(other.rotate::<1, 63>())
+            // SAFETY: see the type.
+            return Self(unsafe { rax1(self.0, other.0) });
         }
+        self.xor(other.rotate::<1, 63>())
     }
 
     #[inline(always)]

@@ -64,14 +64,14 @@ pub(super) fn unpack<const D: usize>(bytes: uint8x16_t, skip: usize) -> int16x8_
         vshlq_u16(vreinterpretq_u16_u8(vqtbl1q_u8(bytes, indices)), load(shifts))
     };
     let mut values = place(
-        &const { table!(|i in 16| ((D * (i >> 1) >> 3) + (i & 1)) as u8) },
-        &const { table!(|lane in 8| -((D * lane & 7) as i16)) },
+        &const { table!(|i in 16| (((D * (i >> 1)) >> 3) + (i & 1)) as u8) },
+        &const { table!(|lane in 8| -(((D * lane) & 7) as i16)) },
     );
     if D == 11 {
         // Only at this width can a value touch three bytes.
         let third = place(
-            &const { table!(|i in 16| if i & 1 == 0 { (D * (i >> 1) >> 3) as u8 + 2 } else { ZERO }) },
-            &const { table!(|lane in 8| 16 - (D * lane & 7) as i16) },
+            &const { table!(|i in 16| if i & 1 == 0 { ((D * (i >> 1)) >> 3) as u8 + 2 } else { ZERO }) },
+            &const { table!(|lane in 8| 16 - ((D * lane) & 7) as i16) },
         );
         values = vorrq_u16(values, third);
     }
