@@ -1,4 +1,4 @@
-//! Runs each KEM that needs no allocator, and prints its name and secret.
+//! Runs each KEM that needs no allocator, and prints its name, its secret and the stack that it used.
 //!
 //! It is a Cortex-M4's code that talks to Linux, so that `qemu-arm` can run it. Every random byte is
 //! 7. It links no allocator, and so would not build if kemkit needed one.
@@ -62,14 +62,38 @@ macro_rules! exchanges {
     }),+]};
 }
 
-fn report(name: &str, secret: &[u8]) {
-    print(name.as_bytes());
+fn print_hex(bytes: &[u8]) {
     print(b" ");
-    for byte in secret {
+    for byte in bytes {
         print(&[byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]));
     }
-    print(b"\n");
+}
+
+fn report(name: &str, secret: &[u8]) {
+    print(name.as_bytes());
+    print_hex(secret);
     black_box(leaky_division(secret[0]));
+}
+
+/// Paints the stack, runs `exchange`, and finds how many bytes of the paint are gone.
+fn stack_used_by(exchange: fn() -> Result<(), Error>) -> usize {
+    const PAINT: u32 = 0xa5c3_5a3c;
+    const WORDS: usize = 64 << 10;
+    let top: *mut u32;
+    // SAFETY: qemu maps 8 MiB of stack, and with no interrupts nothing below the stack pointer is in
+    // use. The loops make no calls.
+    unsafe {
+        core::arch::asm!("mov {}, sp", out(reg) top);
+        for depth in 1..WORDS {
+            top.sub(depth).write_volatile(PAINT);
+        }
+        assert!(exchange().is_ok());
+        let mut depth = WORDS - 1;
+        while top.sub(depth).read_volatile() == PAINT {
+            depth -= 1;
+        }
+        4 * depth
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -84,5 +108,9 @@ extern "C" fn _start() -> ! {
         "ML-KEM-EtM-768-CMAC": etm<MlKem768, Cmac>,
         "ML-KEM-EtM-1024-KMAC256": etm<MlKem1024, Kmac256>,
     };
-    exit(black_box(exchanges).iter().any(|exchange| exchange().is_err()).into())
+    for exchange in black_box(exchanges) {
+        print_hex(&stack_used_by(exchange).to_be_bytes());
+        print(b"\n");
+    }
+    exit(0)
 }
