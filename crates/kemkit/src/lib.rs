@@ -86,6 +86,7 @@ pub fn backend() -> Result<&'static str, Error> {
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/library.md")]
 #[doc = include_str!("../../../docs/mceliece.md")]
+#[doc = include_str!("../../../docs/platforms.md")]
 #[doc = include_str!("../../../docs/mkem.md")]
 #[doc = include_str!("../../../docs/frodokem.md")]
 struct ManualExamples;
