@@ -49,17 +49,26 @@ pub fn man(command: Command) -> Result<()> {
 
     let mut page = String::from_utf8(head)? + ".SH COMMANDS\n";
     command.get_subcommands().try_for_each(|command| describe(command, &mut page))?;
-    output::bytes((page + CLOSING_SECTIONS).as_bytes())
+    // Not every roff reads UTF-8.
+    let ascii =
+        |c: char| if c.is_ascii() { c.into() } else { format!(r"\[u{:04X}]", u32::from(c)) };
+    output::bytes(
+        String::from_iter(page.chars().map(ascii).chain([CLOSING_SECTIONS.into()])).as_bytes(),
+    )
 }
 
 fn describe(command: &Command, page: &mut String) -> Result<()> {
     if !command.is_subcommand_required_set() {
         let (man, mut sections) = (Man::new(command.clone()), Vec::new());
-        man.render_synopsis_section(&mut sections)?;
         man.render_description_section(&mut sections)?;
         man.render_options_section(&mut sections)?;
 
         writeln!(page, ".SS \"{}\"", command.get_bin_name().unwrap_or_default())?;
+        // The generated synopsis would not show which flags take a value.
+        let usage = command.clone().render_usage().to_string().replace('-', r"\-");
+        for form in usage.trim_start_matches("Usage:").lines() {
+            writeln!(page, ".B {}\n.br", form.trim())?;
+        }
         for line in String::from_utf8(sections)?.lines() {
             // The sections of a page of its own become paragraphs.
             writeln!(page, "{}", if line.starts_with(".SH") { ".PP" } else { line })?;

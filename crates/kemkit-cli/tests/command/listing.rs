@@ -86,5 +86,6 @@ fn the_man_page_has_every_command_with_its_flags() {
     };
     assert!(section("kex").contains("rounds") && section("kex serve").contains("ADDR"));
     assert!(section("group add").contains("welcome") && !section("list").contains("welcome"));
+    assert!(page.is_ascii());
     assert_eq!(page.matches("\n.SH SYNOPSIS\n").count(), 1);
 }
