@@ -1,7 +1,7 @@
 //! The arithmetic under `kemkit`: Keccak in lanes, ML-KEM's ring, Poly1305 and X25519.
 //!
 //! This crate makes no API promise, and `kemkit` pins its exact version. It holds all of the
-//! project's `unsafe` code, behind a safe interface: a [`Backend`] proves that the CPU can run the
+//! library's `unsafe` code, behind a safe interface: a [`Backend`] proves that the CPU can run the
 //! kernels it leads to.
 
 #![no_std]
