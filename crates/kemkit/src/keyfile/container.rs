@@ -41,7 +41,8 @@ pub(super) fn decode(der: &[u8], version: u32) -> Result<KeyFile, Error> {
     }
     let container = Container::from_der(der).map_err(Error::malformed)?;
     let name = container.algorithm.as_str();
-    let algorithm = name.parse().map_err(|_| Error::unsupported("a key of algorithm", name))?;
+    let algorithm =
+        Algorithm::from_name(name).ok_or_else(|| Error::unsupported("a key of algorithm", name))?;
     let parts = [container.public, container.seed, container.expanded, container.checksum];
     match parts.map(|part| part.map(OctetStringRef::as_bytes)) {
         [Some(public), None, None, None] => Ok(KeyFile::of_public(

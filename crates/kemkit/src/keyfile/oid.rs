@@ -38,8 +38,8 @@ pub(super) fn algorithm_of(identifier: AlgorithmIdentifierRef<'_>) -> Result<Alg
     let Some((_, name)) = NAMES.iter().find(|(oid, _)| *oid == identifier.oid) else {
         return Err(Error::Unsupported { found: format!("a key of algorithm {}", identifier.oid) });
     };
-    let algorithm =
-        name.parse().map_err(|_| Error::Unsupported { found: format!("an {name} key") })?;
+    let algorithm = Algorithm::from_name(name)
+        .ok_or_else(|| Error::Unsupported { found: format!("an {name} key") })?;
     if identifier.parameters.is_some() {
         return Err(Error::malformed(format_args!("{algorithm} takes no parameters")));
     }
