@@ -1,5 +1,7 @@
 //! Bytes that were changed on the way, by accident or by someone without a key.
 
+use kemkit_testing::flipped;
+
 use super::{World, refusal};
 use crate::format::{self, CHECKSUM_LEN, HEADER_LEN};
 use crate::{Candidate, Error, Group, Kind, Package};
@@ -7,12 +9,6 @@ use crate::{Candidate, Error, Group, Kind, Package};
 pub fn with_checksum(bytes: &[u8]) -> Vec<u8> {
     let mut bytes = bytes[..bytes.len() - CHECKSUM_LEN].to_vec();
     format::close(&mut bytes);
-    bytes
-}
-
-fn flipped(bytes: &[u8], index: usize) -> Vec<u8> {
-    let mut bytes = bytes.to_vec();
-    bytes[index] ^= 1 << (index % 8);
     bytes
 }
 
