@@ -34,7 +34,7 @@ const SETS: [(&str, AddCases); 10] = [
 fn set<P: Params>(suite: &mut Suite) {
     // One key serves every row: encrypt-then-MAC only appends the public key's hash to it.
     let etm_key = etm::DecapsulationKey::<P, Poly1305>::generate().unwrap();
-    let (etm_public, expanded) = (etm_key.encapsulation_key().unwrap(), etm_key.to_expanded());
+    let (etm_public, expanded) = (etm_key.encapsulation_key().clone(), etm_key.to_expanded());
     let key = DecapsulationKey::<P>::from_expanded(&expanded[..expanded.len() - 32]).unwrap();
     let public = EncapsulationKey::<P>::from_bytes(etm_public.as_bytes()).unwrap();
     let (ciphertext, sent) = public.encapsulate().unwrap();

@@ -99,10 +99,10 @@ fn many_recipients(setup: &Setup) -> Result {
     Ok(())
 }
 
-/// Classic McEliece, plain and under encrypt-then-MAC. They share a key, which is slow to make.
+/// Classic McEliece, plain and under encrypt-then-MAC.
 fn goppa<P: mceliece::Params, M: etm::Mac>() -> Result {
     let etm_key = mceliece::etm::DecapsulationKey::<P, M>::generate_with_rng(&mut Secrets)?;
-    let (etm_public, mut expanded) = (etm_key.encapsulation_key()?, etm_key.to_expanded());
+    let (etm_public, mut expanded) = (etm_key.encapsulation_key(), etm_key.to_expanded());
     classify(&mut expanded);
     let key = mceliece::DecapsulationKey::<P>::from_expanded(&expanded[..expanded.len() - 32])?;
     let public = mceliece::EncapsulationKey::<P>::from_bytes(etm_public.as_bytes())?;
@@ -119,8 +119,8 @@ fn goppa<P: mceliece::Params, M: etm::Mac>() -> Result {
     Ok(())
 }
 
-fn key_exchange(kem: Algorithm) -> Result {
-    let key = || DecapsulationKey::generate_with_rng(kem.long_term_companion(), &mut Secrets);
+fn key_exchange(kem: Algorithm, long_term: Algorithm) -> Result {
+    let key = || DecapsulationKey::generate_with_rng(long_term, &mut Secrets);
     let (client_key, server_key) = (key()?, key()?);
     let client_public = client_key.encapsulation_key();
     let client =
@@ -194,12 +194,10 @@ fn main() -> Result {
     batches::<MlKem512>()?;
     batches::<MlKem768>()?;
     batches::<MlKem1024>()?;
-    key_exchange("ML-KEM-768".parse()?)?;
-    key_exchange("X-Wing".parse()?)?;
-    key_exchange("ML-KEM-EtM-768-Poly1305".parse()?)?;
+    key_exchange("ML-KEM-768".parse()?, "X-Wing".parse()?)?;
+    key_exchange("ML-KEM-EtM-768-Poly1305".parse()?, "ML-KEM-768".parse()?)?;
     goppa::<McEliece348864f, etm::Poly1305>()?;
     goppa::<McEliece6960119f, etm::Kmac256>()?;
-    export_and_import("mceliece348864f".parse()?)?;
     println!("{} algorithms and two Classic McEliece sets on {backend}", lattice.count());
     Ok(())
 }

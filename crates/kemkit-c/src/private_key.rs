@@ -88,7 +88,7 @@ pub unsafe extern "C" fn kemkit_private_key_from_pem(
     let body = || {
         // SAFETY: the header's contract.
         let file = unsafe { read_file(pem, pem_len) }?;
-        Ok(PrivateKey(file.private_key().map_err(of_file)?.into()))
+        Ok(PrivateKey(file.decapsulation_key().map_err(of_file)?.into()))
     };
     // SAFETY: the header's contract.
     unsafe { create(key, body) }

@@ -80,7 +80,7 @@ pub unsafe extern "C" fn kemkit_public_key_from_pem(
     pem_len: usize,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { create(key, || Ok(PublicKey::new(read_file(pem, pem_len)?.public_key()))) }
+    unsafe { create(key, || Ok(PublicKey::new(read_file(pem, pem_len)?.encapsulation_key()))) }
 }
 
 /// Like `kemkit_private_key_to_pem`, for a public key's file.

@@ -52,3 +52,11 @@ impl List {
         output::table(&header, 2, &rows.collect::<Vec<_>>())
     }
 }
+
+/// The algorithm for long-term keys beside `kem`: itself, or for ML-KEM-EtM the ML-KEM of its level.
+pub fn long_term_companion(kem: Algorithm) -> Algorithm {
+    let same_keys =
+        |other: &Algorithm| other.encapsulation_key_len() == kem.encapsulation_key_len();
+    let mut reusable = std::iter::once(kem).chain(Algorithm::all()).filter(|a| !a.is_single_use());
+    reusable.find(same_keys).unwrap_or(kem)
+}

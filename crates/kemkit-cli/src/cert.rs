@@ -119,7 +119,7 @@ impl Issue {
         let key = files::read(&self.ca, keyfile::MAX_LEN)?;
         let authority = Authority::read(&key, read_certificates(&certificate_path)?.remove(0));
         let authority = authority.with_context(|| files::name(&self.ca))?;
-        let public = self.input.open(&self.public)?.public_key();
+        let public = self.input.open(&self.public)?.encapsulation_key();
         let pem = authority.issue(&public, &self.name, validity(self.days))?.to_pem();
         Staged::new(&self.output, pem.as_bytes(), Access::Anyone, self.force)?.commit()
     }

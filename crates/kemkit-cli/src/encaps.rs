@@ -41,7 +41,8 @@ impl Encaps {
             ));
         }
         files::ensure_distinct(&self.public, &self.output)?;
-        let (ciphertext, secret) = self.input.open(&self.public)?.public_key().encapsulate()?;
+        let (ciphertext, secret) =
+            self.input.open(&self.public)?.encapsulation_key().encapsulate()?;
         let staged = Staged::new(&self.output, &ciphertext, Access::Anyone, self.force)?;
         // A ciphertext whose secret was lost is of no use.
         print_secret(secret.as_bytes())?;

@@ -35,17 +35,17 @@ pub enum Opened {
 }
 
 impl Opened {
-    pub fn public_key(&self) -> EncapsulationKey {
+    pub fn encapsulation_key(&self) -> EncapsulationKey {
         match self {
-            Self::File(file) => file.public_key(),
+            Self::File(file) => file.encapsulation_key(),
             Self::AgeIdentity(key) => key.encapsulation_key(),
             Self::AgeRecipient(key) => key.clone(),
         }
     }
 
-    pub fn private_key(&self) -> Result<DecapsulationKey, keyfile::Error> {
+    pub fn decapsulation_key(&self) -> Result<DecapsulationKey, keyfile::Error> {
         match self {
-            Self::File(file) => file.private_key(),
+            Self::File(file) => file.decapsulation_key(),
             Self::AgeIdentity(key) => Ok(key.clone()),
             Self::AgeRecipient(_) => Err(keyfile::Error::NotPrivate),
         }
@@ -153,7 +153,7 @@ impl KeyInput {
     }
 
     pub fn open_private(&self, path: &PathBuf) -> Result<DecapsulationKey> {
-        self.open(path)?.private_key().with_context(|| files::name(path))
+        self.open(path)?.decapsulation_key().with_context(|| files::name(path))
     }
 
     fn password(&self, key: &Path) -> Result<password::Password> {

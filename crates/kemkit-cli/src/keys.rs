@@ -159,7 +159,7 @@ impl Convert {
             FormName::Age => None,
         };
         let file = self.input.open(&self.key)?;
-        let key = file.private_key().with_context(|| files::name(&self.key))?;
+        let key = file.decapsulation_key().with_context(|| files::name(&self.key))?;
         let password =
             new_password(self.encrypt, self.new_password_file.as_deref(), "--new-password-file")?;
         if self.input.password_file.is_some() && !file.is_encrypted() && password.is_none() {
@@ -202,7 +202,7 @@ pub struct Pubkey {
 impl Pubkey {
     pub fn run(self) -> Result<()> {
         files::ensure_distinct(&self.key, &self.output)?;
-        let key = self.input.open(&self.key)?.public_key();
+        let key = self.input.open(&self.key)?.encapsulation_key();
         let text = match self.age {
             true => {
                 kemkit_age::recipient_string(&key).with_context(|| files::name(&self.key))? + "\n"
@@ -227,7 +227,7 @@ pub struct Inspect {
 impl Inspect {
     pub fn run(self) -> Result<()> {
         let file = self.input.open(&self.file)?;
-        let (public, format) = (file.public_key(), file.format());
+        let (public, format) = (file.encapsulation_key(), file.format());
         let kind = if file.form().is_some() { "private key" } else { "public key" };
         let (algorithm, status) = (public.algorithm(), public.algorithm().status());
         let form = file.form().map(|form| form.to_string());

@@ -49,7 +49,6 @@ pub fn prompt(question: &str, flag: &str) -> Result<Password> {
 /// A password to protect a key with.
 pub fn new(file: Option<&Path>, flag: &str) -> Result<Password> {
     let password = file.map_or_else(|| prompt("New password: ", flag), from_file)?;
-    ensure!(!password.is_empty(), "the new password is empty");
     if file.is_none() {
         ensure!(password == prompt("Repeat it: ", flag)?, "the two passwords differ");
     }

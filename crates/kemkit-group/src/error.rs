@@ -153,7 +153,7 @@ impl From<kemkit::Error> for Error {
 }
 
 #[doc(hidden)]
-impl kemkit_kernels::codec::Malformed for Error {
+impl kemkit_wire::Malformed for Error {
     fn malformed(what: &'static str) -> Self {
         Self::Malformed { what }
     }

@@ -7,7 +7,7 @@ use sha2::{Digest as _, Sha256};
 
 use crate::Error;
 
-pub type Reader<'a> = kemkit_kernels::codec::Reader<'a, Error>;
+pub type Reader<'a> = kemkit_wire::Reader<'a, Error>;
 pub type Digest = [u8; 32];
 
 const MAGIC: &[u8; 7] = b"kkgroup";

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use kemkit::any::Algorithm;
-use kemkit_kernels::codec::Writer;
+use kemkit_wire::Writer;
 use sha2::{Digest as _, Sha256};
 
 use crate::format::{Digest, Reader, hash};

@@ -1,4 +1,5 @@
-//! The arithmetic under `kemkit`: Keccak in lanes, ML-KEM's ring, Poly1305 and X25519.
+//! The arithmetic under `kemkit`: Keccak in lanes, ML-KEM's ring, Goppa codes, Frodo's matrices,
+//! Poly1305 and X25519.
 //!
 //! This crate makes no API promise, and `kemkit` pins its exact version. It holds all of the
 //! library's `unsafe` code, behind a safe interface: a [`Backend`] proves that the CPU can run the
@@ -13,8 +14,6 @@ extern crate alloc;
 extern crate std;
 
 mod backend;
-#[cfg(feature = "std")]
-pub mod codec;
 pub mod ct;
 #[cfg(feature = "frodo")]
 pub mod frodo;

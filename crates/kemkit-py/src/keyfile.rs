@@ -60,9 +60,6 @@ pub fn write_private<'py>(
         Some(form) => choose("form", form, FORMS)?,
         None => Form::default_for(key),
     };
-    if password.is_some_and(<[u8]>::is_empty) {
-        return Err(InputError::new_err("the password is empty; None writes an unprotected key"));
-    }
     let is_long = password.is_some() || gil::is_large(key.algorithm().encapsulation_key_len());
     let file = gil::release_if(py, is_long, || {
         encoding.convert(match password {
@@ -100,7 +97,7 @@ pub fn load_private_key(
     algorithm: Option<&str>,
 ) -> PyResult<PrivateKey> {
     let file = read(py, &data, password.as_deref(), algorithm)?;
-    PrivateKey::new(py, file.private_key().or_raise()?.into())
+    PrivateKey::new(py, file.decapsulation_key().or_raise()?.into())
 }
 
 /// Read a public key from the contents of a file: PEM or DER.
@@ -115,5 +112,5 @@ pub fn load_public_key(
     data: Bytes,
     algorithm: Option<&str>,
 ) -> PyResult<PublicKey> {
-    Ok(PublicKey::new(read(py, &data, None, algorithm)?.public_key()))
+    Ok(PublicKey::new(read(py, &data, None, algorithm)?.encapsulation_key()))
 }

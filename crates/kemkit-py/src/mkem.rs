@@ -1,7 +1,6 @@
 //! The functions of `kemkit.mkem`.
 
 use kemkit::Error;
-use kemkit::any::Algorithm;
 use kemkit::mkem::{Ciphertext, Setup};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -13,15 +12,6 @@ use crate::error::{InputError, OrRaise};
 use crate::gil;
 use crate::private_key::PrivateKey;
 use crate::public_key::PublicKey;
-
-/// Unlike the library's error, this one names the algorithm and an alternative.
-pub fn ensure_multi_recipient(algorithm: Algorithm) -> PyResult<()> {
-    if algorithm.is_multi_recipient() {
-        return Ok(());
-    }
-    let message = format!("{algorithm} is not a multi-recipient KEM, as mKEM-768-X25519 is");
-    Err(InputError::new_err(message))
-}
 
 fn recipients(public_keys: &Bound<'_, PyAny>) -> PyResult<Vec<Py<PublicKey>>> {
     let mut recipients = Vec::new();
@@ -45,7 +35,6 @@ fn recipients(public_keys: &Bound<'_, PyAny>) -> PyResult<Vec<Py<PublicKey>>> {
 pub fn encapsulate(py: Python<'_>, public_keys: &Bound<'_, PyAny>) -> PyResult<Encapsulation> {
     let recipients = recipients(public_keys)?;
     let first = recipients.first().ok_or(Error::NoRecipient).or_raise()?.get().key();
-    ensure_multi_recipient(first.algorithm())?;
     let is_long = gil::is_slow(first.algorithm()) || gil::is_many(recipients.len());
     let result = gil::release_if(py, is_long, || {
         Setup::of(first)?.encapsulate(recipients.iter().map(|key| key.get().for_encapsulation()))
@@ -64,10 +53,9 @@ pub fn decapsulate<'py>(
     private_key: &PrivateKey,
     ciphertext: Bytes,
 ) -> PyResult<Bound<'py, PyBytes>> {
-    ensure_multi_recipient(private_key.kem())?;
+    let whole = Ciphertext::from_bytes(private_key.kem(), &ciphertext).or_raise()?;
     let key = private_key.long_term().or_raise()?;
-    let whole = Ciphertext::from_bytes(key.algorithm(), &ciphertext).or_raise()?;
-    let is_long = gil::is_slow(key.algorithm()) || gil::is_many(whole.recipients());
+    let is_long = gil::is_slow(key.algorithm()) || gil::is_many(whole.recipient_count());
     let secret = gil::release_if(py, is_long, || whole.decapsulate(key));
     Ok(PyBytes::new(py, secret.or_raise()?.as_bytes()))
 }
@@ -82,20 +70,11 @@ pub fn extract<'py>(
     ciphertext: Bytes,
     index: &Bound<'py, PyInt>,
 ) -> PyResult<Bound<'py, PyBytes>> {
-    let algorithm = parse_algorithm(algorithm)?;
-    ensure_multi_recipient(algorithm)?;
-    // A server calls this for every recipient, so it must not copy the whole, as `Ciphertext` does.
-    let slot = Setup::new(algorithm).or_raise()?.slot_len();
-    let shared = algorithm.ciphertext_len() - slot;
-    let (shared_part, slots) = ciphertext
-        .split_at_checked(shared)
-        .filter(|(_, slots)| !slots.is_empty() && slots.len().is_multiple_of(slot))
-        .ok_or(Error::SlotsLength { shared, slot, actual: ciphertext.len() })
-        .or_raise()?;
-    match index.extract().ok().and_then(|index| slots.chunks_exact(slot).nth(index)) {
-        Some(own_slot) => Ok(PyBytes::new(py, &[shared_part, own_slot].concat())),
+    let whole = Ciphertext::from_bytes(parse_algorithm(algorithm)?, &ciphertext).or_raise()?;
+    match index.extract().ok().and_then(|index| whole.extract(index)) {
+        Some(own) => Ok(PyBytes::new(py, &own)),
         None => {
-            let last = slots.len() / slot - 1;
+            let last = whole.recipient_count() - 1;
             Err(InputError::new_err(format!("index must be from 0 to {last} for this ciphertext")))
         }
     }

@@ -10,7 +10,7 @@ use pyo3::types::PyBytes;
 use crate::arguments::{Bytes, parse_algorithm};
 use crate::error::{InputError, OrRaise};
 use crate::public_key::PublicKey;
-use crate::{gil, keyfile, mkem};
+use crate::{gil, keyfile};
 
 /// A private key of any algorithm.
 ///
@@ -51,9 +51,6 @@ impl PrivateKey {
     #[pyo3(signature = (algorithm, *, matrix_seed = None))]
     fn generate(py: Python<'_>, algorithm: &str, matrix_seed: Option<Bytes>) -> PyResult<Self> {
         let algorithm = parse_algorithm(algorithm)?;
-        if matrix_seed.is_some() {
-            mkem::ensure_multi_recipient(algorithm)?;
-        }
         let key = gil::release_if(py, gil::is_slow(algorithm), || match &matrix_seed {
             Some(matrix_seed) => {
                 Setup::from_matrix_seed(algorithm, matrix_seed)?.generate().map(Into::into)

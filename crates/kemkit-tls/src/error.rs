@@ -51,7 +51,7 @@ pub enum Error {
 }
 
 #[doc(hidden)]
-impl kemkit_kernels::codec::Malformed for Error {
+impl kemkit_wire::Malformed for Error {
     fn malformed(what: &'static str) -> Self {
         Self::Malformed { what }
     }

@@ -72,7 +72,7 @@ impl Credential {
         let certificate = match chain.first() {
             None if ensure_fits(key.algorithm()).is_err() => None,
             None => Some(message::certificate(&[&cert::bare(&public)?])),
-            Some(leaf) if leaf.public_key()? != public => {
+            Some(leaf) if leaf.encapsulation_key()? != public => {
                 return Err(Error::usage("the certificate is for another key"));
             }
             Some(_) => {

@@ -38,7 +38,7 @@ pub enum Error {
     /// A long-term key was asked of an algorithm whose keys decapsulate only once.
     SingleUse,
     /// A multi-recipient operation was asked of an algorithm that has one recipient.
-    NotMultiRecipient,
+    NotMultiRecipient { algorithm: &'static str },
     /// The seed of a matrix has the wrong number of bytes.
     MatrixSeedLength { expected: usize, actual: usize },
     /// The coins of an encapsulation have the wrong number of bytes.
@@ -98,7 +98,7 @@ impl fmt::Display for Error {
                 "ML-KEM-EtM cannot be a long-term key: a few thousand chosen ciphertexts recover \
                  a key that is reused, so each key decapsulates once",
             ),
-            Self::NotMultiRecipient => f.write_str("the algorithm is not a multi-recipient KEM"),
+            Self::NotMultiRecipient { algorithm } => write!(f, "{algorithm} is not a multi-recipient KEM, as mKEM-768-X25519 is"),
             Self::MatrixSeedLength { expected, actual } => size("matrix seed", expected, actual),
             Self::CoinsLength { expected, actual } => size("coins", expected, actual),
             Self::SlotsLength { shared, slot, actual } => write!(

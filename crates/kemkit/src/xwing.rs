@@ -196,9 +196,9 @@ impl DecapsulationKey {
         Ok(key)
     }
 
-    /// The seed, which is all that needs storing.
-    pub fn seed(&self) -> &[u8] {
-        &*self.seed
+    /// The seed, which is all that needs storing. Every X-Wing key has one.
+    pub fn seed(&self) -> Option<&[u8]> {
+        Some(&*self.seed)
     }
 
     /// The public key.

@@ -120,9 +120,9 @@ impl Decrypt {
         let mut keys = Vec::new();
         for path in &self.identities {
             for file in self.keys.open_all(path)? {
-                let key = file.private_key().with_context(|| files::name(path))?;
+                let key = file.decapsulation_key().with_context(|| files::name(path))?;
                 // So that a key of another kind is named, and not the input.
-                kemkit_age::recipient_string(&file.public_key())
+                kemkit_age::recipient_string(&file.encapsulation_key())
                     .with_context(|| files::name(path))?;
                 keys.push(key);
             }

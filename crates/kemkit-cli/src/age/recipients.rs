@@ -27,7 +27,7 @@ fn add_string(all: &mut Recipients, text: &str) -> Result<()> {
 /// A list that names a private key file means something else by it, or has it by mistake.
 fn add_public(all: &mut Recipients, key: &Opened) -> Result<()> {
     ensure!(key.form().is_none(), "it is a private key; `kemkit pubkey` gives its public key");
-    Ok(all.add(&key.public_key())?)
+    Ok(all.add(&key.encapsulation_key())?)
 }
 
 /// Errors give its `number` and not the string, which is long, and may be a secret.
@@ -46,7 +46,7 @@ pub fn add_argument(
                 }
                 _ => error,
             })?;
-            let added = keys.iter().try_for_each(|key| all.add(&key.public_key()));
+            let added = keys.iter().try_for_each(|key| all.add(&key.encapsulation_key()));
             added.with_context(|| files::name(argument))
         }
     }

@@ -24,7 +24,8 @@ pub fn run(options: &Options, backend: &str) -> Result<()> {
     for auth in options.auth.map_or(MODES.to_vec(), |auth| vec![auth]) {
         let mut contenders = Vec::new();
         for &kem in &options.kems {
-            let static_kem = options.static_kem.unwrap_or(kem.long_term_companion());
+            let static_kem =
+                options.static_kem.unwrap_or(crate::algorithms::long_term_companion(kem));
             let row = Row::new(kem, (auth != Auth::None).then_some(static_kem), auth);
             contenders.push((ends(kem, static_kem, auth)?, row));
         }

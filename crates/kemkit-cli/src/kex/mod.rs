@@ -88,7 +88,7 @@ fn parse_static_kem(name: &str) -> Result<Algorithm, String> {
         return Err(format!(
             "{}. Use {}",
             kemkit::Error::SingleUse,
-            algorithm.long_term_companion()
+            algorithms::long_term_companion(algorithm)
         ));
     }
     Ok(algorithm)
@@ -154,7 +154,7 @@ impl Endpoint {
         };
         let own = self.key.as_ref().map(|path| input.open_private(path)).transpose()?;
         let peer = self.peer.as_ref().map(|path| input.open(path)).transpose()?;
-        Ok(Credentials { auth, own, peer: peer.map(|file| file.public_key()) })
+        Ok(Credentials { auth, own, peer: peer.map(|file| file.encapsulation_key()) })
     }
 }
 

@@ -91,7 +91,7 @@ impl Common {
         let mut identities = identities.collect::<Result<Vec<_>>>()?;
         for path in &self.certificates {
             let chain = read_certificates(path)?;
-            let public = chain[0].public_key().with_context(|| files::name(path))?;
+            let public = chain[0].encapsulation_key().with_context(|| files::name(path))?;
             let owner = identities.iter_mut().find(|identity| {
                 identity.chain.is_empty() && identity.key.encapsulation_key() == public
             });
@@ -110,7 +110,7 @@ impl Common {
     fn trust(&self, pins: &[PathBuf]) -> Result<Trust> {
         let mut trust = Trust::default();
         for path in pins {
-            trust.keys.push(self.input().open(path)?.public_key());
+            trust.keys.push(self.input().open(path)?.encapsulation_key());
         }
         for path in &self.authorities {
             trust.authorities.extend(read_certificates(path)?);

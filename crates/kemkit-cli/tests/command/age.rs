@@ -166,7 +166,7 @@ fn an_identity_file_serves_as_a_key() {
 fn a_header_that_gos_age_refuses_gets_a_warning() {
     let folder = team();
     let model = kemkit::keyfile::read(&folder.read("carol.pub"), &Default::default()).unwrap();
-    let (model, mut list) = (model.public_key(), String::new());
+    let (model, mut list) = (model.encapsulation_key(), String::new());
     for number in 0..1023u16 {
         let bytes = [&model.as_bytes()[..1200], &number.to_le_bytes(), &[9; 14]].concat();
         let key = kemkit::any::EncapsulationKey::from_bytes(model.algorithm(), &bytes).unwrap();

@@ -14,7 +14,7 @@ use crate::{Group, Secret};
 pub struct Recording {
     parameters: Parameters,
     /// With the step whose secret each carries. The welcome's first is for none.
-    ciphertexts: Vec<(Ciphertext, Option<usize>)>,
+    ciphertexts: Vec<(Vec<u8>, Option<usize>)>,
     path: Path,
     transcript: Digest,
     masked: Vec<u8>,
@@ -38,7 +38,7 @@ impl Recording {
             if slots > 0 {
                 let len = setup.shared_len() + slots * setup.slot_len();
                 let last = bytes.split_off(bytes.len() - len..).unwrap();
-                ciphertexts.push((Ciphertext::from_bytes(setup.algorithm(), last).unwrap(), step));
+                ciphertexts.push((last.to_vec(), step));
             }
         };
         let mut commit = rest.rest();
@@ -74,6 +74,7 @@ impl Recording {
         for seed in seeds {
             let key = self.parameters.setup.key_from_seed(seed.as_bytes()).unwrap();
             for (ciphertext, step) in &self.ciphertexts {
+                let ciphertext = Ciphertext::from_bytes(key.algorithm(), ciphertext).unwrap();
                 let slots = (0..).map_while(|slot| ciphertext.extract(slot));
                 let secrets =
                     slots.map(|slot| Secret::copy(key.decapsulate(&slot).unwrap().as_bytes()));

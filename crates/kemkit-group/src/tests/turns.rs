@@ -101,5 +101,8 @@ fn names_and_arities_have_limits() {
     }
     World::new("mKEM-512", MAX_MEMBERS, 3).update(2);
     let single = Candidate::new("a", "X-Wing".parse().unwrap());
-    assert_eq!(single.unwrap_err(), Error::Kem(kemkit::Error::NotMultiRecipient));
+    assert_eq!(
+        single.unwrap_err(),
+        Error::Kem(kemkit::Error::NotMultiRecipient { algorithm: "X-Wing" })
+    );
 }

@@ -50,7 +50,7 @@ impl Certificate {
     }
 
     /// The KEM key that it is for.
-    pub fn public_key(&self) -> Result<EncapsulationKey, Error> {
+    pub fn encapsulation_key(&self) -> Result<EncapsulationKey, Error> {
         key_in(&self.0).map(|(key, _)| key)
     }
 }
@@ -75,7 +75,7 @@ pub(crate) fn key_in(der: &[u8]) -> Result<(EncapsulationKey, bool), Error> {
         parse(der)?;
     }
     let file = keyfile::read(der, &ReadOptions::default()).map_err(Error::invalid)?;
-    Ok((file.public_key(), is_certificate))
+    Ok((file.encapsulation_key(), is_certificate))
 }
 
 /// Whether `der` is kemkit's container with a version, an algorithm, a public key and nothing else.

@@ -1,11 +1,11 @@
 //! The handshake messages: RFC 8446's, and those of the AuthKEM drafts.
 
 use kemkit::any::Algorithm;
-use kemkit_kernels::codec::{self, Writer};
+use kemkit_wire::Writer;
 
 use crate::Error;
 
-type Reader<'a> = codec::Reader<'a, Error>;
+type Reader<'a> = kemkit_wire::Reader<'a, Error>;
 
 /// A private version in `supported_versions`, so that no ordinary TLS peer takes us for its own.
 const VERSION: u16 = 0xff01;

@@ -30,12 +30,7 @@ pub struct Inbox {
 }
 
 fn foreign(start: &[u8]) -> Error {
-    let is_http = ["GET ", "HEAD", "POST", "PUT ", "DELE", "OPTI", "PATC", "PRI ", "HTTP"]
-        .iter()
-        .any(|verb| start.starts_with(verb.as_bytes()));
-    Error::Foreign {
-        looks_like: is_http.then_some("HTTP").or(start.starts_with(b"SSH-").then_some("SSH")),
-    }
+    Error::Foreign { looks_like: kemkit_wire::foreign_protocol(start) }
 }
 
 impl Inbox {

@@ -1,6 +1,6 @@
 //! From messages and data to the bytes for the peer.
 
-use kemkit_kernels::codec::Writer;
+use kemkit_wire::Writer;
 
 use super::{APPLICATION_DATA, HEADER_LEN, MAX_CONTENT_LEN, TrafficKey};
 use crate::schedule::Block;

@@ -89,15 +89,6 @@ impl Algorithm {
         self.multi_recipient().is_ok()
     }
 
-    /// The algorithm for long-term keys beside this one: itself, or for ML-KEM-EtM the ML-KEM of
-    /// the same level.
-    pub fn long_term_companion(self) -> Self {
-        let same_keys =
-            |other: &Self| other.encapsulation_key_len() == self.encapsulation_key_len();
-        let mut reusable = core::iter::once(self).chain(Self::all()).filter(|a| !a.is_single_use());
-        reusable.find(same_keys).unwrap_or(self)
-    }
-
     /// The byte that stands for it in kemkit's protocols. It never changes.
     pub fn code(self) -> u8 {
         self.0.code

@@ -35,6 +35,7 @@ const fn row<P: Params>(name: &'static str, code: u8) -> Scheme {
         generate: |rng| Ok(Box::new(DecapsulationKey::<P>::generate_with_rng(rng)?)),
         long_term: Some(LongTerm {
             seed_len: P::SET.seed_len(),
+            matrix_seed_len: 0,
             expanded_len: Some(P::SET.expanded_len()),
             from_seed: |seed| Ok(Arc::new(DecapsulationKey::<P>::from_seed(seed)?)),
             from_expanded: |bytes| Ok(Arc::new(DecapsulationKey::<P>::from_expanded(bytes)?)),

@@ -62,32 +62,17 @@ const fn row<V: Variant>(name: &'static str, code: u8) -> Scheme {
         ciphertext_len: V::SCHEME.ciphertext_len(),
         secret_len: 32,
         parse: |bytes| Ok(Arc::new(PublicKey::from_bytes(V::SCHEME, bytes)?)),
-        generate: |rng| Ok(Box::new(Pair::new(PrivateKey::generate(V::SCHEME, rng)?)?)),
+        generate: |rng| Ok(Box::new(PrivateKey::generate(V::SCHEME, rng)?)),
         long_term: Some(LongTerm {
             seed_len: mceliece::Scheme::SEED_LEN,
+            matrix_seed_len: 0,
             expanded_len: Some(V::SCHEME.expanded_len()),
-            from_seed: |seed| Pair::shared(PrivateKey::from_seed(V::SCHEME, seed)?),
-            from_expanded: |bytes| Pair::shared(PrivateKey::from_expanded(V::SCHEME, bytes)?),
+            from_seed: |seed| Ok(Arc::new(PrivateKey::from_seed(V::SCHEME, seed)?)),
+            from_expanded: |bytes| Ok(Arc::new(PrivateKey::from_expanded(V::SCHEME, bytes)?)),
             from_pair: Some(|seed, expanded, public| {
-                Pair::shared(PrivateKey::from_pair(V::SCHEME, seed, expanded, public)?)
+                Ok(Arc::new(PrivateKey::from_pair(V::SCHEME, seed, expanded, public)?))
             }),
         }),
-    }
-}
-
-/// A private key whose public key is settled, so that asking for it cannot fail.
-struct Pair {
-    private: PrivateKey,
-    public: PublicKey,
-}
-
-impl Pair {
-    fn new(private: PrivateKey) -> Result<Self, Error> {
-        Ok(Self { public: private.public()?.clone(), private })
-    }
-
-    fn shared(private: PrivateKey) -> Result<Arc<dyn Reusable>, Error> {
-        Ok(Arc::new(Self::new(private)?))
     }
 }
 
@@ -108,22 +93,22 @@ impl Public for PublicKey {
     }
 }
 
-impl Ephemeral for Pair {
+impl Ephemeral for PrivateKey {
     fn public(&self) -> Arc<dyn Public> {
         Arc::new(self.public.clone())
     }
 
     fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
-        self.private.decapsulate(ciphertext)
+        self.decapsulate(ciphertext)
     }
 }
 
-impl Reusable for Pair {
+impl Reusable for PrivateKey {
     fn seed(&self) -> Option<&[u8]> {
-        self.private.seed()
+        self.seed()
     }
 
     fn to_expanded(&self) -> Option<Zeroizing<Vec<u8>>> {
-        Some(self.private.to_expanded())
+        Some(self.to_expanded())
     }
 }

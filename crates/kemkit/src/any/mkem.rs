@@ -26,7 +26,7 @@ macro_rules! table {
             pub(crate) fn multi_recipient(self) -> Result<&'static MultiRecipient, Error> {
                 match self.code() {
                     $($(#[$only])* $code => Ok(const { &MultiRecipient::of::<$scheme>() }),)+
-                    _ => Err(Error::NotMultiRecipient),
+                    _ => Err(Error::NotMultiRecipient { algorithm: self.name() }),
                 }
             }
         }
@@ -56,6 +56,8 @@ pub(crate) struct MultiRecipient {
     pub setup: SetupMaker,
     /// The ρ in a public key.
     pub rho: fn(&[u8]) -> &[u8],
+    /// How many whole slots fit in so many bytes.
+    pub slots_in: fn(usize) -> usize,
     /// Takes a key, a whole ciphertext and its number of slots.
     pub find: Finder,
 }
@@ -66,6 +68,9 @@ impl MultiRecipient {
             sizes: E::SIZES,
             setup: |rho| Ok(rho.map_or_else(|| Ok(Setup::<E>::default()), Setup::new)?),
             rho: E::rho,
+            // By a constant, so that it compiles to no division.
+            #[expect(clippy::integer_division_remainder_used)]
+            slots_in: |len| len / E::SIZES.slot,
             find: |key, ciphertext, count| {
                 key.downcast::<PrivateKey<E>>().ok_or(Error::NotAddressed)?.find(ciphertext, count)
             },
@@ -88,6 +93,7 @@ const fn row<E: Mpke>(name: &'static str, code: u8) -> Scheme {
         generate: |rng| Ok(Box::new(PrivateKey::<E>::from_stored(&*draw::<SEED_LEN>(rng)?)?)),
         long_term: Some(LongTerm {
             seed_len: SEED_LEN,
+            matrix_seed_len: E::SIZES.rho,
             expanded_len: None,
             from_seed: |seed| Ok(Arc::new(PrivateKey::<E>::from_stored(seed)?)),
             from_expanded: |_| Err(Error::NoExpandedForm),

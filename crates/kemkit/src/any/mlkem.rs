@@ -32,6 +32,7 @@ const fn row<P: Params>(name: &'static str, code: u8) -> Scheme {
         generate: |rng| Ok(Box::new(mlkem::DecapsulationKey::<P>::generate_with_rng(rng)?)),
         long_term: Some(LongTerm {
             seed_len: 64,
+            matrix_seed_len: 0,
             expanded_len: Some(size_of::<P::ExpandedKey>()),
             from_seed: |seed| Ok(Arc::new(mlkem::DecapsulationKey::<P>::from_seed(seed)?)),
             from_expanded: |bytes| {

@@ -45,6 +45,8 @@ pub(super) struct Scheme {
 /// What only a scheme with reusable keys has.
 pub(crate) struct LongTerm {
     pub seed_len: usize,
+    /// What may follow a multi-recipient key's seed: that of its matrix.
+    pub(super) matrix_seed_len: usize,
     #[cfg_attr(not(feature = "keyfile"), expect(dead_code))]
     pub expanded_len: Option<usize>,
     pub(super) from_seed: Parser<dyn Reusable>,
@@ -53,6 +55,13 @@ pub(crate) struct LongTerm {
     /// key and the public key.
     #[cfg_attr(not(feature = "keyfile"), expect(dead_code))]
     pub(super) from_pair: Option<PairParser>,
+}
+
+impl LongTerm {
+    #[cfg_attr(not(feature = "keyfile"), expect(dead_code))]
+    pub fn is_seed_len(&self, len: usize) -> bool {
+        len == self.seed_len || len == self.seed_len + self.matrix_seed_len
+    }
 }
 
 pub(super) trait Prepared: Any + Send + Sync {

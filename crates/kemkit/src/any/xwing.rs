@@ -24,6 +24,7 @@ pub(super) static SCHEMES: &[Scheme] = &[Scheme {
     generate: |rng| Ok(Box::new(xwing::DecapsulationKey::generate_with_rng(rng)?)),
     long_term: Some(LongTerm {
         seed_len: xwing::SEED_LEN,
+        matrix_seed_len: 0,
         expanded_len: None,
         from_seed: |seed| Ok(Arc::new(xwing::DecapsulationKey::from_seed(seed)?)),
         from_expanded: |_| Err(Error::NoExpandedForm),
@@ -36,7 +37,7 @@ ephemeral_use!(xwing);
 
 impl Reusable for xwing::DecapsulationKey {
     fn seed(&self) -> Option<&[u8]> {
-        Some(self.seed())
+        self.seed()
     }
 
     fn to_expanded(&self) -> Option<Zeroizing<Vec<u8>>> {

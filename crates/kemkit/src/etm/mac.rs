@@ -10,16 +10,16 @@ use kemkit_kernels::keccak::{Function, Hash};
 
 pub(crate) type Tag = [u8; 16];
 
-/// What the implementation needs of a MAC. Being unnameable, it seals [`Mac`].
-#[doc(hidden)]
-pub trait Compute: Copy + Debug + Eq + Send + Sync + 'static {
+/// What the implementation needs of a MAC. Being private, it seals [`Mac`].
+pub(crate) trait Compute {
     fn tag(backend: Backend, key: &[u8; 32], message: &[u8]) -> Tag;
 }
 
 /// A MAC for encrypt-then-MAC: [`Poly1305`], [`Gmac`], [`Cmac`] or [`Kmac256`].
 ///
-/// It is sealed, and has no items that are stable.
-pub trait Mac: Compute {}
+/// It is sealed.
+#[expect(private_bounds)]
+pub trait Mac: Compute + Copy + Debug + Eq + Send + Sync + 'static {}
 
 /// Poly1305 (RFC 8439, section 2.5), bare. The usual choice: it is fast on every CPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,7 +11,7 @@ pub(super) const MAX_N: usize = 1344;
 pub(super) const MAX_SECRET_LEN: usize = 32;
 
 /// A parameter set. Both m̄ and n̄ are always 8.
-pub struct Set {
+pub(crate) struct Set {
     pub(crate) n: usize,
     pub(super) q: Modulus,
     /// B: the bits of the message in each entry of C.
@@ -81,15 +81,16 @@ impl Set {
     }
 }
 
-/// What the implementation needs of a parameter set. Being unnameable, it seals [`Params`].
-pub trait Sealed: Copy + Debug + Eq + Send + Sync + 'static {
+/// What the implementation needs of a parameter set. Being private, it seals [`Params`].
+pub(crate) trait Sealed {
     const SET: &'static Set;
 }
 
 /// A parameter set, from [`Frodo640Aes`] to [`Frodo1344Shake`].
 ///
-/// The AES and SHAKE sets differ only in how they expand the public matrix.
-pub trait Params: Sealed {}
+/// The AES and SHAKE sets differ only in how they expand the public matrix. The trait is sealed.
+#[expect(private_bounds)]
+pub trait Params: Sealed + Copy + Debug + Eq + Send + Sync + 'static {}
 
 macro_rules! parameter_sets {
     ($(#[$doc:meta] $aes:ident, $shake:ident = $set:ident;)+) => {$(

@@ -26,7 +26,7 @@ pub enum Error {
     /// The peer uses another ephemeral KEM.
     KemMismatch { ours: Algorithm, theirs: Option<Algorithm> },
     /// The peer's long-term keys are of another KEM.
-    StaticKemMismatch { ours: Option<Algorithm>, theirs: Option<Algorithm> },
+    LongTermKemMismatch { ours: Option<Algorithm>, theirs: Option<Algorithm> },
     /// The peer uses another mode.
     AuthMismatch { ours: Auth, theirs: Option<Auth> },
 
@@ -36,7 +36,7 @@ pub enum Error {
     MessageLength { expected: usize, actual: usize },
     /// The peer's confirmation tag is wrong.
     Confirmation,
-    /// The peer sent an alert, with a reason from `docs/kex.md`. Alerts are not authenticated.
+    /// The peer sent an alert, with a reason from the manual's page on the key exchange. Alerts are not authenticated.
     Alert { reason: u8 },
     /// A KEM failed.
     Kem(crate::Error),
@@ -45,7 +45,7 @@ pub enum Error {
 // The reasons in an alert.
 const MALFORMED: u8 = 1;
 const OTHER_KEM: u8 = 2;
-const OTHER_STATIC_KEM: u8 = 3;
+const OTHER_LONG_TERM_KEM: u8 = 3;
 const OTHER_AUTH: u8 = 4;
 const BAD_KEY: u8 = 5;
 const UNCONFIRMED: u8 = 6;
@@ -60,9 +60,13 @@ impl Error {
             | Self::MessageLength { .. }
             | Self::Kem(crate::Error::CiphertextPadding) => (MALFORMED, 0),
             Self::KemMismatch { ours, .. } => (OTHER_KEM, ours.code()),
-            Self::StaticKemMismatch { ours, .. } => (OTHER_STATIC_KEM, code_of(ours)),
+            Self::LongTermKemMismatch { ours, .. } => (OTHER_LONG_TERM_KEM, code_of(ours)),
             Self::AuthMismatch { ours, .. } => (OTHER_AUTH, ours as u8),
-            Self::Kem(crate::Error::ModulusCheck | crate::Error::PublicKeyPadding) => (BAD_KEY, 0),
+            Self::Kem(
+                crate::Error::ModulusCheck
+                | crate::Error::PublicKeyPadding
+                | crate::Error::SmallOrderPoint,
+            ) => (BAD_KEY, 0),
             Self::Confirmation | Self::Kem(crate::Error::Rejected) => (UNCONFIRMED, 0),
             _ => return None,
         };
@@ -73,23 +77,10 @@ impl Error {
         let theirs = Algorithm::from_code(detail);
         match reason {
             OTHER_KEM => Self::KemMismatch { ours: ours.kem, theirs },
-            OTHER_STATIC_KEM => Self::StaticKemMismatch { ours: ours.static_kem, theirs },
+            OTHER_LONG_TERM_KEM => Self::LongTermKemMismatch { ours: ours.long_term_kem, theirs },
             OTHER_AUTH => Self::AuthMismatch { ours: ours.auth, theirs: Auth::from_code(detail) },
             _ => Self::Alert { reason },
         }
-    }
-
-    pub(super) fn foreign(received: &[u8]) -> Self {
-        let looks_like = match received {
-            [0x15 | 0x16, 0x03, ..] => Some("TLS"),
-            [b'S', b'S', b'H', ..] => Some("SSH"),
-            _ => {
-                let starts =
-                    ["GET ", "HEAD", "POST", "PUT ", "DELE", "OPTI", "PATC", "PRI ", "HTTP"];
-                starts.iter().any(|start| received.starts_with(start.as_bytes())).then_some("HTTP")
-            }
-        };
-        Self::Foreign { looks_like }
     }
 }
 
@@ -151,7 +142,9 @@ impl fmt::Display for Error {
                 mismatch(f, "protocol versions", Some(VERSION), Some(theirs))
             }
             Self::KemMismatch { ours, theirs } => mismatch(f, "KEMs", Some(ours), theirs),
-            Self::StaticKemMismatch { ours, theirs } => mismatch(f, "long-term KEMs", ours, theirs),
+            Self::LongTermKemMismatch { ours, theirs } => {
+                mismatch(f, "long-term KEMs", ours, theirs)
+            }
             Self::AuthMismatch { ours, theirs } => mismatch(f, "auth modes", Some(ours), theirs),
             Self::UnexpectedMessage { expected, actual } => {
                 write!(f, "unexpected message: expected type {expected}, got type {actual}")

@@ -54,7 +54,7 @@ pub(super) enum Role {
 #[derive(Clone, Debug)]
 pub(super) struct Identities {
     auth: Auth,
-    static_kem: Option<Algorithm>,
+    long_term_kem: Option<Algorithm>,
     pub own: Option<DecapsulationKey>,
     peer: Option<EncapsulationKey>,
     /// Of the server's key and the client's, with zeros for an absent one.
@@ -91,7 +91,7 @@ impl Identities {
             fingerprints.reverse();
         }
         let peer = peer.map(|key| key.prepare());
-        Ok(Self { auth, static_kem: own_kem.or(peer_kem), own, peer, fingerprints })
+        Ok(Self { auth, long_term_kem: own_kem.or(peer_kem), own, peer, fingerprints })
     }
 
     /// If the peer must prove who it is, appends a ciphertext for its key and returns the secret.
@@ -107,6 +107,6 @@ impl Identities {
     }
 
     pub fn settings(&self, kem: Algorithm) -> Settings {
-        Settings { kem, static_kem: self.static_kem, auth: self.auth }
+        Settings { kem, long_term_kem: self.long_term_kem, auth: self.auth }
     }
 }

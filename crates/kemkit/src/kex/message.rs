@@ -23,7 +23,7 @@ pub(super) enum Kind {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Settings {
     pub kem: Algorithm,
-    pub static_kem: Option<Algorithm>,
+    pub long_term_kem: Option<Algorithm>,
     pub auth: Auth,
 }
 
@@ -52,7 +52,7 @@ pub(super) fn named_kem(received: &[u8]) -> Option<Algorithm> {
 impl Settings {
     fn body_len(self, kind: Kind) -> usize {
         let challenge = |covered: bool| {
-            self.static_kem.filter(|_| covered).map_or(0, Algorithm::ciphertext_len)
+            self.long_term_kem.filter(|_| covered).map_or(0, Algorithm::ciphertext_len)
         };
         match kind {
             Kind::Hello => self.kem.encapsulation_key_len() + challenge(self.auth.covers_server()),
@@ -65,24 +65,24 @@ impl Settings {
 
     /// A message with its header written, and room for its body.
     pub fn begin(self, kind: Kind) -> Vec<u8> {
-        let settings = [self.kem.code(), code_of(self.static_kem), self.auth as u8];
+        let settings = [self.kem.code(), code_of(self.long_term_kem), self.auth as u8];
         header(kind as u8, settings, self.body_len(kind))
     }
 
     /// Checks as much of a header as has arrived, and says how many bytes to wait for.
     pub fn missing(self, expected: Kind, received: &[u8]) -> Result<usize, Error> {
         if received.iter().zip(MAGIC).any(|(&byte, magic)| byte != magic) {
-            return Err(Error::foreign(received));
+            return Err(Error::Foreign { looks_like: kemkit_wire::foreign_protocol(received) });
         }
         let Some((header, body)) = received.split_first_chunk::<HEADER_LEN>() else {
             return Ok(HEADER_LEN - received.len());
         };
-        let [_, _, _, version, kind, kem, static_kem, auth, length @ ..] = *header;
+        let [_, _, _, version, kind, kem, long_term_kem, auth, length @ ..] = *header;
         if version != VERSION {
             return Err(Error::Version { theirs: version });
         }
         if kind == ALERT {
-            return Err(Error::from_alert(self, kem, static_kem));
+            return Err(Error::from_alert(self, kem, long_term_kem));
         }
         if kind != expected as u8 {
             return Err(Error::UnexpectedMessage { expected: expected as u8, actual: kind });
@@ -90,9 +90,9 @@ impl Settings {
         if auth != self.auth as u8 {
             return Err(Error::AuthMismatch { ours: self.auth, theirs: Auth::from_code(auth) });
         }
-        if static_kem != code_of(self.static_kem) {
-            let theirs = Algorithm::from_code(static_kem);
-            return Err(Error::StaticKemMismatch { ours: self.static_kem, theirs });
+        if long_term_kem != code_of(self.long_term_kem) {
+            let theirs = Algorithm::from_code(long_term_kem);
+            return Err(Error::LongTermKemMismatch { ours: self.long_term_kem, theirs });
         }
         if kem != self.kem.code() {
             return Err(Error::KemMismatch { ours: self.kem, theirs: Algorithm::from_code(kem) });

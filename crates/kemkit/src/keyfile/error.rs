@@ -34,6 +34,8 @@ pub enum Error {
     PasswordRequired,
     /// The password does not decrypt the key.
     WrongPassword,
+    /// A key was to be written under an empty password.
+    EmptyPassword,
     /// Deriving the key's encryption key would take too much time or memory.
     KdfTooCostly { demanded: String },
     /// The file's expanded key is not the one that its seed gives.
@@ -99,6 +101,7 @@ impl fmt::Display for Error {
             }
             Self::PasswordRequired => f.write_str("the key is protected by a password"),
             Self::WrongPassword => f.write_str("wrong password, or a damaged file"),
+            Self::EmptyPassword => f.write_str("the password is empty, and would protect nothing"),
             Self::KdfTooCostly { demanded } => write!(
                 f,
                 "the key's password protection demands too much work: {demanded}; the limits are {} \

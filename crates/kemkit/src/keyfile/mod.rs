@@ -8,7 +8,7 @@
 //! let pem = keyfile::write_private(&key, Form::Seed)?;
 //!
 //! let file = keyfile::read(pem.as_bytes(), &ReadOptions::default())?;
-//! assert_eq!(file.private_key()?.seed(), key.seed());
+//! assert_eq!(file.decapsulation_key()?.seed(), key.seed());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
@@ -109,12 +109,12 @@ impl KeyFile {
     }
 
     /// The public key in the file, or that of the private key in it.
-    pub fn public_key(&self) -> EncapsulationKey {
+    pub fn encapsulation_key(&self) -> EncapsulationKey {
         self.public.clone()
     }
 
     /// The private key, or [`Error::NotPrivate`].
-    pub fn private_key(&self) -> Result<DecapsulationKey, Error> {
+    pub fn decapsulation_key(&self) -> Result<DecapsulationKey, Error> {
         self.private.as_ref().map(|(key, _)| key.clone()).ok_or(Error::NotPrivate)
     }
 

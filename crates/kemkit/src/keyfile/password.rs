@@ -78,6 +78,9 @@ pub(super) fn encrypt(
     password: &[u8],
     rng: &mut dyn RandomSource,
 ) -> Result<Vec<u8>, Error> {
+    if password.is_empty() {
+        return Err(Error::EmptyPassword);
+    }
     let mut random = [[0; 16]; 2];
     rng.fill(random.as_flattened_mut())?;
     let [salt, iv] = random;

@@ -59,7 +59,7 @@ pub(super) fn from_bare(
     bytes: &[u8],
 ) -> Result<Option<(DecapsulationKey, Form)>, Error> {
     let Ok(sizes) = algorithm.long_term() else { return Ok(None) };
-    let seed = Some(bytes).filter(|_| bytes.len() == sizes.seed_len);
+    let seed = Some(bytes).filter(|_| sizes.is_seed_len(bytes.len()));
     let expanded = Some(bytes).filter(|_| Some(bytes.len()) == sizes.expanded_len);
     seed.or(expanded).map(|_| from_parts(algorithm, seed, expanded)).transpose()
 }

@@ -6,13 +6,11 @@ use kemkit_kernels::ct::Zeroed;
 use kemkit_kernels::lattice::{Eta, Multiplier, NttPoly, Width};
 
 /// An array whose length a parameter set names, because generic code cannot compute it.
-pub trait Array<T>: Zeroed + AsRef<[T]> + AsMut<[T]> + Send + Sync + 'static {}
+pub(crate) trait Array<T>: Zeroed + AsRef<[T]> + AsMut<[T]> + Send + Sync + 'static {}
 impl<T: Zeroed + Send + Sync + 'static, const N: usize> Array<T> for [T; N] {}
 
-/// What the implementation needs of a parameter set. Being unnameable, it seals [`Params`]. Its
-/// items can be reached through that trait, but are no part of the API.
-#[doc(hidden)]
-pub trait Set: Copy + Debug + Eq + Send + Sync + 'static {
+/// What the implementation needs of a parameter set. Being private, it seals [`Params`].
+pub(crate) trait Set {
     const K: usize;
     const ETA1: Eta;
     const DU: Width;
@@ -26,14 +24,15 @@ pub trait Set: Copy + Debug + Eq + Send + Sync + 'static {
 
 /// A parameter set: [`MlKem512`], [`MlKem768`] or [`MlKem1024`].
 ///
-/// It is sealed, and only the items listed here are stable.
-pub trait Params: Set {
+/// It is sealed.
+#[expect(private_bounds)]
+pub trait Params: Set + Copy + Debug + Eq + Send + Sync + 'static {
     /// The bytes of an ML-KEM ciphertext, as an array.
-    type Ciphertext: Array<u8> + Debug + Eq;
+    type Ciphertext: Array<u8> + AsRef<[u8]> + AsMut<[u8]> + Copy + Debug + Eq + Send + Sync;
     /// The bytes of an ML-KEM-EtM ciphertext, as an array.
-    type EtmCiphertext: Array<u8> + Debug + Eq;
+    type EtmCiphertext: Array<u8> + AsRef<[u8]> + AsMut<[u8]> + Copy + Debug + Eq + Send + Sync;
     /// The bytes of a private key in FIPS 203's expanded form, as an array.
-    type ExpandedKey: Array<u8> + zeroize::Zeroize;
+    type ExpandedKey: Array<u8> + AsRef<[u8]> + Send + Sync + zeroize::Zeroize;
 }
 
 macro_rules! parameter_set {

@@ -8,7 +8,7 @@
 //! use kemkit::mceliece::{McEliece348864f, etm::DecapsulationKey};
 //!
 //! let key = DecapsulationKey::<McEliece348864f, Poly1305>::generate()?;
-//! let (ciphertext, sent) = key.encapsulation_key()?.encapsulate()?;
+//! let (ciphertext, sent) = key.encapsulation_key().encapsulate()?;
 //! assert_eq!(key.decapsulate(&ciphertext)?, sent);
 //! # Ok::<(), kemkit::Error>(())
 //! ```

@@ -59,7 +59,7 @@ pub fn decapsulate_rehashing<P: Params, M: Mac>(
     key: &etm::DecapsulationKey<P, M>,
     ciphertext: &[u8],
 ) -> Result<SharedSecret, Error> {
-    key.0.decapsulate_with(Check::Length, &rehash(key.0.public()?).h, ciphertext)
+    key.0.decapsulate_with(Check::Length, &rehash(&key.0.public).h, ciphertext)
 }
 
 fn rehash(key: &PublicKey) -> PublicKey {

@@ -7,7 +7,7 @@
 //! use kemkit::mceliece::{DecapsulationKey, EncapsulationKey, McEliece348864f};
 //!
 //! let key = DecapsulationKey::<McEliece348864f>::generate()?;
-//! let public = key.encapsulation_key()?;
+//! let public = key.encapsulation_key();
 //!
 //! let public = EncapsulationKey::<McEliece348864f>::from_bytes(public.as_bytes())?;
 //! let (ciphertext, sent) = public.encapsulate()?;

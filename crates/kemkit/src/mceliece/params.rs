@@ -10,19 +10,21 @@ use crate::error::ensure_length;
 use crate::etm::{Mac, Tag};
 use crate::kpke::Array;
 
-/// What the implementation needs of a parameter set. Being unnameable, it seals [`Params`].
-pub trait Set: Copy + Debug + Eq + Send + Sync + 'static {
+/// What the implementation needs of a parameter set. Being private, it seals [`Params`].
+pub(crate) trait Set {
     const CODE: &'static Code;
 }
 
 /// A parameter set, from [`McEliece348864`] to [`McEliece8192128f`].
 ///
 /// A set whose name ends in `f` differs from its twin only in key generation, which is faster.
-pub trait Params: Set {
+/// The trait is sealed.
+#[expect(private_bounds)]
+pub trait Params: Set + Copy + Debug + Eq + Send + Sync + 'static {
     /// The bytes of a Classic McEliece ciphertext, as an array.
-    type Ciphertext: Array<u8> + Debug + Eq;
+    type Ciphertext: Array<u8> + AsRef<[u8]> + AsMut<[u8]> + Copy + Debug + Eq + Send + Sync;
     /// The bytes of a McEliece-EtM ciphertext, as an array.
-    type EtmCiphertext: Array<u8> + Debug + Eq;
+    type EtmCiphertext: Array<u8> + AsRef<[u8]> + AsMut<[u8]> + Copy + Debug + Eq + Send + Sync;
 }
 
 macro_rules! parameter_sets {

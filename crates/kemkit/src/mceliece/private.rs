@@ -1,6 +1,5 @@
 //! Private keys, key generation and decapsulation, for every set and MAC at once.
 
-use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::iter::repeat_n;
@@ -9,7 +8,6 @@ use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Mask, Secret, SecretSlice, declassify};
 use kemkit_kernels::goppa::{Check, Decoder, ErrorVector};
 use kemkit_kernels::keccak::{Function, Hash};
-use once_cell::race::OnceBox;
 use zeroize::Zeroizing;
 
 use super::public::{etm_keys, etm_session_key, session_key};
@@ -33,7 +31,7 @@ pub(crate) struct PrivateKey {
     z: Secret<[u8; 32]>,
     /// The δ that generation began with. The expanded key has that of the attempt that succeeded.
     seed: Option<SecretSlice<u8>>,
-    public: OnceBox<PublicKey>,
+    pub public: PublicKey,
 }
 
 impl PrivateKey {
@@ -44,15 +42,23 @@ impl PrivateKey {
     pub fn from_seed(scheme: Scheme, seed: &[u8]) -> Result<Self, Error> {
         ensure_length!(PrivateKeyLength, seed.len(), Scheme::SEED_LEN);
         let (public, expanded) = seeded_key_gen(scheme, seed);
-        let mut key = Self::from_expanded(scheme, &expanded)?;
-        key.seed = Some(secret_copy(seed));
-        key.public = OnceBox::with_value(Box::new(public));
-        Ok(key)
+        Self::new(Some(seed), &expanded, public)
     }
 
+    /// Generates the pair again from the δ in `bytes`, which finds any wrong bit in them.
     pub fn from_expanded(scheme: Scheme, bytes: &[u8]) -> Result<Self, Error> {
         ensure_length!(PrivateKeyLength, bytes.len(), scheme.expanded_len());
-        let backend = Backend::current();
+        let (public, expanded) = seeded_key_gen(scheme, &bytes[..Scheme::SEED_LEN]);
+        // Whether a key is accepted is public.
+        if !Mask::equal(&expanded, bytes).declassify() {
+            return Err(Error::SeedCheck);
+        }
+        Self::new(None, bytes, public)
+    }
+
+    fn new(seed: Option<&[u8]>, bytes: &[u8], public: PublicKey) -> Result<Self, Error> {
+        let (backend, scheme) = (Backend::current(), public.scheme);
+        ensure_length!(PrivateKeyLength, bytes.len(), scheme.expanded_len());
         let trapdoor = &bytes[Scheme::SEED_LEN..][..scheme.code.trapdoor_len()];
         let (decoder, is_sound) = backend.goppa_decoder(scheme.code, trapdoor);
         // Whether a key is accepted is public.
@@ -60,8 +66,8 @@ impl PrivateKey {
             return Err(Error::GoppaCheck);
         }
 
-        let (expanded, public) = (secret_copy(bytes), OnceBox::new());
-        let mut key = Self { scheme, decoder, expanded, z: Secret::ZERO, seed: None, public };
+        let (expanded, seed) = (secret_copy(bytes), seed.map(secret_copy));
+        let mut key = Self { scheme, decoder, expanded, z: Secret::ZERO, seed, public };
         let s = s_and_h(scheme, bytes).0;
         Hash::of(backend, Function::SHAKE256, &[], s).read(&mut *key.z);
         Ok(key)
@@ -77,8 +83,7 @@ impl PrivateKey {
         expanded: &[u8],
         public: &[u8],
     ) -> Result<Self, Error> {
-        let mut key = Self::from_expanded(scheme, expanded)?;
-        let public = PublicKey::from_bytes(scheme, public)?;
+        let key = Self::new(seed, expanded, PublicKey::from_bytes(scheme, public)?)?;
         let (delta, h) = (&expanded[..Scheme::SEED_LEN], s_and_h(scheme, expanded).1);
         let first = seed.unwrap_or(delta);
         ensure_length!(PrivateKeyLength, first.len(), Scheme::SEED_LEN);
@@ -86,20 +91,18 @@ impl PrivateKey {
             return Err(Error::SeedCheck);
         }
         // Whether a key is accepted is public.
-        if !Mask::equal(h, &public.h[..h.len()]).declassify() {
+        if !Mask::equal(h, &key.public.h[..h.len()]).declassify() {
             return Err(Error::HashCheck);
         }
 
         // The secret is thrown away, so its coins can be public.
         let mut coins = Hash::of(Backend::current(), Function::SHAKE256, &[], b"pairwise check");
-        let (ciphertext, sent) = public.encapsulate_to_vec(&mut |bytes: &mut [u8]| {
+        let (ciphertext, sent) = key.public.encapsulate_to_vec(&mut |bytes: &mut [u8]| {
             coins.read(bytes);
         })?;
         if key.decapsulate(&ciphertext)? != sent {
             return Err(Error::PairwiseCheck);
         }
-        key.seed = seed.map(secret_copy);
-        key.public = OnceBox::with_value(Box::new(public));
         Ok(key)
     }
 
@@ -109,17 +112,6 @@ impl PrivateKey {
 
     pub fn to_expanded(&self) -> Zeroizing<Vec<u8>> {
         Zeroizing::new(self.expanded.to_vec())
-    }
-
-    /// For a key that was read expanded, the first call generates the pair again from its δ.
-    pub fn public(&self) -> Result<&PublicKey, Error> {
-        self.public.get_or_try_init(|| {
-            let (public, expanded) =
-                seeded_key_gen(self.scheme, &self.expanded[..Scheme::SEED_LEN]);
-            // The caller gets the verdict.
-            let is_same = Mask::equal(&expanded, &self.expanded).declassify();
-            if is_same { Ok(Box::new(public)) } else { Err(Error::SeedCheck) }
-        })
     }
 
     pub fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {

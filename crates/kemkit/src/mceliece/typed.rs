@@ -1,6 +1,6 @@
 //! The types that users see. Those of the two KEMs differ only in their parameters.
 
-/// Defines `EncapsulationKey` and `DecapsulationKey` around the untyped keys of `$scheme`.
+/// Defines the three types of key around the untyped keys of `$scheme`.
 macro_rules! key_types {
     ($module:literal, <$($parameter:ident: $bound:ident),+>, $scheme:expr, $ciphertext:ty) => {
         use core::fmt;
@@ -26,6 +26,99 @@ macro_rules! key_types {
                 self.0.as_bytes()
             }
 
+            /// The same key: reading it has done all that can be done ahead of time.
+            pub fn prepare(&self) -> PreparedKey<$($parameter),+> {
+                PreparedKey(self.0.clone(), PhantomData)
+            }
+        }
+
+        /// A public key for encapsulating to many times, so that every KEM has the same types.
+        #[derive(Clone)]
+        pub struct PreparedKey<$($parameter: $bound),+>(
+            $crate::mceliece::PublicKey,
+            PhantomData<($($parameter,)+)>,
+        );
+
+        $crate::mceliece::typed::key_types!(@public $module, EncapsulationKey<$($parameter: $bound),+>, $ciphertext);
+        $crate::mceliece::typed::key_types!(@public $module, PreparedKey<$($parameter: $bound),+>, $ciphertext);
+
+        impl<$($parameter: $bound),+> PartialEq for EncapsulationKey<$($parameter),+> {
+            fn eq(&self, other: &Self) -> bool {
+                self.as_bytes() == other.as_bytes()
+            }
+        }
+
+        impl<$($parameter: $bound),+> Eq for EncapsulationKey<$($parameter),+> {}
+
+        /// A private key, held expanded. It is wiped on drop and hidden from `Debug`.
+        #[derive(Clone)]
+        pub struct DecapsulationKey<$($parameter: $bound),+>(
+            pub(crate) $crate::mceliece::PrivateKey,
+            EncapsulationKey<$($parameter),+>,
+        );
+
+        impl<$($parameter: $bound),+> DecapsulationKey<$($parameter),+> {
+            fn new(key: $crate::mceliece::PrivateKey) -> Self {
+                let public = EncapsulationKey(key.public.clone(), PhantomData);
+                Self(key, public)
+            }
+
+            /// Makes a fresh key.
+            #[cfg(feature = "getrandom")]
+            pub fn generate() -> Result<Self, Error> {
+                Self::generate_with_rng(&mut $crate::OsRandom)
+            }
+
+            /// Makes a key from the 32 bytes δ from `rng`.
+            pub fn generate_with_rng(rng: &mut dyn RandomSource) -> Result<Self, Error> {
+                $crate::mceliece::PrivateKey::generate($scheme, rng).map(Self::new)
+            }
+
+            /// Generates the key of the 32-byte seed δ. That takes milliseconds, which
+            /// opening a [key file](crate::keyfile) does not.
+            pub fn from_seed(seed: &[u8]) -> Result<Self, Error> {
+                $crate::mceliece::PrivateKey::from_seed($scheme, seed).map(Self::new)
+            }
+
+            /// Reads the expanded form. That lacks the public key, so this generates the pair again
+            /// from the seed inside it, and returns [`Error::SeedCheck`] if any byte differs.
+            pub fn from_expanded(bytes: &[u8]) -> Result<Self, Error> {
+                $crate::mceliece::PrivateKey::from_expanded($scheme, bytes).map(Self::new)
+            }
+
+            /// The seed δ. A key that was read expanded has none.
+            pub fn seed(&self) -> Option<&[u8]> {
+                self.0.seed()
+            }
+
+            /// The private key as Classic McEliece encodes it. Under encrypt-then-MAC, the public
+            /// key's hash follows.
+            pub fn to_expanded(&self) -> zeroize::Zeroizing<alloc::vec::Vec<u8>> {
+                self.0.to_expanded()
+            }
+
+            /// The public key.
+            pub fn encapsulation_key(&self) -> &EncapsulationKey<$($parameter),+> {
+                &self.1
+            }
+
+            /// Recovers the secret in `ciphertext`.
+            ///
+            /// Only a wrong length or a padding bit is an error. Any other bad ciphertext gives a
+            /// secret that nobody else knows, in the same time as a good one.
+            pub fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
+                self.0.decapsulate(ciphertext)
+            }
+        }
+
+        impl<$($parameter: $bound),+> fmt::Debug for DecapsulationKey<$($parameter),+> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(concat!($module, "::DecapsulationKey(..)"))
+            }
+        }
+    };
+    (@public $module:literal, $key:ident<$($parameter:ident: $bound:ident),+>, $ciphertext:ty) => {
+        impl<$($parameter: $bound),+> $key<$($parameter),+> {
             /// Makes a fresh secret, and the ciphertext that carries it to the key's owner.
             #[cfg(feature = "getrandom")]
             pub fn encapsulate(&self) -> Result<($ciphertext, SharedSecret), Error> {
@@ -44,85 +137,9 @@ macro_rules! key_types {
             }
         }
 
-        impl<$($parameter: $bound),+> PartialEq for EncapsulationKey<$($parameter),+> {
-            fn eq(&self, other: &Self) -> bool {
-                self.as_bytes() == other.as_bytes()
-            }
-        }
-
-        impl<$($parameter: $bound),+> Eq for EncapsulationKey<$($parameter),+> {}
-
-        impl<$($parameter: $bound),+> fmt::Debug for EncapsulationKey<$($parameter),+> {
+        impl<$($parameter: $bound),+> fmt::Debug for $key<$($parameter),+> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(concat!($module, "::EncapsulationKey(..)"))
-            }
-        }
-
-        /// A private key, held expanded. It is wiped on drop and hidden from `Debug`.
-        #[derive(Clone)]
-        pub struct DecapsulationKey<$($parameter: $bound),+>(
-            pub(crate) $crate::mceliece::PrivateKey,
-            PhantomData<($($parameter,)+)>,
-        );
-
-        impl<$($parameter: $bound),+> DecapsulationKey<$($parameter),+> {
-            /// Makes a fresh key.
-            #[cfg(feature = "getrandom")]
-            pub fn generate() -> Result<Self, Error> {
-                Self::generate_with_rng(&mut $crate::OsRandom)
-            }
-
-            /// Makes a key from the 32 bytes δ from `rng`.
-            pub fn generate_with_rng(rng: &mut dyn RandomSource) -> Result<Self, Error> {
-                Ok(Self($crate::mceliece::PrivateKey::generate($scheme, rng)?, PhantomData))
-            }
-
-            /// Generates the key of the 32-byte seed δ. That takes milliseconds, so store keys in
-            /// their [expanded form](Self::to_expanded).
-            pub fn from_seed(seed: &[u8]) -> Result<Self, Error> {
-                Ok(Self($crate::mceliece::PrivateKey::from_seed($scheme, seed)?, PhantomData))
-            }
-
-            /// Reads the expanded form, without repeating key generation.
-            ///
-            /// Checks the length, and that the Goppa polynomial is well encoded and has no root.
-            /// [`encapsulation_key`](Self::encapsulation_key) checks the rest.
-            pub fn from_expanded(bytes: &[u8]) -> Result<Self, Error> {
-                Ok(Self($crate::mceliece::PrivateKey::from_expanded($scheme, bytes)?, PhantomData))
-            }
-
-            /// The seed δ. A key that was read expanded has none.
-            pub fn seed(&self) -> Option<&[u8]> {
-                self.0.seed()
-            }
-
-            /// The private key as Classic McEliece encodes it. Under encrypt-then-MAC, the public
-            /// key's hash follows.
-            pub fn to_expanded(&self) -> zeroize::Zeroizing<alloc::vec::Vec<u8>> {
-                self.0.to_expanded()
-            }
-
-            /// The public key.
-            ///
-            /// The expanded form does not hold it. For a key that was read in that form, the first
-            /// call costs a key generation, and returns [`Error::SeedCheck`] if any byte of the key
-            /// is not what its own seed gives. For any other key it is free and cannot fail.
-            pub fn encapsulation_key(&self) -> Result<EncapsulationKey<$($parameter),+>, Error> {
-                Ok(EncapsulationKey(self.0.public()?.clone(), PhantomData))
-            }
-
-            /// Recovers the secret in `ciphertext`.
-            ///
-            /// Only a wrong length or a padding bit is an error. Any other bad ciphertext gives a
-            /// secret that nobody else knows, in the same time as a good one.
-            pub fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
-                self.0.decapsulate(ciphertext)
-            }
-        }
-
-        impl<$($parameter: $bound),+> fmt::Debug for DecapsulationKey<$($parameter),+> {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(concat!($module, "::DecapsulationKey(..)"))
+                f.write_str(concat!($module, "::", stringify!($key), "(..)"))
             }
         }
     };

@@ -1,34 +1,34 @@
 //! A ciphertext for many recipients.
 
+use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use core::fmt;
 
 use crate::any::mkem::MultiRecipient;
 use crate::any::{Algorithm, DecapsulationKey};
-use crate::batch::ranges;
 use crate::{Error, SharedSecret};
 
 /// A shared part, followed by a slot for each recipient.
 ///
 /// The slots do not reveal their recipients to outsiders. A recipient can test who else is addressed.
 #[derive(Clone)]
-pub struct Ciphertext {
+pub struct Ciphertext<'a> {
     algorithm: Algorithm,
     scheme: &'static MultiRecipient,
-    bytes: Vec<u8>,
+    bytes: Cow<'a, [u8]>,
     recipients: usize,
 }
 
-impl Ciphertext {
-    /// Checks that `bytes` are a shared part and one or more whole slots.
-    pub fn from_bytes(algorithm: Algorithm, bytes: &[u8]) -> Result<Self, Error> {
-        Self::from_vec(algorithm, bytes.to_vec())
+impl<'a> Ciphertext<'a> {
+    /// Checks that `bytes` are a shared part and one or more whole slots. It does not copy them.
+    pub fn from_bytes(algorithm: Algorithm, bytes: &'a [u8]) -> Result<Self, Error> {
+        Self::new(algorithm, bytes.into())
     }
 
-    pub(super) fn from_vec(algorithm: Algorithm, bytes: Vec<u8>) -> Result<Self, Error> {
+    pub(super) fn new(algorithm: Algorithm, bytes: Cow<'a, [u8]>) -> Result<Self, Error> {
         let scheme = algorithm.multi_recipient()?;
         let (shared, slot, actual) = (scheme.sizes.shared, scheme.sizes.slot, bytes.len());
-        let recipients = ranges(actual.saturating_sub(shared), slot).count().max(1);
+        let recipients = (scheme.slots_in)(actual.saturating_sub(shared)).max(1);
         if actual != shared + recipients * slot {
             return Err(Error::SlotsLength { shared, slot, actual });
         }
@@ -46,7 +46,7 @@ impl Ciphertext {
     }
 
     /// The number of slots.
-    pub fn recipients(&self) -> usize {
+    pub fn recipient_count(&self) -> usize {
         self.recipients
     }
 
@@ -74,15 +74,15 @@ impl Ciphertext {
     }
 }
 
-impl PartialEq for Ciphertext {
+impl PartialEq for Ciphertext<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.algorithm == other.algorithm && self.bytes == other.bytes
     }
 }
 
-impl Eq for Ciphertext {}
+impl Eq for Ciphertext<'_> {}
 
-impl fmt::Debug for Ciphertext {
+impl fmt::Debug for Ciphertext<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Ciphertext({}, {} recipients)", self.algorithm, self.recipients)
     }

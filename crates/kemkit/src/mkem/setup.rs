@@ -4,9 +4,9 @@ use alloc::sync::Arc;
 use core::fmt;
 
 use super::Ciphertext;
-use crate::any::mkem::AnySetup;
+use crate::any::mkem::{AnySetup, MultiRecipient};
 use crate::any::{Algorithm, DecapsulationKey, EncapsulationKey};
-use crate::mpke::{SEED_LEN, Sizes};
+use crate::mpke::SEED_LEN;
 use crate::random::draw;
 use crate::{Error, RandomSource, SharedSecret};
 
@@ -17,7 +17,7 @@ use crate::{Error, RandomSource, SharedSecret};
 #[derive(Clone)]
 pub struct Setup {
     algorithm: Algorithm,
-    sizes: Sizes,
+    scheme: &'static MultiRecipient,
     inner: Arc<dyn AnySetup>,
     threads: usize,
 }
@@ -41,7 +41,7 @@ impl Setup {
 
     fn expand(algorithm: Algorithm, rho: Option<&[u8]>) -> Result<Self, Error> {
         let scheme = algorithm.multi_recipient()?;
-        Ok(Self { algorithm, sizes: scheme.sizes, inner: (scheme.setup)(rho)?, threads: 1 })
+        Ok(Self { algorithm, scheme, inner: (scheme.setup)(rho)?, threads: 1 })
     }
 
     /// Lets an encapsulation use up to `threads` threads, the caller's included: one for each 256
@@ -57,24 +57,29 @@ impl Setup {
         self.algorithm
     }
 
-    /// ρ.
+    /// The public seed ρ of its matrix.
     pub fn matrix_seed(&self) -> &[u8] {
         self.inner.rho()
     }
 
+    /// Whether `key` is of this algorithm and was made under this matrix.
+    pub fn contains(&self, key: &EncapsulationKey) -> bool {
+        key.algorithm() == self.algorithm && (self.scheme.rho)(key.as_bytes()) == self.matrix_seed()
+    }
+
     /// The size in bytes of the part of a ciphertext that all recipients share.
     pub fn shared_len(&self) -> usize {
-        self.sizes.shared
+        self.scheme.sizes.shared
     }
 
     /// The bytes that each recipient adds to a ciphertext.
     pub fn slot_len(&self) -> usize {
-        self.sizes.slot
+        self.scheme.sizes.slot
     }
 
     /// The random bytes that an encapsulation draws: the message M, and for mKEM-Frodo a salt.
     pub fn coins_len(&self) -> usize {
-        self.sizes.coins()
+        self.scheme.sizes.coins()
     }
 
     /// Makes a fresh key.
@@ -101,7 +106,7 @@ impl Setup {
     pub fn encapsulate<'a>(
         &self,
         keys: impl IntoIterator<Item = &'a EncapsulationKey>,
-    ) -> Result<(Ciphertext, SharedSecret), Error> {
+    ) -> Result<(Ciphertext<'static>, SharedSecret), Error> {
         self.encapsulate_with_rng(keys, &mut crate::OsRandom)
     }
 
@@ -110,10 +115,10 @@ impl Setup {
         &self,
         keys: impl IntoIterator<Item = &'a EncapsulationKey>,
         rng: &mut dyn RandomSource,
-    ) -> Result<(Ciphertext, SharedSecret), Error> {
+    ) -> Result<(Ciphertext<'static>, SharedSecret), Error> {
         let keys = &mut keys.into_iter();
         let (bytes, secret) = self.inner.encapsulate(self.algorithm, keys, self.threads, rng)?;
-        Ok((Ciphertext::from_vec(self.algorithm, bytes)?, secret))
+        Ok((Ciphertext::new(self.algorithm, bytes.into())?, secret))
     }
 
     /// Like [`encapsulate`](Self::encapsulate), from the raw bytes of keys. Each gets the checks and
@@ -122,7 +127,7 @@ impl Setup {
     pub fn encapsulate_from_bytes<'a>(
         &self,
         keys: impl IntoIterator<Item = &'a [u8]>,
-    ) -> Result<(Ciphertext, SharedSecret), Error> {
+    ) -> Result<(Ciphertext<'static>, SharedSecret), Error> {
         self.encapsulate_from_bytes_with_rng(keys, &mut crate::OsRandom)
     }
 
@@ -131,10 +136,10 @@ impl Setup {
         &self,
         keys: impl IntoIterator<Item = &'a [u8]>,
         rng: &mut dyn RandomSource,
-    ) -> Result<(Ciphertext, SharedSecret), Error> {
+    ) -> Result<(Ciphertext<'static>, SharedSecret), Error> {
         let keys = &mut keys.into_iter();
         let (bytes, secret) = self.inner.encapsulate_from_bytes(keys, self.threads, rng)?;
-        Ok((Ciphertext::from_vec(self.algorithm, bytes)?, secret))
+        Ok((Ciphertext::new(self.algorithm, bytes.into())?, secret))
     }
 
     /// The secret of any encapsulation that drew `coins`. It does not depend on the recipients.

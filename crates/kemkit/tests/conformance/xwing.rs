@@ -10,7 +10,7 @@ fn the_drafts_vectors() {
             let key = DecapsulationKey::from_seed(&case.bytes("seed")).unwrap();
             assert_eq!(
                 (key.seed(), key.encapsulation_key().as_bytes()),
-                (&case.bytes("sk")[..], &case.bytes("pk")[..])
+                (Some(&case.bytes("sk")[..]), &case.bytes("pk")[..])
             );
             let (ciphertext, secret) = key
                 .encapsulation_key()

@@ -83,8 +83,6 @@ fn a_single_use_algorithm_has_no_long_term_keys() {
         assert_eq!(DecapsulationKey::generate(algorithm).err(), Some(Error::SingleUse));
         assert_eq!(DecapsulationKey::from_seed(algorithm, &[0; 64]).err(), Some(Error::SingleUse));
         assert_eq!(DecapsulationKey::from_expanded(algorithm, &[]).err(), Some(Error::SingleUse));
-        let level = algorithm.name().split('-').nth(3).unwrap();
-        assert_eq!(algorithm.long_term_companion().name(), format!("ML-KEM-{level}"));
     }
 }
 

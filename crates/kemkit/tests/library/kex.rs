@@ -127,7 +127,7 @@ fn a_flipped_byte_anywhere_is_an_error() {
                     3 => matches!(error, Error::Version { .. }),
                     4 => matches!(error, Error::UnexpectedMessage { .. }),
                     5 => matches!(error, Error::KemMismatch { .. }),
-                    6 => matches!(error, Error::StaticKemMismatch { .. }),
+                    6 => matches!(error, Error::LongTermKemMismatch { .. }),
                     7 => matches!(error, Error::AuthMismatch { .. }),
                     8..12 => matches!(error, Error::MessageLength { .. }),
                     _ => matches!(
@@ -234,4 +234,15 @@ fn keys_must_fit_the_mode() {
     ));
     assert_eq!(error(Auth::Server, None, public(ETM)), Error::Kem(kemkit::Error::SingleUse));
     assert_eq!(Server::new(&[], Auth::None, None, None).unwrap_err(), Error::NoKem);
+}
+
+#[test]
+fn a_bad_ephemeral_key_gets_an_alert() {
+    for (kem, bad_bytes, filler) in [(PLAIN, 12..15, 0xff), ("mKEM-768-X25519", 1196..1228, 0)] {
+        let (client, server) = ends(kem, Auth::None);
+        let (client, mut hello) = client.start().unwrap();
+        hello[bad_bytes].fill(filler);
+        let alert = server.respond(&hello).unwrap_err().alert().unwrap();
+        assert!(client.finish(&alert).unwrap_err().to_string().contains("key arrived invalid"));
+    }
 }

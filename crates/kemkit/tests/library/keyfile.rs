@@ -81,18 +81,18 @@ fn every_openssl_file_reads_however_it_was_saved() {
             for bytes in variants(&file(&file_name)) {
                 let read = read(bytes).unwrap_or_else(|error| panic!("{file_name}: {error}"));
                 assert_eq!(
-                    read.public_key(),
+                    read.encapsulation_key(),
                     counting_key(name).encapsulation_key(),
                     "{file_name}"
                 );
                 assert_eq!(read.is_encrypted(), file_name.starts_with("enc"));
                 if file_name.starts_with("pub") || file_name.starts_with("cert") {
-                    assert_eq!(read.private_key().err(), Some(Error::NotPrivate));
+                    assert_eq!(read.decapsulation_key().err(), Some(Error::NotPrivate));
                     continue;
                 }
                 for (ciphertext, secret) in [("ct.bin", "ss.bin"), ("ct-zero.bin", "ss-zero.bin")] {
                     assert_eq!(
-                        read.private_key()
+                        read.decapsulation_key()
                             .unwrap()
                             .decapsulate(&file(ciphertext))
                             .unwrap()
@@ -119,13 +119,13 @@ fn we_read_and_write_the_ietf_examples_exactly() {
             assert_eq!(*keyfile::write_private(&key, form).unwrap(), pem);
             for read in variants(pem.as_bytes()).iter().map(|bytes| read(bytes).unwrap()) {
                 assert_eq!(
-                    (read.form(), &*read.private_key().unwrap().to_expanded().unwrap()),
+                    (read.form(), &*read.decapsulation_key().unwrap().to_expanded().unwrap()),
                     (Some(form), &case.bytes("dk"))
                 );
             }
         }
         assert_eq!(keyfile::write_public(&key.encapsulation_key()).unwrap(), file(".pub"));
-        assert_eq!(read(file(".crt")).unwrap().public_key().as_bytes(), case.bytes("ek"));
+        assert_eq!(read(file(".crt")).unwrap().encapsulation_key().as_bytes(), case.bytes("ek"));
     }
 }
 
@@ -172,11 +172,11 @@ fn stored_files_keep_opening() {
     ] {
         let read = read(fixture(file)).unwrap();
         assert_eq!(
-            (read.public_key(), read.format(), read.form()),
+            (read.encapsulation_key(), read.format(), read.form()),
             (counting_key(name).encapsulation_key(), format, form)
         );
     }
-    let own_matrix = read(fixture("mkem-768-own-matrix.pem")).unwrap().public_key();
+    let own_matrix = read(fixture("mkem-768-own-matrix.pem")).unwrap().encapsulation_key();
     let bytes = Vec::from_iter(0..64);
     let setup = kemkit::mkem::Setup::from_matrix_seed(algorithm("mKEM-768"), &bytes[32..]).unwrap();
     assert_eq!(own_matrix, setup.key_from_seed(&bytes[..32]).unwrap().encapsulation_key());
@@ -188,7 +188,7 @@ fn an_algorithm_without_an_oid_goes_in_a_versioned_container() {
     let pem = keyfile::write_public(&key).unwrap();
     assert!(pem.starts_with("-----BEGIN KEMKIT PUBLIC KEY-----\n"));
     assert_eq!(
-        read(&pem).map(|file| (file.public_key(), file.format())),
+        read(&pem).map(|file| (file.encapsulation_key(), file.format())),
         Ok((key, Format::Container))
     );
 
@@ -216,7 +216,7 @@ fn raw_and_hex_keys_need_their_algorithm() {
         {
             let file = read_with(&bytes, Some("ML-KEM-768"), None).unwrap();
             assert_eq!(
-                (file.public_key(), file.form(), file.format()),
+                (file.encapsulation_key(), file.form(), file.format()),
                 (public.clone(), form, Format::Raw)
             );
             assert_eq!(read(&bytes).unwrap_err(), Error::Unrecognized);
@@ -247,12 +247,13 @@ fn pem_inside_der_is_only_data() {
 fn passwords() {
     let key = counting_key("ML-KEM-768");
     let pem = keyfile::write_encrypted(&key, Form::Both, PASSWORD).unwrap();
-    assert_eq!(read(&pem).unwrap().private_key().unwrap().seed(), key.seed());
+    assert_eq!(read(&pem).unwrap().decapsulation_key().unwrap().seed(), key.seed());
     assert_eq!(read_with(pem.as_bytes(), None, None).unwrap_err(), Error::PasswordRequired);
     assert_eq!(
         read_with(pem.as_bytes(), None, Some(b"wrong horse")).unwrap_err(),
         Error::WrongPassword
     );
+    assert_eq!(keyfile::write_encrypted(&key, Form::Seed, b""), Err(Error::EmptyPassword));
 }
 
 #[test]
@@ -325,7 +326,7 @@ fn what_is_not_a_key_is_named() {
         assert!(error.contains(cause), "{error}");
     }
     assert_eq!(read(format!("{public}{private}")).unwrap().form(), Some(Form::Seed));
-    let expanded = read(fixture("ml-kem-512-expanded.pem")).unwrap().private_key().unwrap();
+    let expanded = read(fixture("ml-kem-512-expanded.pem")).unwrap().decapsulation_key().unwrap();
     assert_eq!(keyfile::write_private(&expanded, Form::Seed), Err(Error::NoSeed));
 }
 
@@ -348,7 +349,7 @@ fn random_damage_gives_an_error_or_a_key_that_works() {
                 let (removed, inserted) = (stream.below(3), stream.below(3));
                 bytes.splice(at..at + removed, stream.bytes(inserted));
                 match read_with(&bytes, None, None) {
-                    Ok(file) => assert!(file.public_key().encapsulate().is_ok()),
+                    Ok(file) => assert!(file.encapsulation_key().encapsulate().is_ok()),
                     Err(error) => {
                         assert!(!error.to_string().contains(char::is_control), "{error:?}")
                     }

@@ -10,6 +10,7 @@ mod keyfile;
 mod mceliece;
 mod mkem;
 mod mlkem;
+mod shape;
 mod xwing;
 
 /// Calls a generic function for each parameter set.

@@ -1,6 +1,6 @@
 //! Classic McEliece by name: its codes, its key files and its place in the key exchange.
 
-use kemkit::Error::{HashCheck, PairwiseCheck, SeedCheck};
+use kemkit::Error::{GoppaCheck, HashCheck, PairwiseCheck, SeedCheck};
 use kemkit::any::{Algorithm, DecapsulationKey, Status};
 use kemkit::kex::{Auth, Client, Server};
 use kemkit::keyfile::{self, Error, Form, KeyFile, ReadOptions};
@@ -55,7 +55,6 @@ fn codes_and_standing_are_as_documented() {
                 (&*format!("{name}-EtM-{mac}"), Status::Research)
             );
             assert_eq!(etm.ciphertext_len(), plain.ciphertext_len() + 16);
-            assert_eq!(etm.long_term_companion(), etm);
         }
     }
 }
@@ -69,8 +68,11 @@ fn every_form_keeps_the_key() {
         let (ciphertext, sent) = key.encapsulation_key().encapsulate().unwrap();
         for form in [Form::Seed, Form::Expanded, Form::Both] {
             let file = read(keyfile::write_private(&key, form).unwrap().as_bytes()).unwrap();
-            let opened = file.private_key().unwrap();
-            assert_eq!((file.form(), file.public_key()), (Some(form), key.encapsulation_key()));
+            let opened = file.decapsulation_key().unwrap();
+            assert_eq!(
+                (file.form(), file.encapsulation_key()),
+                (Some(form), key.encapsulation_key())
+            );
             assert_eq!(opened.seed(), key.seed().filter(|_| form != Form::Expanded));
             assert_eq!(opened.decapsulate(&ciphertext).unwrap(), sent);
         }
@@ -94,7 +96,7 @@ fn parts_of_different_keys_are_refused_with_their_causes() {
         let (key, other) = (key(name, 1), key(name, 2).encapsulation_key());
         let (public, expanded) = (key.encapsulation_key(), key.to_expanded().unwrap());
         let open = |public: &[u8], seed: &[u8], expanded: &[u8]| {
-            read(&pair(name, public, seed, expanded)).map(|file| file.public_key())
+            read(&pair(name, public, seed, expanded)).map(|file| file.encapsulation_key())
         };
         let bytes = public.as_bytes();
         assert_eq!(open(bytes, &[1; 32], &expanded), Ok(public.clone()));
@@ -103,6 +105,13 @@ fn parts_of_different_keys_are_refused_with_their_causes() {
         // In δ, and in s.
         for position in [0, 6400] {
             assert_eq!(open(bytes, &[], &flipped(&expanded, position)), Err(Error::Key(SeedCheck)));
+        }
+        // A coefficient of g outside the field, and a g with the root 0.
+        let (mut outside, mut with_root) = (expanded.to_vec(), expanded.to_vec());
+        outside[41] |= 0x10;
+        with_root[40..42].fill(0);
+        for expanded in [outside, with_root] {
+            assert_eq!(open(bytes, &[], &expanded), Err(Error::Key(GoppaCheck)));
         }
         for short in [
             open(&bytes[1..], &[], &expanded),

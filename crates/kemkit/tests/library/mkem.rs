@@ -18,8 +18,8 @@ fn members(setup: &Setup, count: usize) -> (Vec<DecapsulationKey>, Vec<Encapsula
     keys.map(|key| (key.clone(), key.encapsulation_key())).unzip()
 }
 
-fn joined(setup: &Setup, parts: &[&[u8]]) -> Ciphertext {
-    Ciphertext::from_bytes(setup.algorithm(), &parts.concat()).unwrap()
+fn joined(setup: &Setup, parts: &[&[u8]]) -> Ciphertext<'static> {
+    Ciphertext::from_bytes(setup.algorithm(), parts.concat().leak()).unwrap()
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn every_recipient_gets_the_secret_with_or_without_its_index() {
             // One lane, a full group of lanes, and one more.
             for count in [1, 8, 9] {
                 let (ciphertext, sent) = setup.encapsulate(&public[..count]).unwrap();
-                assert_eq!(ciphertext.recipients(), count);
+                assert_eq!(ciphertext.recipient_count(), count);
                 for index in [0, count / 2, count - 1] {
                     let own = ciphertext.extract(index).unwrap();
                     assert_eq!(keys[index].decapsulate(&own).unwrap(), sent);
@@ -143,10 +143,17 @@ fn a_key_keeps_its_matrix_in_a_file() {
         let setup = Setup::from_matrix_seed(default.algorithm(), &rho).unwrap();
         let key = setup.key_from_seed(&[1; 32]).unwrap();
         let file = keyfile::write_private(&key, Form::Seed).unwrap();
-        let public = keyfile::read(file.as_bytes(), &ReadOptions::default()).unwrap().public_key();
+        let public =
+            keyfile::read(file.as_bytes(), &ReadOptions::default()).unwrap().encapsulation_key();
         assert_eq!(public, key.encapsulation_key());
         assert_eq!(Setup::of(&public).unwrap(), setup);
         assert_ne!(setup, default);
+        assert!(setup.contains(&public) && !default.contains(&public));
+
+        let mut options = ReadOptions::default();
+        options.algorithm = Some(setup.algorithm());
+        let raw = keyfile::read(hex::encode(key.seed().unwrap()).as_bytes(), &options);
+        assert_eq!(raw.unwrap().encapsulation_key(), public);
 
         let (ciphertext, sent) = public.encapsulate().unwrap();
         assert_eq!(key.decapsulate(&ciphertext).unwrap(), sent);
@@ -170,8 +177,13 @@ fn misuse_gets_its_cause() {
     assert_eq!(second(stranger.prepare()), Some(Error::RecipientMatrix { index: 1 }));
     assert_eq!(second(stranger), Some(Error::RecipientMatrix { index: 1 }));
     assert_eq!(second(ml_kem.encapsulation_key()), Some(Error::RecipientAlgorithm { index: 1 }));
+    let same_bytes = EncapsulationKey::from_bytes(ml_kem.algorithm(), public[0].as_bytes());
+    assert!(!setup.contains(&same_bytes.unwrap()));
     assert_eq!(setup.encapsulate([]).err(), Some(Error::NoRecipient));
-    assert_eq!(Setup::of(&ml_kem.encapsulation_key()), Err(Error::NotMultiRecipient));
+    assert_eq!(
+        Setup::of(&ml_kem.encapsulation_key()),
+        Err(Error::NotMultiRecipient { algorithm: "ML-KEM-768" })
+    );
     assert_eq!(
         Setup::from_matrix_seed(setup.algorithm(), &[0; 16]),
         Err(Error::MatrixSeedLength { expected: 32, actual: 16 })

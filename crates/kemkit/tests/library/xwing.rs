@@ -17,10 +17,10 @@ fn we_read_and_write_the_drafts_key_files_exactly() {
     };
     let [private, public] = [private, public].map(|path| std::fs::read_to_string(path).unwrap());
     let read = |pem: &str| keyfile::read(pem.as_bytes(), &ReadOptions::default()).unwrap();
-    let key = read(&private).private_key().unwrap();
+    let key = read(&private).decapsulation_key().unwrap();
     assert_eq!(
         (key.seed(), key.encapsulation_key()),
-        (Some(&Vec::from_iter(0..32)[..]), read(&public).public_key())
+        (Some(&Vec::from_iter(0..32)[..]), read(&public).encapsulation_key())
     );
     assert_eq!(keyfile::write_private(&key, Form::Seed).unwrap().trim_end(), private.trim_end());
     assert_eq!(

@@ -14,7 +14,7 @@ type EtmKey = etm::DecapsulationKey<McEliece348864f, Poly1305>;
 fn use_keys<P: Params>() {
     let mut stream = Stream::new("mceliece stack");
     let key = etm::DecapsulationKey::<P, Poly1305>::generate_with_rng(&mut stream.rng()).unwrap();
-    let (public, expanded) = (key.encapsulation_key().unwrap(), key.to_expanded());
+    let (public, expanded) = (key.encapsulation_key(), key.to_expanded());
     let (ciphertext, secret) = public.encapsulate_with_rng(&mut stream.rng()).unwrap();
     assert_eq!(key.clone().decapsulate(ciphertext.as_ref()).unwrap(), secret);
 
@@ -22,7 +22,7 @@ fn use_keys<P: Params>() {
     let public = EncapsulationKey::<P>::from_bytes(public.as_bytes()).unwrap();
     let (ciphertext, secret) = public.clone().encapsulate_with_rng(&mut stream.rng()).unwrap();
     assert_eq!(key.decapsulate(ciphertext.as_ref()).unwrap(), secret);
-    assert_eq!(key.encapsulation_key().unwrap(), public);
+    assert_eq!(key.encapsulation_key(), &public);
 }
 
 #[test]
@@ -52,10 +52,9 @@ fn a_key_keeps_the_seed_that_it_was_given() {
 
 #[test]
 fn public_keys_are_shared_not_copied() {
-    let key = Key::from_expanded(&Key::from_seed(&[1; 32]).unwrap().to_expanded()).unwrap();
-    let (first, second) =
-        (key.encapsulation_key().unwrap(), key.clone().encapsulation_key().unwrap());
-    assert!(std::ptr::eq(first.as_bytes(), second.as_bytes()));
+    let key = Key::from_seed(&[1; 32]).unwrap();
+    let bytes = |key: &Key| key.encapsulation_key().as_bytes().as_ptr();
+    assert_eq!(bytes(&key), bytes(&key.clone()));
 }
 
 #[test]
@@ -79,7 +78,7 @@ fn padding_bits_are_refused() {
     type P = McEliece6960119f;
     let etm_key = etm::DecapsulationKey::<P, Poly1305>::from_seed(&[2; 32]).unwrap();
     let key = DecapsulationKey::<P>::from_expanded(&etm_key.to_expanded()[..13_948]).unwrap();
-    let public = etm_key.encapsulation_key().unwrap();
+    let public = etm_key.encapsulation_key();
 
     // A syndrome has 1,547 bits, and a row of the public key 5,413.
     for bit in 0..8 {
@@ -107,32 +106,10 @@ fn a_damaged_private_key_is_found_out() {
         bytes[at] ^= bits;
         EtmKey::from_expanded(&bytes)
     };
-    assert_eq!(EtmKey::from_expanded(&[0; 6524]).err(), Some(Error::GoppaCheck));
-    assert_eq!(damaged(41, 0x10).err(), Some(Error::GoppaCheck));
-    // δ, c, the control bits, s and h.
-    for at in [0, 32, 168, 6491, 6523] {
-        assert_eq!(damaged(at, 1).unwrap().encapsulation_key(), Err(Error::SeedCheck));
+    // δ, c, g, the control bits, s and h.
+    for at in [0, 32, 41, 168, 6491, 6523] {
+        assert_eq!(damaged(at, 1).err(), Some(Error::SeedCheck));
     }
-}
-
-#[test]
-fn a_random_private_key_is_refused_or_rejects() {
-    on_each_backend(|| {
-        let (mut stream, mut accepted) = (Stream::new("mceliece hostile"), 0);
-        for _ in 0..40 {
-            let mut bytes = stream.bytes(6492);
-            bytes[41..168].iter_mut().step_by(2).for_each(|high| *high &= 0x0f);
-            match Key::from_expanded(&bytes) {
-                Ok(key) => {
-                    assert!(key.decapsulate(&stream.bytes(96)).is_ok());
-                    accepted += 1;
-                }
-                Err(error) => assert_eq!(error, Error::GoppaCheck),
-            }
-        }
-        // About one polynomial in e has no root.
-        assert!((5..30).contains(&accepted), "{accepted}");
-    });
 }
 
 #[test]

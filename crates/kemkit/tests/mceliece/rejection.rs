@@ -1,6 +1,7 @@
 //! Bad ciphertexts give the rejection secret, and the decoder's hard cases give the right one.
 
-use kemkit::etm::{Cmac, Gmac, Kmac256, Mac, Poly1305};
+use aes_gcm::{AeadInOut, KeyInit};
+use kemkit::etm::{Cmac, Gmac, Mac, Poly1305};
 use kemkit::mceliece::{
     DecapsulationKey, McEliece348864f, McEliece460896f, McEliece6688128f, McEliece6960119f,
     McEliece8192128f, Params, etm,
@@ -49,7 +50,19 @@ fn vector(positions: &[usize]) -> ErrorVector {
     e
 }
 
-fn check<P: Params, M: Mac>(code: Code, m: usize, t: usize) {
+type Tagger = fn(&[u8; 32], &[u8]) -> [u8; 16];
+
+const POLY1305: Tagger = |key, message| Backend::current().poly1305(key, message);
+const GMAC: Tagger = |key, message| {
+    let (cipher, nonce) = (aes_gcm::Aes256Gcm::new(key.into()), [0; 12].into());
+    cipher.encrypt_inout_detached(&nonce, message, (&mut [][..]).into()).unwrap().into()
+};
+const CMAC: Tagger = |key, message| {
+    let mac = cmac::Cmac::<aes::Aes256>::new(key.into());
+    cmac::Mac::finalize(cmac::Mac::chain_update(mac, message)).into_bytes().into()
+};
+
+fn check<P: Params, M: Mac>(code: Code, m: usize, t: usize, tag: Tagger) {
     let (backend, mut stream) = (Backend::current(), Stream::new("mceliece rejection"));
     let (len, n) = (code.error_len(), 8 * code.error_len());
     let (etm_key, expanded, zero) = loop {
@@ -63,8 +76,7 @@ fn check<P: Params, M: Mac>(code: Code, m: usize, t: usize) {
     let (plain, h) = expanded.split_at(expanded.len() - 32);
     let (trapdoor, s) = plain[32..].split_at(code.trapdoor_len());
     let key = DecapsulationKey::<P>::from_expanded(plain).unwrap();
-    let (public, decoder) =
-        (etm_key.encapsulation_key().unwrap(), backend.goppa_decoder(&code, trapdoor).0);
+    let (public, decoder) = (etm_key.encapsulation_key(), backend.goppa_decoder(&code, trapdoor).0);
 
     let encode = |e: &ErrorVector| {
         let mut syndrome = vec![0; code.syndrome_len()];
@@ -73,7 +85,7 @@ fn check<P: Params, M: Mac>(code: Code, m: usize, t: usize) {
     };
     let seal = |e: &ErrorVector, syndrome: &[u8]| {
         let keys: [u8; 64] = shake(&[&e[..len], h]);
-        [syndrome, &M::tag(backend, keys[32..].try_into().unwrap(), syndrome)].concat()
+        [syndrome, &tag(keys[32..].try_into().unwrap(), syndrome)].concat()
     };
     let assert_etm_rejects = |ciphertext: &[u8]| {
         let expected: [u8; 32] = shake(&[&shake::<32>(&[s]), ciphertext]);
@@ -132,10 +144,10 @@ fn check<P: Params, M: Mac>(code: Code, m: usize, t: usize) {
 #[test]
 fn only_weight_t_under_the_right_tag_is_accepted() {
     on_each_backend(|| {
-        check::<McEliece348864f, Poly1305>(Code::N3488_T64, 12, 64);
-        check::<McEliece460896f, Gmac>(Code::N4608_T96, 13, 96);
-        check::<McEliece6688128f, Cmac>(Code::N6688_T128, 13, 128);
-        check::<McEliece6960119f, Kmac256>(Code::N6960_T119, 13, 119);
-        check::<McEliece8192128f, Poly1305>(Code::N8192_T128, 13, 128);
+        check::<McEliece348864f, Poly1305>(Code::N3488_T64, 12, 64, POLY1305);
+        check::<McEliece460896f, Gmac>(Code::N4608_T96, 13, 96, GMAC);
+        check::<McEliece6688128f, Cmac>(Code::N6688_T128, 13, 128, CMAC);
+        check::<McEliece6960119f, Gmac>(Code::N6960_T119, 13, 119, GMAC);
+        check::<McEliece8192128f, Poly1305>(Code::N8192_T128, 13, 128, POLY1305);
     });
 }

@@ -11,7 +11,7 @@ fn check<P: Params, M: Mac>(cases: &[[Case; 2]], name: &str) -> usize {
     for [request, expect] in &cases {
         assert_eq!(key.seed().unwrap(), request.bytes("seed"));
         let secret = if request.text("op") == "encaps" {
-            let (public, coins) = (key.encapsulation_key().unwrap(), request.bytes("coins"));
+            let (public, coins) = (key.encapsulation_key(), request.bytes("coins"));
             let (ciphertext, secret) = public.encapsulate_with_rng(&mut replay(&coins)).unwrap();
             assert_eq!(ciphertext.as_ref(), expect.bytes("ct"), "{request:?}");
             Some(secret)

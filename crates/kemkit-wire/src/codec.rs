@@ -1,11 +1,9 @@
 //! TLS's presentation language: big-endian numbers, and vectors behind an `N`-byte length.
-//!
-//! It is here because this is the one crate under all the protocols that promises no API.
 
 #![allow(missing_docs)] // Where the name says it all.
 
+use alloc::vec::Vec;
 use core::marker::PhantomData;
-use std::vec::Vec;
 
 /// A protocol's error.
 pub trait Malformed {

@@ -1,0 +1,14 @@
+//! What kemkit's protocols share in reading and writing messages.
+//!
+//! This crate makes no API promise, and its users pin its exact version.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+mod codec;
+mod foreign;
+
+pub use codec::{Malformed, Reader, Writer};
+pub use foreign::foreign_protocol;
