@@ -1,0 +1,108 @@
+//! Key files. The first byte says what the caller passes besides the file.
+
+#![no_main]
+
+use fuzz_support::{check_message, fuzz_target, sow};
+use kemkit::any::{Algorithm, DecapsulationKey};
+use kemkit::keyfile::{self, Error, Form, KeyFile, ReadOptions};
+
+const NAMES: [&str; 6] =
+    ["ML-KEM-512", "X-Wing", "mKEM-512", "mKEM-768-X25519", "FrodoKEM-640-AES", "mceliece348864f"];
+const PASSWORD: &[u8] = b"password";
+
+fn der(pem: &str) -> Vec<u8> {
+    let label = pem.split("-----").nth(1).unwrap().trim_start_matches("BEGIN ");
+    keyfile::read_blocks(pem.as_bytes(), label).unwrap()[0].to_vec()
+}
+
+fn seeds() -> Vec<Vec<u8>> {
+    let mut seeds = Vec::new();
+    for (index, name) in (0..).zip(NAMES) {
+        let rng = &mut |bytes: &mut [u8]| bytes.fill(0x90 + index);
+        let key = DecapsulationKey::generate_with_rng(name.parse().unwrap(), rng).unwrap();
+        let forms = [Form::Seed, Form::Expanded, Form::Both];
+        let private = forms.iter().filter_map(|&form| keyfile::write_private(&key, form).ok());
+        let mut pems = Vec::from_iter(private.map(|pem| pem.to_string()));
+        pems.push(keyfile::write_public(&key.encapsulation_key()).unwrap());
+        for pem in &pems {
+            seeds.extend([[b"\xff", pem.as_bytes()].concat(), [vec![0xff], der(pem)].concat()]);
+        }
+        let bundle = format!("\u{feff}A key:\r\n{}{}", pems[0], pems[pems.len() - 1]);
+        seeds.push(
+            [0xff].into_iter().chain(bundle.encode_utf16().flat_map(u16::to_le_bytes)).collect(),
+        );
+        let seed = key.seed().unwrap();
+        seeds.push([&[index], seed].concat());
+        seeds.push([&[index], base16ct::lower::encode_string(seed).as_bytes()].concat());
+    }
+    let fixture =
+        include_str!("../../../../../crates/kemkit/tests/fixtures/ml-kem-512-encrypted.pem");
+    seeds.push([vec![0xff], der(fixture)].concat());
+    seeds.extend(protected());
+    seeds.retain(|seed| seed.len() < 32 << 10);
+    seeds
+}
+
+/// Keys under each KDF and cipher, at so little cost that they can be decrypted.
+fn protected() -> Vec<Vec<u8>> {
+    use pkcs8::der::{Encode, asn1::OctetStringRef};
+    use pkcs8::pkcs5::{pbes2::Parameters, scrypt};
+    let key = DecapsulationKey::from_seed("X-Wing".parse().unwrap(), &[1; 32]).unwrap();
+    let plain = der(&keyfile::write_private(&key, Form::Seed).unwrap());
+    let cheap = scrypt::Params::new(2, 1, 1).unwrap();
+    let schemes = [
+        Parameters::generate_pbkdf2_sha256_aes256cbc(2, &[2; 8], [3; 16]),
+        Parameters::generate_scrypt_aes128cbc(cheap, &[2; 8], [3; 16]),
+    ];
+    Vec::from(schemes.map(Result::unwrap).map(|scheme| {
+        let encrypted = scheme.encrypt(PASSWORD, &plain).unwrap();
+        let encrypted_data = OctetStringRef::new(&encrypted).unwrap();
+        let info = pkcs8::EncryptedPrivateKeyInfoRef {
+            encryption_algorithm: scheme.into(),
+            encrypted_data,
+        };
+        [vec![0xff], info.to_der().unwrap()].concat()
+    }))
+}
+
+/// A file may demand seconds of work, which would starve the fuzzer.
+fn is_cheap_to_decrypt(file: &[u8]) -> bool {
+    use pkcs8::der::Decode;
+    use pkcs8::pkcs5::pbes2::Kdf;
+    let Ok(info) = pkcs8::EncryptedPrivateKeyInfoRef::from_der(file) else { return false };
+    match info.encryption_algorithm.pbes2().map(|scheme| &scheme.kdf) {
+        Some(Kdf::Pbkdf2(kdf)) => kdf.iteration_count < 1000,
+        Some(Kdf::Scrypt(kdf)) => {
+            let blocks = u64::from(kdf.block_size) * u64::from(kdf.parallelization);
+            kdf.cost_parameter.saturating_mul(blocks) < 1000
+        }
+        _ => true,
+    }
+}
+
+/// An accepted key works, and comes back from being written.
+fn check(file: &KeyFile) {
+    let (public, options) = (file.encapsulation_key(), ReadOptions::default());
+    let (ciphertext, sent) = public.encapsulate().unwrap();
+    let written = match file.decapsulation_key() {
+        Ok(key) => {
+            assert_eq!(key.decapsulate(&ciphertext).unwrap(), sent);
+            keyfile::write_private(&key, Form::default_for(&key)).unwrap().to_string()
+        }
+        Err(_) => keyfile::write_public(&public).unwrap(),
+    };
+    assert_eq!(keyfile::read(written.as_bytes(), &options).unwrap().encapsulation_key(), public);
+}
+
+fuzz_target!(init: sow(seeds()), |input: &[u8]| {
+    let Some((&choice, file)) = input.split_first() else { return };
+    let mut options = ReadOptions::default();
+    options.algorithm = NAMES.get(usize::from(choice)).and_then(|name| Algorithm::from_name(name));
+    let mut result = keyfile::read(file, &options);
+    if matches!(result, Err(Error::PasswordRequired)) && is_cheap_to_decrypt(file) {
+        options.password = Some(PASSWORD);
+        result = keyfile::read(file, &options);
+    }
+    result.map_or_else(check_message, |file| check(&file));
+    keyfile::read_blocks(file, "CERTIFICATE").map_or_else(check_message, drop);
+});
