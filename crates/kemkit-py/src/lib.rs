@@ -12,6 +12,7 @@ mod error;
 mod gil;
 mod hpke;
 mod keyfile;
+mod load;
 mod mkem;
 mod private_key;
 mod public_key;
@@ -23,7 +24,7 @@ mod _native {
         algorithm::{AlgorithmInfo, algorithms, backend},
         encapsulation::Encapsulation,
         hpke::{open, seal},
-        keyfile::{load_private_key, load_public_key},
+        load::{load_private_key, load_public_key},
         mkem::{decapsulate, encapsulate, extract},
         private_key::PrivateKey,
         public_key::PublicKey,

@@ -20,7 +20,7 @@ mod systematic;
 pub use code::{Code, ErrorVector};
 pub use decode::{Check, Decoder};
 
-use crate::Backend;
+use crate::backend::{Backend, call};
 use crate::ct::{Mask, SecretSlice};
 use block::{Block, Vector};
 
@@ -63,14 +63,6 @@ impl Kernels {
     }
 }
 
-macro_rules! call {
-    ($backend:ident.$kernel:ident($($argument:expr),+)) => {{
-        let kernel = $backend.kernels().goppa.$kernel;
-        // SAFETY: a `Backend` is only ever made from kernels whose `is_supported` returned true.
-        unsafe { kernel($($argument),+) }
-    }};
-}
-
 /// Each slice must have the length that [`Code`] gives for it.
 impl Backend {
     /// One attempt at a key: the matrix T, and the private key's c, g and control bits.
@@ -86,26 +78,26 @@ impl Backend {
     ) -> bool {
         assert_eq!(coins.len(), code.key_coins_len());
         assert_eq!((public.len(), trapdoor.len()), (code.public_len(), code.trapdoor_len()));
-        call!(self.generate(code, coins, public, trapdoor)).is_some()
+        call!(self.goppa.generate(code, coins, public, trapdoor)).is_some()
     }
 
     /// The decoder for any trapdoor, and whether its g is well encoded and has no root.
     pub fn goppa_decoder(self, code: &Code, trapdoor: &[u8]) -> (Decoder, Mask) {
         assert_eq!(trapdoor.len(), code.trapdoor_len());
-        call!(self.prepare(code, trapdoor))
+        call!(self.goppa.prepare(code, trapdoor))
     }
 
     /// One attempt at a vector of weight t. Whether it succeeds is public.
     #[must_use]
     pub fn fixed_weight(self, code: &Code, coins: &[u8], e: &mut ErrorVector) -> bool {
         assert_eq!(coins.len(), code.error_coins_len());
-        call!(self.fixed_weight(code, coins, e))
+        call!(self.goppa.fixed_weight(code, coins, e))
     }
 
     /// The syndrome of `e` under the public key.
     pub fn goppa_encode(self, code: &Code, public: &[u8], e: &ErrorVector, syndrome: &mut [u8]) {
         assert_eq!((public.len(), syndrome.len()), (code.public_len(), code.syndrome_len()));
-        call!(self.encode(code, public, e, syndrome))
+        call!(self.goppa.encode(code, public, e, syndrome))
     }
 
     /// Whether a vector of weight t has this syndrome, whose padding bits must be zero.
@@ -119,7 +111,7 @@ impl Backend {
         e: &mut ErrorVector,
     ) -> Mask {
         assert_eq!(syndrome.len(), key.code.syndrome_len());
-        call!(self.decode(key, syndrome, check, e))
+        call!(self.goppa.decode(key, syndrome, check, e))
     }
 }
 

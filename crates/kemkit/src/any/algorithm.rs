@@ -4,8 +4,23 @@ use core::fmt;
 use core::str::FromStr;
 
 use super::UnknownAlgorithm;
-use super::schemes::{FAMILIES, LongTerm, Scheme};
+use super::schemes::{LongTerm, Scheme};
 use crate::Error;
+
+/// The codes are part of the wire formats, and never change.
+static FAMILIES: &[&[Scheme]] = &[
+    super::mlkem::SCHEMES,
+    #[cfg(feature = "xwing")]
+    super::xwing::SCHEMES,
+    #[cfg(feature = "etm")]
+    super::etm::SCHEMES,
+    #[cfg(feature = "frodo")]
+    super::frodo::SCHEMES,
+    #[cfg(feature = "mceliece")]
+    super::mceliece::SCHEMES,
+    #[cfg(feature = "mkem")]
+    super::mkem::SCHEMES,
+];
 
 /// A KEM with its parameters. Parse one from its name, ignoring case, `-` and `_`.
 #[derive(Clone, Copy)]

@@ -1,4 +1,4 @@
-//! The table of algorithms, and the object-safe face of each typed key.
+//! A row of the table of algorithms, and the object-safe face of each typed key.
 
 use alloc::boxed::Box;
 use alloc::sync::Arc;
@@ -9,21 +9,6 @@ use zeroize::Zeroizing;
 
 use super::Status;
 use crate::{Error, RandomSource, SharedSecret};
-
-/// The codes are part of the wire formats, and never change.
-pub(super) static FAMILIES: &[&[Scheme]] = &[
-    super::mlkem::SCHEMES,
-    #[cfg(feature = "xwing")]
-    super::xwing::SCHEMES,
-    #[cfg(feature = "etm")]
-    super::etm::SCHEMES,
-    #[cfg(feature = "frodo")]
-    super::frodo::SCHEMES,
-    #[cfg(feature = "mceliece")]
-    super::mceliece::SCHEMES,
-    #[cfg(feature = "mkem")]
-    super::mkem::SCHEMES,
-];
 
 type Parser<T> = fn(&[u8]) -> Result<Arc<T>, Error>;
 type Generator = fn(&mut dyn RandomSource) -> Result<Box<dyn Ephemeral>, Error>;

@@ -1,0 +1,54 @@
+//! Reading key files.
+
+use kemkit::keyfile::{self, KeyFile, ReadOptions};
+use pyo3::prelude::*;
+
+use crate::arguments::{Bytes, parse_algorithm};
+use crate::error::OrRaise;
+use crate::private_key::PrivateKey;
+use crate::public_key::PublicKey;
+
+fn read(
+    py: Python<'_>,
+    data: &[u8],
+    password: Option<&[u8]>,
+    algorithm: Option<&str>,
+) -> PyResult<KeyFile> {
+    let mut options = ReadOptions::default();
+    options.algorithm = algorithm.map(parse_algorithm).transpose()?;
+    options.password = password;
+    // However short the file, it may hold a Classic McEliece seed.
+    py.detach(|| keyfile::read(data, &options)).or_raise()
+}
+
+/// Read a private key from the contents of a file: PEM or DER, encrypted or not.
+///
+/// A raw or hex key needs its algorithm named. A file of another algorithm than the
+/// one named is refused. A missing or wrong password raises PasswordError, and one
+/// that is not needed is ignored.
+#[pyfunction]
+#[pyo3(signature = (data, password = None, *, algorithm = None))]
+pub fn load_private_key(
+    py: Python<'_>,
+    data: Bytes,
+    password: Option<Bytes>,
+    algorithm: Option<&str>,
+) -> PyResult<PrivateKey> {
+    let file = read(py, &data, password.as_deref(), algorithm)?;
+    PrivateKey::new(py, file.decapsulation_key().or_raise()?.into())
+}
+
+/// Read a public key from the contents of a file: PEM or DER.
+///
+/// An unencrypted private key serves too, as does an X.509 certificate, in which
+/// nothing is verified. A raw or hex key needs its algorithm named. A file of
+/// another algorithm than the one named is refused.
+#[pyfunction]
+#[pyo3(signature = (data, *, algorithm = None))]
+pub fn load_public_key(
+    py: Python<'_>,
+    data: Bytes,
+    algorithm: Option<&str>,
+) -> PyResult<PublicKey> {
+    Ok(PublicKey::new(read(py, &data, None, algorithm)?.encapsulation_key()))
+}
