@@ -14,7 +14,7 @@ int main(int argc, char **argv) {
     const char *algorithm = argc > 1 ? argv[1] : "ML-KEM-768";
     size_t public_len = kemkit_public_key_len(algorithm);
     size_t ciphertext_len = kemkit_ciphertext_len(algorithm);
-    size_t secret_len = kemkit_secret_len(algorithm);
+    size_t secret_len = kemkit_shared_secret_len(algorithm);
 
     // Alice makes a key, and sends the bytes of its public half to Bob.
     kemkit_private_key *alices_key;

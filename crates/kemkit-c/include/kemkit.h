@@ -54,8 +54,8 @@ typedef int32_t kemkit_status;
 // The length given for a ciphertext is not `kemkit_ciphertext_len`.
 #define KEMKIT_ERROR_CIPHERTEXT_LENGTH 4
 
-// The length given for a secret is not `kemkit_secret_len`.
-#define KEMKIT_ERROR_SECRET_LENGTH 5
+// The length given for a shared secret is not `kemkit_shared_secret_len`.
+#define KEMKIT_ERROR_SHARED_SECRET_LENGTH 5
 
 // The length given for a seed is not `kemkit_seed_len`.
 #define KEMKIT_ERROR_SEED_LENGTH 6
@@ -120,7 +120,7 @@ size_t kemkit_public_key_len(const char *algorithm);
 size_t kemkit_ciphertext_len(const char *algorithm);
 
 // The length of a shared secret in bytes, or 0 if the name is unknown.
-size_t kemkit_secret_len(const char *algorithm);
+size_t kemkit_shared_secret_len(const char *algorithm);
 
 // The length of a private key's seed in bytes, or 0 if the name is unknown or single-use.
 size_t kemkit_seed_len(const char *algorithm);

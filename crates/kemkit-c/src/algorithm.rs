@@ -32,7 +32,7 @@ pub unsafe extern "C" fn kemkit_ciphertext_len(algorithm: *const c_char) -> usiz
 
 /// The length of a shared secret in bytes, or 0 if the name is unknown.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn kemkit_secret_len(algorithm: *const c_char) -> usize {
+pub unsafe extern "C" fn kemkit_shared_secret_len(algorithm: *const c_char) -> usize {
     // SAFETY: the header's contract.
     unsafe { property(algorithm, Algorithm::shared_secret_len) }
 }
@@ -76,7 +76,7 @@ impl Length {
     }
 
     pub(crate) fn secret(algorithm: Algorithm) -> Self {
-        Self(algorithm.shared_secret_len(), KEMKIT_ERROR_SECRET_LENGTH)
+        Self(algorithm.shared_secret_len(), KEMKIT_ERROR_SHARED_SECRET_LENGTH)
     }
 
     pub(crate) fn seed(algorithm: Algorithm) -> Self {

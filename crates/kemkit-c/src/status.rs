@@ -17,8 +17,8 @@ pub const KEMKIT_ERROR_UNKNOWN_ALGORITHM: Status = 2;
 pub const KEMKIT_ERROR_PUBLIC_KEY_LENGTH: Status = 3;
 /// The length given for a ciphertext is not `kemkit_ciphertext_len`.
 pub const KEMKIT_ERROR_CIPHERTEXT_LENGTH: Status = 4;
-/// The length given for a secret is not `kemkit_secret_len`.
-pub const KEMKIT_ERROR_SECRET_LENGTH: Status = 5;
+/// The length given for a shared secret is not `kemkit_shared_secret_len`.
+pub const KEMKIT_ERROR_SHARED_SECRET_LENGTH: Status = 5;
 /// The length given for a seed is not `kemkit_seed_len`.
 pub const KEMKIT_ERROR_SEED_LENGTH: Status = 6;
 /// The buffer has no room for the key file.
@@ -61,7 +61,7 @@ pub extern "C" fn kemkit_strerror(status: Status) -> *const c_char {
         KEMKIT_ERROR_UNKNOWN_ALGORITHM => c"unknown algorithm",
         KEMKIT_ERROR_PUBLIC_KEY_LENGTH => c"wrong public key length",
         KEMKIT_ERROR_CIPHERTEXT_LENGTH => c"wrong ciphertext length",
-        KEMKIT_ERROR_SECRET_LENGTH => c"wrong secret length",
+        KEMKIT_ERROR_SHARED_SECRET_LENGTH => c"wrong shared secret length",
         KEMKIT_ERROR_SEED_LENGTH => c"wrong seed length",
         KEMKIT_ERROR_BUFFER_TOO_SMALL => c"the buffer has no room for the key file",
         KEMKIT_ERROR_INVALID_PUBLIC_KEY => c"the public key fails its algorithm's checks",

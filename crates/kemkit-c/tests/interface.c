@@ -93,7 +93,7 @@ static exchange begin(const char *algorithm) {
     exchange e;
     subject = algorithm;
     e.ciphertext = allocate(kemkit_ciphertext_len(algorithm));
-    e.sent = allocate(kemkit_secret_len(algorithm));
+    e.sent = allocate(kemkit_shared_secret_len(algorithm));
     e.received = allocate(e.sent.len);
     OK(kemkit_private_key_generate(&e.private_key, algorithm));
     OK(kemkit_public_key_from_private(&e.public_key, e.private_key));
@@ -123,20 +123,20 @@ static void names_and_lengths(void) {
     size_t count = 0;
     for (const char *name; (name = kemkit_algorithm_name(count)); count++) {
         subject = name;
-        ENSURE(kemkit_public_key_len(name) && kemkit_ciphertext_len(name) && kemkit_secret_len(name));
+        ENSURE(kemkit_public_key_len(name) && kemkit_ciphertext_len(name) && kemkit_shared_secret_len(name));
         ENSURE(kemkit_is_single_use(name) == !strncmp(name, "ML-KEM-EtM-", 11));
         ENSURE(kemkit_is_single_use(name) == !kemkit_seed_len(name));
         for (size_t i = 0; i < count; i++) ENSURE(strcmp(name, kemkit_algorithm_name(i)));
     }
     ENSURE(count >= 79 && !kemkit_algorithm_name(SIZE_MAX));
     ENSURE(kemkit_public_key_len("ml_kem768") == 1184 && kemkit_ciphertext_len("MLKEM768") == 1088);
-    ENSURE(kemkit_seed_len("ML-KEM-768") == 64 && kemkit_secret_len("FrodoKEM-640-AES") == 16);
+    ENSURE(kemkit_seed_len("ML-KEM-768") == 64 && kemkit_shared_secret_len("FrodoKEM-640-AES") == 16);
 
     const char *unknown[] = {NULL, "", "kyber768", "\xff\xfe"};
     for (size_t i = 0; i < COUNT(unknown); i++) {
         const char *name = unknown[i];
         ENSURE(!kemkit_public_key_len(name) && !kemkit_ciphertext_len(name));
-        ENSURE(!kemkit_secret_len(name) && !kemkit_seed_len(name) && !kemkit_is_single_use(name));
+        ENSURE(!kemkit_shared_secret_len(name) && !kemkit_seed_len(name) && !kemkit_is_single_use(name));
         kemkit_status status = name ? KEMKIT_ERROR_UNKNOWN_ALGORITHM : KEMKIT_ERROR_NULL_POINTER;
         kemkit_private_key *private_key;
         kemkit_public_key *public_key;

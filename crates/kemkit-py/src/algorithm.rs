@@ -21,7 +21,7 @@ impl AlgorithmInfo {
 
     /// "standard", "draft", "specification" (by its designers) or "research".
     #[getter]
-    fn standing(&self) -> String {
+    fn status(&self) -> String {
         self.0.status().to_string()
     }
 
@@ -59,7 +59,7 @@ impl AlgorithmInfo {
         format!(
             "<kemkit.AlgorithmInfo {}: {}, public key {}, ciphertext {}, secret {} bytes>",
             self.name(),
-            self.standing(),
+            self.status(),
             self.public_key_size(),
             self.ciphertext_size(),
             self.shared_secret_size(),

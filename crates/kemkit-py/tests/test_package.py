@@ -52,7 +52,7 @@ def test_algorithms_have_their_sizes_and_standing():
     def row(name):
         info = kemkit.algorithms()[name]
         sizes = info.public_key_size, info.ciphertext_size, info.shared_secret_size
-        return info.standing, *sizes, info.single_use, info.multi_recipient
+        return info.status, *sizes, info.single_use, info.multi_recipient
 
     assert row("ML-KEM-768") == ("standard", 1184, 1088, 32, False, False)
     assert row(SINGLE_USE) == ("research", 1184, 1104, 32, True, False)
