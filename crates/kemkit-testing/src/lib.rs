@@ -67,6 +67,16 @@ pub fn flipped(bytes: &[u8], position: usize) -> Vec<u8> {
     bytes
 }
 
+/// `bytes` with each bit of the byte at `position` changed in turn. In a ciphertext, some leave the
+/// message as it was, so that only the comparison can tell.
+pub fn each_flip(bytes: &[u8], position: usize) -> impl Iterator<Item = Vec<u8>> {
+    (0..8).map(move |bit| {
+        let mut bytes = bytes.to_vec();
+        bytes[position] ^= 1 << bit;
+        bytes
+    })
+}
+
 /// Room for the results of a batch.
 pub fn slots<T>(count: usize) -> Vec<Option<T>> {
     (0..count).map(|_| None).collect()

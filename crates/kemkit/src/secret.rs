@@ -49,3 +49,18 @@ pub(crate) fn halves(bytes: &[u8; 64]) -> (&[u8; 32], &[u8; 32]) {
     let halves = bytes.as_chunks().0;
     (&halves[0], &halves[1])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SharedSecret;
+
+    #[test]
+    fn secrets_differ_by_any_byte_or_by_length() {
+        let zeros = SharedSecret::ZERO;
+        assert_eq!(zeros, SharedSecret::new(&[0; 32]));
+        assert_ne!(zeros, SharedSecret::new(&[0; 16]));
+        for position in 0..32 {
+            assert_ne!(zeros, SharedSecret::new(&kemkit_testing::flipped(&[0; 32], position)));
+        }
+    }
+}

@@ -6,7 +6,6 @@ use kemkit_testing::{Stream, on_each_backend};
 
 use crate::{algorithm, lattice_algorithms, quick_algorithms};
 
-/// It also runs in an emulator, where Classic McEliece and the Frodo sets would take too long.
 #[test]
 fn exchanges_agree_and_have_the_listed_sizes() {
     check_exchanges(&Vec::from_iter(lattice_algorithms().filter(|set| !is_frodo(set))));
@@ -69,10 +68,15 @@ fn wrong_lengths_are_errors_with_both_sizes() {
         assert_eq!(key().decapsulate(&vec![0; expected - 1]), error(expected - 1));
         assert_eq!(key().decapsulate_implicit(&vec![0; expected + 1]), error(expected + 1));
     }
-    let set = algorithm("ML-KEM-512");
-    let error = |expected| Some(Error::PrivateKeyLength { expected, actual: 3 });
-    assert_eq!(DecapsulationKey::from_seed(set, b"abc").err(), error(64));
-    assert_eq!(DecapsulationKey::from_expanded(set, b"abc").err(), error(1632));
+    for algorithm in Algorithm::all() {
+        let Some(expected) = algorithm.seed_len() else { continue };
+        for actual in [0, expected - 1, expected + 1] {
+            let error = DecapsulationKey::from_seed(algorithm, &vec![0; actual]).err();
+            assert_eq!(error, Some(Error::PrivateKeyLength { expected, actual }), "{algorithm}");
+        }
+    }
+    let error = DecapsulationKey::from_expanded(algorithm("ML-KEM-512"), b"abc").err();
+    assert_eq!(error, Some(Error::PrivateKeyLength { expected: 1632, actual: 3 }));
 }
 
 #[test]
@@ -98,6 +102,27 @@ fn names_ignore_case_and_separators_and_are_distinct() {
             .iter()
             .all(|name| name.parse::<Algorithm>().is_err())
     );
+}
+
+/// Stored files and peers rely on each line. The fingerprint is that of the key whose seed is zeros.
+#[test]
+fn names_codes_and_seeds_keep_their_meaning() {
+    let mut listed = Vec::new();
+    for line in include_str!("../fixtures/algorithms.txt").lines() {
+        let [code, name, fingerprint @ ..] = &line.split(' ').collect::<Vec<_>>()[..] else {
+            panic!()
+        };
+        let algorithm = Algorithm::from_code(u8::from_str_radix(code, 16).unwrap()).unwrap();
+        assert_eq!(algorithm.name(), *name);
+        // ML-KEM-EtM has no stored keys, and Classic McEliece's are slow to make.
+        if let [fingerprint] = fingerprint {
+            let key =
+                EphemeralKey::generate_with_rng(algorithm, &mut |seed: &mut [u8]| seed.fill(0));
+            assert_eq!(hex::encode(key.unwrap().encapsulation_key().fingerprint()), *fingerprint);
+        }
+        listed.push(algorithm);
+    }
+    assert!(Algorithm::all().all(|algorithm| listed.contains(&algorithm)));
 }
 
 #[test]

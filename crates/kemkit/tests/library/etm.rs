@@ -1,9 +1,9 @@
 //! ML-KEM-EtM's two kinds of rejection. `kemkit kat` runs its known answers.
 
 use kemkit::Error;
-use kemkit::etm::{Cmac, DecapsulationKey, Gmac, Kmac256, Mac, Poly1305};
+use kemkit::etm::{Cmac, DecapsulationKey, EncapsulationKey, Gmac, Kmac256, Mac, Poly1305};
 use kemkit::mlkem::{MlKem512, Params};
-use kemkit_testing::{flipped, on_each_backend, replay};
+use kemkit_testing::{flipped, on_each_backend, replay, slots};
 use shake::{ExtendableOutput, Shake256, Update, XofReader};
 
 use crate::each_set;
@@ -35,4 +35,12 @@ fn a_change_to_any_byte_is_rejected() {
         check::<MlKem512, Cmac>();
         check::<MlKem512, Kmac256>();
     });
+}
+
+#[test]
+fn a_batch_needs_room_for_each_result() {
+    let key = DecapsulationKey::<MlKem512, Poly1305>::generate().unwrap();
+    let result =
+        EncapsulationKey::encapsulate_batch(&[key.encapsulation_key().clone()], &mut slots(0));
+    assert_eq!(result, Err(Error::BatchLength { expected: 1, actual: 0 }));
 }

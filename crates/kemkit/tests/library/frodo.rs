@@ -3,7 +3,7 @@
 use kemkit::Error;
 use kemkit::any::{Algorithm, DecapsulationKey};
 use kemkit::frodo::{self, Frodo640Aes, Frodo1344Aes, Frodo1344Shake, Params};
-use kemkit_testing::{Stream, flipped, on_each_backend};
+use kemkit_testing::{Stream, each_flip, flipped, on_each_backend};
 use shake::{ExtendableOutput, Shake128, Shake256, Update};
 
 use crate::algorithm;
@@ -24,15 +24,16 @@ fn an_altered_ciphertext_gives_the_hash_of_itself_and_s() {
             let salt = end - 2 * len;
             // Both ends of c₁ and c₂, of which the last bytes leave u as it is, and of the salt.
             let c2 = salt - if len == 16 { 120 } else { 128 };
-            for position in [0, c2 - 1, c2, salt - 1, salt, end - 1] {
-                let altered = flipped(&ciphertext, position);
+            let ends =
+                [0, c2 - 1, c2, salt, end - 1].map(|position| flipped(&ciphertext, position));
+            for altered in ends.into_iter().chain(each_flip(&ciphertext, salt - 1).take(2)) {
                 let input = [&altered, &key.seed().unwrap()[..len]].concat();
                 let mut expected = vec![0; len];
                 match len {
                     16 => Shake128::default().chain(input).finalize_xof_into(&mut expected),
                     _ => Shake256::default().chain(input).finalize_xof_into(&mut expected),
                 }
-                assert_eq!(key.decapsulate(&altered).unwrap().as_bytes(), expected, "{position}");
+                assert_eq!(key.decapsulate(&altered).unwrap().as_bytes(), expected);
             }
         }
     });
@@ -60,6 +61,27 @@ fn an_expanded_key_is_checked() {
         let too_short = Error::PrivateKeyLength { expected: end, actual: end - 1 };
         assert_eq!(import(&expanded[1..]).err(), Some(too_short));
     }
+}
+
+#[test]
+fn a_secret_beyond_the_noise_is_refused_though_its_public_key_fits() {
+    use kemkit_kernels::Backend;
+    use kemkit_kernels::frodo::{Generator, Modulus, PublicMatrix, Tile, pack};
+    let import = |entry: u16| {
+        // B = A·S, with every entry of S the same.
+        let (mut public, s) = (vec![0; 16], vec![Tile([[entry; 16]; 8]); 40]);
+        PublicMatrix::new(Backend::current(), Generator::Aes128, &[0; 16]).times(&s, |rows| {
+            let mut packed = [0; 120];
+            pack(Modulus::Bits15, rows.as_flattened(), &mut packed);
+            public.extend(packed);
+        });
+        let mut pkh = [0; 16];
+        Shake128::default().chain(&public).finalize_xof_into(&mut pkh);
+        let bytes = [&[0; 16], &public[..], &entry.to_le_bytes().repeat(8 * 640), &pkh].concat();
+        frodo::DecapsulationKey::<Frodo640Aes>::from_expanded(&bytes).err()
+    };
+    assert_eq!([12, 12u16.wrapping_neg()].map(import), [None; 2]);
+    assert_eq!([13, 13u16.wrapping_neg()].map(import), [Some(Error::PairwiseCheck); 2]);
 }
 
 #[test]

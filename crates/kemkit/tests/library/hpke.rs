@@ -62,3 +62,11 @@ fn a_research_kem_has_no_identifier() {
     let key = EphemeralKey::generate(algorithm).unwrap().encapsulation_key();
     assert_eq!(seal(&key, SUITES[0], b"", b"", b""), Err(Error::Unsupported { algorithm }));
 }
+
+/// The fixture stands for what users have stored, and never changes.
+#[test]
+fn a_stored_message_keeps_opening() {
+    let key = DecapsulationKey::from_seed(algorithm("X-Wing"), &Vec::from_iter(0..32)).unwrap();
+    let sealed = include_bytes!("../fixtures/x-wing.sealed");
+    assert_eq!(open(&key, Suite::Sha256Aes256Gcm, b"info", b"aad", sealed).unwrap(), b"hello");
+}

@@ -8,7 +8,7 @@ use kemkit::any::{DecapsulationKey, EphemeralKey};
 use kemkit::keyfile::{self, Error, Form, Format, KeyFile, ReadOptions};
 use kemkit_testing::{Stream, cases, flipped, vector_path};
 
-use crate::algorithm;
+use crate::{algorithm, tlv};
 
 const PASSWORD: &[u8] = b"correct horse";
 
@@ -161,6 +161,7 @@ fn stored_files_keep_opening() {
         ("frodokem-640-aes.pub", "FrodoKEM-640-AES", Format::Container, None),
         ("mkem-768-x25519-seed.pem", "mKEM-768-X25519", Format::Container, Some(Form::Seed)),
         ("mkem-768-x25519.pub", "mKEM-768-X25519", Format::Container, None),
+        ("mkem-768-x25519-encrypted.pem", "mKEM-768-X25519", Format::Container, Some(Form::Seed)),
         ("mceliece348864f-seed.pem", "mceliece348864f", Format::Container, Some(Form::Seed)),
         (
             "mceliece348864f-expanded.pem",
@@ -236,6 +237,46 @@ fn raw_and_hex_keys_need_their_algorithm() {
 }
 
 #[test]
+fn the_fields_around_a_key_are_checked() {
+    let key = counting_key("ML-KEM-512");
+    let (own, other) = (key.encapsulation_key().as_bytes().to_vec(), vec![0; 800]);
+    let identifier = |parameters: &[u8]| {
+        tlv(0x30, &[&hex::decode("0609608648016503040401").unwrap(), parameters].concat())
+    };
+    let bits = |tag, unused: u8, bytes: &[u8]| tlv(tag, &[&[unused], bytes].concat());
+    let spki = |parameters, unused| {
+        read(tlv(0x30, &[identifier(parameters), bits(0x03, unused, &other)].concat())).err()
+    };
+    assert_eq!(spki(&[], 0), None);
+    assert!(spki(&[0x05, 0], 0).unwrap().to_string().contains("takes no parameters"));
+    assert!(spki(&[], 1).unwrap().to_string().contains("not whole bytes"));
+
+    let pkcs8 = |version: u8, private: Vec<u8>, public: Vec<u8>| {
+        let fields = [tlv(0x02, &[version]), identifier(&[]), tlv(0x04, &private), public];
+        read(tlv(0x30, &fields.concat())).err()
+    };
+    let (seed, expanded) = (tlv(0x80, key.seed().unwrap()), key.to_expanded().unwrap());
+    for (public, error) in [(&own, None), (&other, Some(Error::PublicKeyMismatch))] {
+        // RFC 5958's field, and the OQS provider's layout.
+        assert_eq!(pkcs8(1, seed.clone(), bits(0x81, 0, public)), error);
+        assert_eq!(pkcs8(0, tlv(0x04, &[&expanded[..], public].concat()), Vec::new()), error);
+    }
+}
+
+#[test]
+fn a_key_encrypted_twice_is_damaged() {
+    use pkcs8::der::{Encode, asn1::OctetStringRef};
+    let scheme =
+        pkcs8::pkcs5::pbes2::Parameters::generate_pbkdf2_sha256_aes256cbc(1, &[0; 8], [0; 16])
+            .unwrap();
+    let twice = scheme.encrypt(PASSWORD, &der_of(&fixture("ml-kem-512-encrypted.pem"))).unwrap();
+    let (encryption_algorithm, encrypted_data) =
+        (scheme.into(), OctetStringRef::new(&twice).unwrap());
+    let info = pkcs8::EncryptedPrivateKeyInfoRef { encryption_algorithm, encrypted_data };
+    assert!(read(info.to_der().unwrap()).unwrap_err().to_string().contains("encrypted twice"));
+}
+
+#[test]
 fn pem_inside_der_is_only_data() {
     let (mut der, other) =
         (der_of(&fixture("ml-kem-512-seed.pem")), b"\n-----BEGIN PUBLIC KEY-----\n");
@@ -292,7 +333,7 @@ fn absurd_kdf_work_is_refused_before_a_password_is_asked_for() {
     ] {
         assert!(matches!(error, Error::KdfTooCostly { .. }), "{error}");
     }
-    assert!(matches!(scrypt(0, 8, 1), Error::Malformed { .. }));
+    assert!([0, 1, 3].iter().all(|&n| matches!(scrypt(n, 8, 1), Error::Malformed { .. })));
     assert_eq!(
         [iterations(10_000_000), scrypt(1 << 20, 8, 1)],
         [Error::PasswordRequired, Error::PasswordRequired]
@@ -311,6 +352,8 @@ fn what_is_not_a_key_is_named() {
         (rsa, "an RSA key"),
         (private.replace("PRIVATE", "RSA PRIVATE").into(), "\"RSA PRIVATE KEY\""),
         (private.replace("PRIVATE KEY", "\x1b[2J").into(), r"\u{1b}[2J"),
+        (private.replacen("-\n", "-\nProc-Type: 4,ENCRYPTED\n", 1).into(), "legacy PEM encryption"),
+        ("abc".into(), "odd number of hex digits"),
         (private[..100].into(), "no END line"),
         (private.replacen('A', "!", 2).replace("PRIV!TE", "PRIVATE").into(), "not valid base64"),
         (der_of(&private)[..50].into(), "damaged"),

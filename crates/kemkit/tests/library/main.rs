@@ -27,6 +27,14 @@ fn algorithm(name: &str) -> kemkit::any::Algorithm {
     name.parse().unwrap()
 }
 
+/// A DER value.
+fn tlv(tag: u8, value: &[u8]) -> Vec<u8> {
+    let len = value.len().to_be_bytes();
+    let len = &len[len.iter().position(|&byte| byte != 0).unwrap_or(len.len() - 1)..];
+    let long_form = if value.len() < 128 { vec![] } else { vec![0x80 + len.len() as u8] };
+    [&[tag][..], &long_form, len, value].concat()
+}
+
 /// Every algorithm but Classic McEliece, whose keys are slow to make.
 fn lattice_algorithms() -> impl Iterator<Item = kemkit::any::Algorithm> {
     kemkit::any::Algorithm::all().filter(|algorithm| !algorithm.name().starts_with("mceliece"))

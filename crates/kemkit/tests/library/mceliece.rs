@@ -7,7 +7,7 @@ use kemkit::keyfile::{self, Error, Form, KeyFile, ReadOptions};
 use kemkit_testing::flipped;
 use sha2::{Digest, Sha256};
 
-use crate::algorithm;
+use crate::{algorithm, tlv};
 
 const PLAIN: &str = "mceliece348864f";
 const ETM: &str = "mceliece348864f-EtM-Poly1305";
@@ -22,12 +22,6 @@ fn read(bytes: &[u8]) -> Result<KeyFile, Error> {
 
 /// A stored pair, built as `docs/key-files.md` describes it.
 fn pair(name: &str, public: &[u8], seed: &[u8], expanded: &[u8]) -> Vec<u8> {
-    let field = |tag: u8, value: &[u8]| {
-        let len = value.len().to_be_bytes();
-        let len = &len[len.iter().position(|&byte| byte != 0).unwrap()..];
-        let long_form = if value.len() < 128 { vec![] } else { vec![0x80 + len.len() as u8] };
-        [&[tag][..], &long_form, len, value].concat()
-    };
     let checksum = Sha256::digest([name.as_bytes(), public, seed, expanded].concat());
     let fields: [(u8, &[u8]); 6] = [
         (0x02, &[1]),
@@ -38,7 +32,7 @@ fn pair(name: &str, public: &[u8], seed: &[u8], expanded: &[u8]) -> Vec<u8> {
         (0x83, &checksum),
     ];
     let present = fields.into_iter().filter(|(_, value)| !value.is_empty());
-    field(0x30, &Vec::from_iter(present.flat_map(|(tag, value)| field(tag, value))))
+    tlv(0x30, &Vec::from_iter(present.flat_map(|(tag, value)| tlv(tag, value))))
 }
 
 #[test]
@@ -102,9 +96,14 @@ fn parts_of_different_keys_are_refused_with_their_causes() {
         assert_eq!(open(bytes, &[1; 32], &expanded), Ok(public.clone()));
         assert_eq!(open(other.as_bytes(), &[], &expanded), Err(Error::Key(wrong_public)));
         assert_eq!(open(bytes, &[2; 32], &expanded), Err(Error::Key(SeedCheck)));
-        // In δ, and in s.
-        for position in [0, 6400] {
-            assert_eq!(open(bytes, &[], &flipped(&expanded, position)), Err(Error::Key(SeedCheck)));
+        // Both ends of δ, of s and of h.
+        for position in [0, 31, 6056, 6491] {
+            let altered = flipped(&expanded, position);
+            assert_eq!(open(bytes, &[], &altered), Err(Error::Key(SeedCheck)));
+            assert_eq!(open(bytes, &[1; 32], &altered), Err(Error::Key(SeedCheck)));
+        }
+        for position in [6492, 6523].into_iter().filter(|_| name == ETM) {
+            assert_eq!(open(bytes, &[], &flipped(&expanded, position)), Err(Error::Key(HashCheck)));
         }
         // A coefficient of g outside the field, and a g with the root 0.
         let (mut outside, mut with_root) = (expanded.to_vec(), expanded.to_vec());

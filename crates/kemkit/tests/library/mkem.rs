@@ -4,7 +4,7 @@ use kemkit::Error;
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 use kemkit::keyfile::{self, Form, ReadOptions};
 use kemkit::mkem::{Ciphertext, Setup};
-use kemkit_testing::{Stream, flipped, on_each_backend, replay};
+use kemkit_testing::{Stream, each_flip, flipped, on_each_backend, replay};
 
 use crate::algorithm;
 
@@ -112,13 +112,16 @@ fn an_altered_copy_of_the_slot_never_changes_the_outcome() {
 }
 
 #[test]
-fn every_part_of_the_shared_part_is_checked() {
+fn every_part_of_a_ciphertext_is_checked() {
     for setup in setups() {
         let (keys, public) = members(&setup, 1);
         let (ciphertext, sent) = setup.encapsulate(&public).unwrap();
         let last = setup.shared_len() - 1;
-        for position in (0..8).map(|eighth| eighth * last / 8).chain([last - 40, last]) {
-            let altered = flipped(ciphertext.as_bytes(), position);
+        let bytes = ciphertext.as_bytes();
+        let spread = (0..8).map(|eighth| eighth * last / 8).chain([last - 40, last]);
+        let ends =
+            [last, bytes.len() - 1].into_iter().flat_map(|end| each_flip(bytes, end).step_by(4));
+        for altered in spread.map(|position| flipped(bytes, position)).chain(ends) {
             assert_eq!(joined(&setup, &[&altered]).decapsulate(&keys[0]), Err(Error::NotAddressed));
             assert_ne!(keys[0].decapsulate(&altered).unwrap(), sent);
         }
@@ -209,6 +212,8 @@ fn the_hybrid_refuses_a_point_of_small_order() {
         EncapsulationKey::from_bytes(setup.algorithm(), &bytes),
         Err(Error::SmallOrderPoint)
     );
+    bytes[..3].fill(0xff);
+    assert_eq!(EncapsulationKey::from_bytes(setup.algorithm(), &bytes), Err(Error::ModulusCheck));
 
     let (mut ciphertext, sent) = public[0].encapsulate().unwrap();
     ciphertext[960..992].fill(0);

@@ -2,7 +2,7 @@
 
 use kemkit::Error;
 use kemkit::mlkem::{DecapsulationKey, EncapsulationKey, Params};
-use kemkit_testing::{Stream, flipped, on_each_backend, slots};
+use kemkit_testing::{Stream, each_flip, flipped, on_each_backend, slots};
 
 use crate::{algorithm, each_set};
 
@@ -52,14 +52,35 @@ fn each_part_of_an_expanded_key_has_its_check() {
     on_each_backend(|| each_set!(check));
 }
 
+/// ByteDecode₁₂ reduces, and section 7.3 has no modulus check for the secret.
+#[test]
+fn an_unreduced_secret_is_read_modulo_q() {
+    on_each_backend(|| {
+        let expanded = key::<kemkit::mlkem::MlKem768>().to_expanded();
+        let mut unreduced = *expanded;
+        for pair in unreduced[..1152].as_chunks_mut::<3>().0 {
+            let bits = u32::from_le_bytes([pair[0], pair[1], pair[2], 0]);
+            let raise = |c: u32| if c + 3329 < 4096 { c + 3329 } else { c };
+            pair.copy_from_slice(
+                &(raise(bits & 0xfff) | raise(bits >> 12) << 12).to_le_bytes()[..3],
+            );
+        }
+        assert_ne!(unreduced, *expanded);
+        let key = DecapsulationKey::<kemkit::mlkem::MlKem768>::from_expanded(&unreduced).unwrap();
+        assert_eq!(key.to_expanded(), expanded);
+    });
+}
+
 #[test]
 fn a_change_to_any_byte_of_a_ciphertext_changes_the_secret() {
     fn check<P: Params>() {
         let key = key::<P>();
         let (ciphertext, sent) = key.encapsulation_key().encapsulate().unwrap();
         assert_eq!(key.decapsulate(ciphertext.as_ref()).unwrap(), sent);
-        for position in 0..ciphertext.as_ref().len() {
-            assert_ne!(key.decapsulate(&flipped(ciphertext.as_ref(), position)).unwrap(), sent);
+        let (bytes, len) = (ciphertext.as_ref(), ciphertext.as_ref().len());
+        let ends = each_flip(bytes, 0).chain(each_flip(bytes, len - 1));
+        for altered in (0..len).map(|position| flipped(bytes, position)).chain(ends) {
+            assert_ne!(key.decapsulate(&altered).unwrap(), sent);
         }
     }
     on_each_backend(|| each_set!(check));
