@@ -1,4 +1,5 @@
-//! The key exchange, with one flight replaced. The first two bytes choose the ends and the flight.
+//! The key exchange, with one flight replaced or patched. The first two bytes choose the ends, the
+//! flight and which of the two.
 
 #![no_main]
 
@@ -54,11 +55,21 @@ fn exchange(
     Ok(())
 }
 
+/// Each three bytes of `patch` are a position, and the bits to change there.
+fn patched(message: &[u8], patch: &[u8]) -> Vec<u8> {
+    let mut stream = message.to_vec();
+    for &[low, high, bits] in patch.as_chunks().0 {
+        stream[usize::from(u16::from_le_bytes([low, high])) % message.len()] ^= bits;
+    }
+    stream
+}
+
 fn seeds() -> Vec<Vec<u8>> {
     let mut seeds = Vec::new();
     for (index, ends) in (0..).zip(&*ENDS) {
         let record = |flight, message: Vec<u8>| {
             seeds.push([&[index, flight], &message[..]].concat());
+            seeds.push(vec![index, flight | 0x80, 20, 0, 0xff]);
             message
         };
         exchange(ends, record).unwrap();
@@ -70,11 +81,12 @@ fuzz_target!(init: sow(seeds()), |input: &[u8]| {
     let [ends, flight, forged @ ..] = input else { return };
     let mut is_genuine = false;
     let result = exchange(&ENDS[usize::from(*ends) % ENDS.len()], |number, message| {
-        if number != flight % 3 {
+        if number != (flight & 0x7f) % 3 {
             return message;
         }
-        is_genuine = forged.starts_with(&message);
-        forged.to_vec()
+        let stream = if flight & 0x80 == 0 { forged.to_vec() } else { patched(&message, forged) };
+        is_genuine = stream.starts_with(&message);
+        stream
     });
     assert_eq!(result.is_ok(), is_genuine);
     if let Err(error) = result {
