@@ -167,9 +167,9 @@ static void wrong_lengths(const char *algorithm) {
                 kemkit_public_key_from_bytes(&public_key, algorithm, WRONG(bytes)));
         FAILS(PUBLIC_KEY_LENGTH, kemkit_public_key_to_bytes(e.public_key, WRONG(bytes)));
         FAILS(CIPHERTEXT_LENGTH, kemkit_encapsulate(e.public_key, WRONG(ciphertext), SPAN(secret)));
-        FAILS(SECRET_LENGTH, kemkit_encapsulate(e.public_key, SPAN(ciphertext), WRONG(secret)));
+        FAILS(SHARED_SECRET_LENGTH, kemkit_encapsulate(e.public_key, SPAN(ciphertext), WRONG(secret)));
         FAILS(CIPHERTEXT_LENGTH, kemkit_decapsulate(e.private_key, WRONG(ciphertext), SPAN(secret)));
-        FAILS(SECRET_LENGTH, kemkit_decapsulate(e.private_key, SPAN(ciphertext), WRONG(secret)));
+        FAILS(SHARED_SECRET_LENGTH, kemkit_decapsulate(e.private_key, SPAN(ciphertext), WRONG(secret)));
         if (kemkit_is_single_use(algorithm)) continue;
         REFUSES(SEED_LENGTH, private_key,
                 kemkit_private_key_from_seed(&private_key, algorithm, WRONG(seed)));
