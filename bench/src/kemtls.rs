@@ -40,14 +40,14 @@ impl Mode {
 
     /// As in the paper, a key that is sent has a certificate signed with ML-DSA-44.
     pub fn ends(self) -> (Client, Server) {
-        let validity = || SystemTime::now()..SystemTime::now() + Duration::from_secs(3600);
+        let validity = || SystemTime::now()..=SystemTime::now() + Duration::from_secs(3600);
         let authority = Authority::generate(SignatureAlgorithm::MlDsa44, "CA", validity()).unwrap();
         let identity = |is_sent: bool| {
             let mut identity =
                 Identity::new(DecapsulationKey::generate(self.long_term.parse().unwrap()).unwrap());
             let public = identity.key.encapsulation_key();
             identity.chain.extend(
-                is_sent.then(|| authority.issue(&public, "localhost", validity()).unwrap()),
+                is_sent.then(|| authority.issue(&public, &["localhost"], validity()).unwrap()),
             );
             identity
         };

@@ -1,13 +1,14 @@
 //! `kemkit cert`: a certificate authority for KEM keys.
 
-use std::ops::Range;
+use std::fs;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use clap::{Args, Subcommand, value_parser};
 use kemkit::keyfile;
-use kemkit_tls::cert::{Authority, Certificate, SignatureAlgorithm};
+use kemkit_tls::cert::{Authority, Certificate, Error, SignatureAlgorithm};
 
 use crate::files::{self, Access, Staged};
 use crate::key_input::KeyInput;
@@ -25,7 +26,7 @@ pub enum Cert {
 
 #[derive(Args)]
 pub struct Ca {
-    /// What to call the authority
+    /// What to call the authority, in up to 64 characters
     #[arg(long)]
     name: String,
     /// ML-DSA-44, ML-DSA-65, ML-DSA-87 or ECDSA-P256
@@ -50,9 +51,9 @@ pub struct Issue {
     /// The authority's private key, with its certificate beside it as CA.crt
     #[arg(long, value_name = "CA")]
     ca: PathBuf,
-    /// The DNS name or IP address of the key's owner
-    #[arg(long)]
-    name: String,
+    /// A DNS name or IP address of the key's owner; repeat it for more
+    #[arg(long = "name", value_name = "NAME", required = true)]
+    names: Vec<String>,
     /// How long it is valid
     #[arg(long, value_name = "N", default_value_t = 365, value_parser = value_parser!(u32).range(1..=MAX_DAYS))]
     days: u32,
@@ -67,14 +68,22 @@ pub struct Issue {
 }
 
 /// It starts an hour ago, for peers whose clocks are behind.
-fn validity(days: u32) -> Range<SystemTime> {
+fn validity(days: u32) -> RangeInclusive<SystemTime> {
     let (now, hour) = (SystemTime::now(), Duration::from_secs(3600));
-    now - hour..now + hour * 24 * days
+    now - hour..=now + hour * 24 * days
 }
 
 fn certificate_beside(key: &Path) -> Result<PathBuf> {
     files::beside(key, ".crt")
         .ok_or_else(|| usage("an authority is two files, CA and CA.crt, and cannot be a stream"))
+}
+
+/// A bad name is a mistake on the command line.
+pub fn explain(error: Error) -> anyhow::Error {
+    match error {
+        Error::NoName | Error::InvalidName { .. } | Error::NameTooLong => usage(error),
+        _ => error.into(),
+    }
 }
 
 pub fn read_certificates(path: &Path) -> Result<Vec<Certificate>> {
@@ -93,13 +102,16 @@ impl Cert {
 impl Ca {
     fn run(self) -> Result<()> {
         let certificate_path = certificate_beside(&self.output)?;
-        let authority = Authority::generate(self.algorithm, &self.name, validity(self.days))?;
+        let authority = Authority::generate(self.algorithm, &self.name, validity(self.days))
+            .map_err(explain)?;
         let (key, certificate) = (authority.key_pem()?, authority.certificate().to_pem());
         let key = Staged::new(&self.output, key.as_bytes(), Access::Owner, self.force)?;
         let certificate =
             Staged::new(&certificate_path, certificate.as_bytes(), Access::Anyone, self.force)?;
-        key.commit()?;
+        // The key goes last: an old one that it replaces may have no copy.
+        let is_new = certificate_path.symlink_metadata().is_err();
         certificate.commit()?;
+        key.commit().inspect_err(|_| _ = is_new.then(|| fs::remove_file(&certificate_path)))?;
         output::note(format_args!(
             "wrote the {} authority's key {} and its certificate {}",
             self.algorithm,
@@ -120,7 +132,13 @@ impl Issue {
         let authority = Authority::read(&key, read_certificates(&certificate_path)?.remove(0));
         let authority = authority.with_context(|| files::name(&self.ca))?;
         let public = self.input.open(&self.public)?.encapsulation_key();
-        let pem = authority.issue(&public, &self.name, validity(self.days))?.to_pem();
-        Staged::new(&self.output, pem.as_bytes(), Access::Anyone, self.force)?.commit()
+        let names = Vec::from_iter(self.names.iter().map(String::as_str));
+        let issued = authority.issue(&public, &names, validity(self.days)).map_err(explain)?;
+        Staged::new(&self.output, issued.to_pem().as_bytes(), Access::Anyone, self.force)?
+            .commit()?;
+        if issued.validity().end() > authority.certificate().validity().end() {
+            output::note("note: the authority expires first, and the certificate with it");
+        }
+        Ok(())
     }
 }

@@ -1,13 +1,12 @@
 //! Settings, and the clients and servers that are made from them.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use kemkit::any::{Algorithm, EncapsulationKey};
 use kemkit::{OsRandom, RandomSource};
 
-use crate::cert::Subject;
 use crate::handshake::{Context, State, client, server};
 use crate::schedule::Side;
 use crate::trust::{Credential, Verifier, ensure_fits};
@@ -72,8 +71,8 @@ impl ServerConfig {
     }
 }
 
-fn ensure(condition: bool, otherwise: &str) -> Result<(), Error> {
-    if condition { Ok(()) } else { Err(Error::usage(otherwise)) }
+fn ensure_some<T>(list: &[T], what: &'static str) -> Result<(), Error> {
+    if list.is_empty() { Err(Error::EmptySetting { what }) } else { Ok(()) }
 }
 
 pub(crate) struct ClientSettings {
@@ -93,25 +92,19 @@ pub struct Client(pub(crate) Arc<ClientSettings>);
 impl Client {
     /// Checks the settings.
     pub fn new(config: ClientConfig) -> Result<Self, Error> {
-        let ClientConfig { server_key, mut trust, server_name, identity, kem, suites } = config;
-        ensure(
-            (1..=CipherSuite::ALL.len()).contains(&suites.len()),
-            "list each wanted cipher suite once",
-        )?;
+        let ClientConfig { server_key, mut trust, server_name, identity, kem, mut suites } = config;
+        ensure_some(&suites, "cipher suite")?;
+        let mut seen = HashSet::new();
+        suites.retain(|&suite| seen.insert(suite));
         ensure_fits(kem)?;
         identity.iter().try_for_each(|identity| ensure_fits(identity.key.algorithm()))?;
 
         trust.keys.extend(server_key.clone());
-        ensure(
-            !trust.keys.is_empty() || !trust.authorities.is_empty(),
-            "the client trusts no key and no authority",
-        )?;
-        ensure(
-            trust.authorities.is_empty() == server_name.is_none(),
-            "authorities and a server name go together",
-        )?;
+        if trust.authorities.is_empty() != server_name.is_none() {
+            return Err(Error::ServerName);
+        }
         Ok(Self(Arc::new(ClientSettings {
-            verifier: Verifier::new(&trust, Subject::Server(server_name.unwrap_or_default()))?,
+            verifier: Verifier::new(&trust, server_name.as_deref())?,
             server_key: server_key.map(|key| (key.prepare(), key.fingerprint())),
             identity: identity.map(Credential::new).transpose()?,
             kem,
@@ -121,16 +114,15 @@ impl Client {
 
     /// Begins a connection. Its first flight is ready to be sent.
     pub fn connect(&self) -> Result<Connection, Error> {
-        self.connect_with_rng(OsRandom, SystemTime::now())
+        self.connect_with_rng(OsRandom)
     }
 
-    /// Begins a connection with randomness from `rng`, which checks certificates as of `now`.
+    /// Begins a connection with randomness from `rng`, which it keeps for its later steps.
     pub fn connect_with_rng(
         &self,
         rng: impl RandomSource + Send + 'static,
-        now: SystemTime,
     ) -> Result<Connection, Error> {
-        let mut cx = Context::new(Side::Client, Box::new(rng), now);
+        let mut cx = Context::new(Side::Client, Box::new(rng));
         Ok(Connection::new(State::Client(client::start(self, &mut cx)?), cx))
     }
 }
@@ -150,17 +142,15 @@ impl Server {
     /// Checks the settings.
     pub fn new(config: ServerConfig) -> Result<Self, Error> {
         let ServerConfig { identities, clients, kems, suites } = config;
-        ensure(!identities.is_empty(), "the server has no key")?;
-        ensure(
-            !kems.is_empty() && !suites.is_empty(),
-            "the server accepts no KEM or no cipher suite",
-        )?;
+        ensure_some(&identities, "identity")?;
+        ensure_some(&kems, "KEM")?;
+        ensure_some(&suites, "cipher suite")?;
         let client_kems =
             clients.iter().flat_map(|trust| &trust.keys).map(EncapsulationKey::algorithm);
         kems.iter().copied().chain(client_kems).try_for_each(ensure_fits)?;
         Ok(Self(Arc::new(ServerSettings {
             identities: identities.into_iter().map(Credential::new).collect::<Result<_, _>>()?,
-            clients: clients.map(|trust| Verifier::new(&trust, Subject::Client)).transpose()?,
+            clients: clients.map(|trust| Verifier::new(&trust, None)).transpose()?,
             kems,
             suites,
         })))
@@ -168,17 +158,13 @@ impl Server {
 
     /// Begins a connection, which waits for a client's first flight.
     pub fn accept(&self) -> Connection {
-        self.accept_with_rng(OsRandom, SystemTime::now())
+        self.accept_with_rng(OsRandom)
     }
 
-    /// Begins a connection with randomness from `rng`, which checks certificates as of `now`.
-    pub fn accept_with_rng(
-        &self,
-        rng: impl RandomSource + Send + 'static,
-        now: SystemTime,
-    ) -> Connection {
+    /// Begins a connection with randomness from `rng`, which it keeps for its later steps.
+    pub fn accept_with_rng(&self, rng: impl RandomSource + Send + 'static) -> Connection {
         let state = State::Server(server::State::ClientHello(self.clone()));
-        Connection::new(state, Context::new(Side::Server, Box::new(rng), now))
+        Connection::new(state, Context::new(Side::Server, Box::new(rng)))
     }
 }
 

@@ -3,11 +3,10 @@
 use std::ops::Range;
 use std::{fmt, mem};
 
-use crate::error::alert;
 use crate::handshake::message::{self, Message};
 use crate::handshake::{Context, State};
 use crate::record::{ALERT, APPLICATION_DATA, HANDSHAKE, MAX_CONTENT_LEN};
-use crate::{CipherSuite, Error, HandshakeKind, Peer};
+use crate::{CipherSuite, Error, HandshakeKind, Peer, alert};
 
 /// Well within the 2^24.5 records that RFC 8446, section 5.5, allows an AES-GCM key.
 const RECORDS_PER_KEY: u64 = if cfg!(test) { 8 } else { 1 << 23 };
@@ -51,17 +50,19 @@ impl Connection {
     /// Room for bytes from the peer. It is empty while data waits to be [`read`](Self::read), and
     /// once nothing more is to come.
     pub fn incoming(&mut self) -> &mut [u8] {
-        if self.unread.is_empty() && self.state.is_ok() && !self.peer_has_closed {
-            self.cx.inbox.room()
-        } else {
-            &mut []
-        }
+        if self.wants_bytes() { self.cx.inbox.room() } else { &mut [] }
     }
 
-    /// Acts on `count` bytes that were put in [`incoming`](Self::incoming). Zero ends the stream.
+    /// Acts on `count` bytes that were put in [`incoming`](Self::incoming). As with a socket's
+    /// `read`, zero ends the stream unless there was no room.
     pub fn received(&mut self, count: usize) -> Result<(), Error> {
+        self.check()?;
+        let room = if self.wants_bytes() { self.cx.inbox.room_len() } else { 0 };
+        if count > room {
+            return Err(Error::Overrun);
+        }
         self.cx.inbox.filled(count);
-        self.stream_has_ended |= count == 0;
+        self.stream_has_ended |= count == 0 && self.wants_bytes();
         self.advance()
     }
 
@@ -98,7 +99,7 @@ impl Connection {
     pub fn write(&mut self, data: &[u8]) -> Result<usize, Error> {
         self.check()?;
         if self.has_closed {
-            return Err(Error::usage("the connection is closed for writing"));
+            return Err(Error::Closed);
         }
         let (cx, mut taken) = (&mut self.cx, 0);
         while taken < data.len() && cx.may_send && cx.outbox.pending().len() < OUTGOING_LIMIT {
@@ -121,7 +122,7 @@ impl Connection {
         if self.state.is_ok() && !mem::replace(&mut self.has_closed, true) {
             self.cx.outbox.push(ALERT, &[1, alert::CLOSE_NOTIFY]);
             if !self.cx.may_send {
-                self.drop_keys(Error::usage("the connection was closed during its handshake"));
+                self.drop_keys(Error::Closed);
             }
         }
     }
@@ -158,12 +159,9 @@ impl Connection {
     pub fn export(&self, label: &[u8], context: &[u8], out: &mut [u8]) -> Result<(), Error> {
         self.check()?;
         let secret = self.cx.exporter.as_ref().filter(|_| self.is_peer_confirmed());
-        let secret = secret
-            .ok_or_else(|| Error::usage("nothing can be exported until the peer is confirmed"))?;
+        let secret = secret.ok_or(Error::NotConfirmed)?;
         if !(1..=249).contains(&label.len()) || out.len() > 255 * 32 {
-            return Err(Error::usage(
-                "an exporter takes a label of 1 to 249 bytes, and gives up to 8160",
-            ));
+            return Err(Error::ExportLength);
         }
         secret.export(label, context, out);
         Ok(())
@@ -177,6 +175,10 @@ impl Connection {
         self.unsent_handshake > 0
     }
 
+    fn wants_bytes(&self) -> bool {
+        self.unread.is_empty() && self.state.is_ok() && !self.peer_has_closed
+    }
+
     fn drop_keys(&mut self, error: Error) {
         self.cx.inbox.set_key(None);
         self.cx.outbox.set_key(None);
@@ -188,7 +190,7 @@ impl Connection {
         self.check()?;
         self.take_records().inspect_err(|error| {
             self.cx.flush();
-            if let Some(code) = error.alert().filter(|_| !self.has_closed) {
+            if let Some(code) = alert::code(error).filter(|_| !self.has_closed) {
                 self.cx.outbox.push(ALERT, &[2, code]);
             }
             self.drop_keys(error.clone());
@@ -206,17 +208,17 @@ impl Connection {
                     self.partial.extend_from_slice(content);
                     self.take_messages()?;
                 }
-                (APPLICATION_DATA, _) if is_confirmed && self.partial.is_empty() => {
-                    self.unread = record.content
+                _ if !self.partial.is_empty() => {
+                    return Err(Error::Unexpected { what: "record inside a handshake message" });
                 }
+                (APPLICATION_DATA, _) if is_confirmed => self.unread = record.content,
                 // A peer may fail before it has a key, but after that a forged alert must not count.
                 (ALERT, _) if is_confirmed && !record.is_protected => {
                     return Err(Error::Unexpected { what: "alert in the clear" });
                 }
-                (ALERT, &[_, alert::CLOSE_NOTIFY]) if is_confirmed && self.partial.is_empty() => {
-                    self.peer_has_closed = true
-                }
+                (ALERT, &[_, alert::CLOSE_NOTIFY]) if is_confirmed => self.peer_has_closed = true,
                 (ALERT, &[_, code]) => return Err(Error::Alert { code }),
+                (ALERT, [_, ..]) => return Err(Error::Malformed { what: "alert" }),
                 _ => return Err(Error::Unexpected { what: "record" }),
             }
         }

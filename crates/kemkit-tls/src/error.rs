@@ -1,18 +1,33 @@
-//! Why a connection failed, and the alerts that tell the peer.
+//! Why a connection failed.
 
 use std::{fmt, io};
 
 use kemkit::any::Algorithm;
 
-/// Why a connection failed, or could not be set up.
+use crate::alert;
+
+/// Why a connection failed, or could not be set up. Text in a field is for people, and may change.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs)] // On the fields, whose names say it all.
 pub enum Error {
-    /// The settings are incomplete or inconsistent, or a call came at the wrong time.
-    Usage { cause: String },
+    /// A list in the settings is empty.
+    EmptySetting { what: &'static str },
+    /// The settings trust no key and no authority.
+    NoTrust,
+    /// A client has authorities without a server name, or the reverse.
+    ServerName,
     /// A key does not fit in the message that would carry it.
     KeyTooLarge { algorithm: Algorithm, limit: usize },
+
+    /// This end has closed the connection for writing, or abandoned its handshake.
+    Closed,
+    /// Nothing can be exported until the peer is confirmed.
+    NotConfirmed,
+    /// An exporter's label or output is of a length that it cannot have.
+    ExportLength,
+    /// More bytes were said to be received than there was room for. None of them was taken.
+    Overrun,
 
     /// The peer speaks another protocol, named here if it is a common one.
     Foreign { looks_like: Option<&'static str> },
@@ -32,8 +47,16 @@ pub enum Error {
 
     /// A message or a record does not parse.
     Malformed { what: &'static str },
-    /// A message or a record is longer than allowed.
-    TooLong { what: &'static str, limit: usize, actual: usize },
+    /// A field has a value that the protocol forbids.
+    Illegal { what: &'static str },
+    /// A message lacks an extension that it must have.
+    MissingExtension { code: u16 },
+    /// A message has an extension that was not asked for.
+    UnsolicitedExtension { code: u16 },
+    /// A record is longer than allowed.
+    RecordTooLong { limit: usize, actual: usize },
+    /// A handshake message is longer than allowed.
+    MessageTooLong { limit: usize, actual: usize },
     /// A message or a record came out of turn.
     Unexpected { what: &'static str },
     /// The server chose something that the client did not offer.
@@ -57,87 +80,16 @@ impl kemkit_wire::Malformed for Error {
     }
 }
 
-/// The alerts of RFC 8446, section 6.
-pub(crate) mod alert {
-    pub const CLOSE_NOTIFY: u8 = 0;
-    pub const UNEXPECTED_MESSAGE: u8 = 10;
-    pub const BAD_RECORD_MAC: u8 = 20;
-    pub const RECORD_OVERFLOW: u8 = 22;
-    pub const HANDSHAKE_FAILURE: u8 = 40;
-    pub const BAD_CERTIFICATE: u8 = 42;
-    pub const CERTIFICATE_EXPIRED: u8 = 45;
-    pub const ILLEGAL_PARAMETER: u8 = 47;
-    pub const UNKNOWN_CA: u8 = 48;
-    pub const ACCESS_DENIED: u8 = 49;
-    pub const DECODE_ERROR: u8 = 50;
-    pub const DECRYPT_ERROR: u8 = 51;
-    pub const PROTOCOL_VERSION: u8 = 70;
-    pub const INSUFFICIENT_SECURITY: u8 = 71;
-    pub const INTERNAL_ERROR: u8 = 80;
-    pub const UNKNOWN_PSK_IDENTITY: u8 = 115;
-    pub const CERTIFICATE_REQUIRED: u8 = 116;
-
-    pub fn explain(code: u8) -> &'static str {
-        match code {
-            CLOSE_NOTIFY => "it closed the connection during the handshake",
-            UNEXPECTED_MESSAGE => "a message of ours came out of turn",
-            BAD_RECORD_MAC => "a record of ours failed authentication",
-            RECORD_OVERFLOW => "a message of ours was too long",
-            HANDSHAKE_FAILURE => "it does not accept our ephemeral KEM, or speaks ordinary TLS",
-            BAD_CERTIFICATE => "it does not accept our certificate",
-            CERTIFICATE_EXPIRED => "our certificate has expired or is not valid yet",
-            ILLEGAL_PARAMETER => "a value that we sent is invalid",
-            UNKNOWN_CA => "it does not trust our certificate's issuer",
-            ACCESS_DENIED => "our key is not one that it lists",
-            DECODE_ERROR => "a message of ours was malformed",
-            DECRYPT_ERROR => "our Finished message was wrong",
-            PROTOCOL_VERSION => "it speaks ordinary TLS, or another version of KEMTLS",
-            INSUFFICIENT_SECURITY => "we have no cipher suite in common",
-            INTERNAL_ERROR => "it had an error of its own",
-            UNKNOWN_PSK_IDENTITY => {
-                "it has no key that we would accept; is our copy of its key stale?"
-            }
-            CERTIFICATE_REQUIRED => "it requires a client key",
-            _ => "for a reason that this version does not know",
-        }
-    }
-}
-
-impl Error {
-    pub(crate) fn usage(cause: impl ToString) -> Self {
-        Self::Usage { cause: cause.to_string() }
-    }
-
-    pub(crate) fn alert(&self) -> Option<u8> {
-        use crate::cert::Error::{Expired, NotYetValid, UnknownIssuer};
-        Some(match self {
-            Self::Truncated | Self::Alert { .. } => return None,
-            Self::Usage { .. }
-            | Self::KeyTooLarge { .. }
-            | Self::Kem(kemkit::Error::Randomness) => alert::INTERNAL_ERROR,
-            Self::Foreign { .. } => alert::PROTOCOL_VERSION,
-            Self::KemNotAccepted { .. } => alert::HANDSHAKE_FAILURE,
-            Self::NoCommonSuite => alert::INSUFFICIENT_SECURITY,
-            Self::NoUsableKey => alert::UNKNOWN_PSK_IDENTITY,
-            Self::Anonymous => alert::CERTIFICATE_REQUIRED,
-            Self::UnlistedKey { .. } => alert::ACCESS_DENIED,
-            Self::Certificate(Expired | NotYetValid) => alert::CERTIFICATE_EXPIRED,
-            Self::Certificate(UnknownIssuer) => alert::UNKNOWN_CA,
-            Self::Certificate(_) => alert::BAD_CERTIFICATE,
-            Self::Malformed { .. } => alert::DECODE_ERROR,
-            Self::TooLong { .. } => alert::RECORD_OVERFLOW,
-            Self::Unexpected { .. } => alert::UNEXPECTED_MESSAGE,
-            Self::NotOffered { .. } | Self::Kem(_) => alert::ILLEGAL_PARAMETER,
-            Self::BadRecord => alert::BAD_RECORD_MAC,
-            Self::BadFinished => alert::DECRYPT_ERROR,
-        })
-    }
-}
-
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Usage { cause } => f.write_str(cause),
+            Self::EmptySetting { what } => write!(f, "the settings list no {what}"),
+            Self::NoTrust => f.write_str("the settings trust no key and no authority"),
+            Self::ServerName => f.write_str("authorities and a server name go together"),
+            Self::Closed => f.write_str("this end has closed the connection"),
+            Self::NotConfirmed => f.write_str("nothing can be exported until the peer is confirmed"),
+            Self::ExportLength => f.write_str("an exporter takes a label of 1 to 249 bytes, and gives up to 8160"),
+            Self::Overrun => f.write_str("more bytes were received than there was room for"),
             Self::KeyTooLarge { algorithm, limit } => write!(
                 f,
                 "a {algorithm} key has {} bytes, and its TLS field holds {limit}; it can only be a \
@@ -161,7 +113,11 @@ impl fmt::Display for Error {
             }
             Self::Certificate(error) => error.fmt(f),
             Self::Malformed { what } => write!(f, "the peer sent a malformed {what}"),
-            Self::TooLong { what, limit, actual } => write!(f, "a {what} of {actual} bytes is over the limit of {limit}"),
+            Self::Illegal { what } => write!(f, "the peer sent an illegal {what}"),
+            Self::MissingExtension { code } => write!(f, "the peer left out extension {code}"),
+            Self::UnsolicitedExtension { code } => write!(f, "the peer sent extension {code} unasked"),
+            Self::RecordTooLong { limit, actual } => write!(f, "a record of {actual} bytes is over the limit of {limit}"),
+            Self::MessageTooLong { limit, actual } => write!(f, "a handshake message of {actual} bytes is over the limit of {limit}"),
             Self::Unexpected { what } => write!(f, "the peer sent an unexpected {what}"),
             Self::NotOffered { what } => write!(f, "the server chose {what} that was not offered"),
             Self::BadRecord => f.write_str(
@@ -196,7 +152,7 @@ impl From<Error> for io::Error {
     fn from(error: Error) -> Self {
         let kind = match error {
             Error::Truncated => io::ErrorKind::UnexpectedEof,
-            Error::Usage { .. } => io::ErrorKind::InvalidInput,
+            Error::Closed => io::ErrorKind::BrokenPipe,
             _ => io::ErrorKind::InvalidData,
         };
         Self::new(kind, error)

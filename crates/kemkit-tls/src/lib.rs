@@ -34,6 +34,7 @@
 
 #![forbid(unsafe_code)]
 
+mod alert;
 pub mod cert;
 mod config;
 mod connection;

@@ -1,23 +1,31 @@
 //! TLS 1.3's cipher suites.
 
 /// An AEAD for the records, and a hash for the transcript and the key schedule.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CipherSuite {
     /// TLS_AES_128_GCM_SHA256.
-    Aes128GcmSha256 = 0x1301,
+    Aes128GcmSha256,
     /// TLS_AES_256_GCM_SHA384.
-    Aes256GcmSha384 = 0x1302,
+    Aes256GcmSha384,
     /// TLS_CHACHA20_POLY1305_SHA256.
-    ChaCha20Poly1305Sha256 = 0x1303,
+    ChaCha20Poly1305Sha256,
 }
 
 impl CipherSuite {
     pub(crate) const ALL: [Self; 3] =
         [Self::Aes128GcmSha256, Self::Aes256GcmSha384, Self::ChaCha20Poly1305Sha256];
 
+    pub(crate) fn code(self) -> u16 {
+        match self {
+            Self::Aes128GcmSha256 => 0x1301,
+            Self::Aes256GcmSha384 => 0x1302,
+            Self::ChaCha20Poly1305Sha256 => 0x1303,
+        }
+    }
+
     pub(crate) fn find(suites: &[Self], code: u16) -> Option<Self> {
-        suites.iter().copied().find(|&suite| suite as u16 == code)
+        suites.iter().copied().find(|&suite| suite.code() == code)
     }
 
     pub(crate) fn key_len(self) -> usize {

@@ -6,7 +6,8 @@ use std::time::SystemTime;
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 
 use crate::Error;
-use crate::cert::{self, Certificate, Roots, Subject};
+use crate::cert::verify::Roots;
+use crate::cert::{self, Certificate, entry};
 use crate::handshake::message::{self, MAX_BODY_LEN};
 
 /// A long-term key, and the certificates that vouch for it.
@@ -34,6 +35,8 @@ pub struct Trust {
     pub keys: Vec<EncapsulationKey>,
     /// The authorities' certificates.
     pub authorities: Vec<Certificate>,
+    /// The time at which certificates must be valid. By default, the clock is read as each arrives.
+    pub time: Option<SystemTime>,
 }
 
 /// A peer that [`Trust`] accepted.
@@ -69,24 +72,14 @@ pub(crate) struct Credential {
 impl Credential {
     pub fn new(Identity { key, chain }: Identity) -> Result<Self, Error> {
         let public = key.encapsulation_key();
-        let certificate = match chain.first() {
+        let certificate = match chain.split_first() {
             None if ensure_fits(key.algorithm()).is_err() => None,
-            None => Some(message::certificate(&[&cert::bare(&public)?])),
-            Some(leaf) if leaf.encapsulation_key()? != public => {
-                return Err(Error::usage("the certificate is for another key"));
-            }
-            Some(_) => {
-                let actual = 4 + chain
-                    .iter()
-                    .map(|certificate| 5 + certificate.as_der().len())
-                    .sum::<usize>();
-                if actual > MAX_BODY_LEN {
-                    return Err(Error::TooLong {
-                        what: "certificate chain",
-                        limit: MAX_BODY_LEN,
-                        actual,
-                    });
+            None => Some(message::certificate(&[&entry::encode_bare(&public)?])),
+            Some((leaf, others)) => {
+                if leaf.encapsulation_key()? != public {
+                    return Err(cert::Error::KeyMismatch.into());
                 }
+                entry::ensure_within_limits(leaf, others)?;
                 Some(message::certificate(&Vec::from_iter(chain.iter().map(Certificate::as_der))))
             }
         };
@@ -98,41 +91,49 @@ impl Credential {
 pub(crate) struct Verifier {
     pins: HashMap<[u8; 32], EncapsulationKey>,
     roots: Option<Roots>,
+    time: Option<SystemTime>,
     /// The code points of the KEMs that an acceptable key can be of.
     pub kems: Vec<u16>,
 }
 
 impl Verifier {
-    pub fn new(trust: &Trust, subject: Subject) -> Result<Self, Error> {
+    /// Without a `server_name`, it judges clients.
+    pub fn new(trust: &Trust, server_name: Option<&str>) -> Result<Self, Error> {
+        if trust.keys.is_empty() && trust.authorities.is_empty() {
+            return Err(Error::NoTrust);
+        }
         for key in &trust.keys {
             if key.algorithm().is_single_use() {
                 return Err(kemkit::Error::SingleUse.into());
             }
         }
         let roots = (!trust.authorities.is_empty())
-            .then(|| Roots::new(&trust.authorities, subject))
+            .then(|| Roots::new(&trust.authorities, server_name))
             .transpose()?;
         let is_acceptable = |&kem: &Algorithm| {
-            roots.is_some() && cert::KEMS.contains(&kem)
+            roots.is_some() && entry::KEMS.contains(&kem)
                 || trust.keys.iter().any(|key| key.algorithm() == kem)
         };
         let kems = Algorithm::all().filter(is_acceptable).map(message::code_point).collect();
         Ok(Self {
             pins: trust.keys.iter().map(|key| (key.fingerprint(), key.clone())).collect(),
             roots,
+            time: trust.time,
             kems,
         })
     }
 
-    pub fn verify(&self, entries: &[&[u8]], now: SystemTime) -> Result<Peer, Error> {
-        let (leaf, intermediates) =
-            entries.split_first().ok_or(Error::Malformed { what: "Certificate" })?;
-        let (key, is_certificate) = cert::key_in(leaf)?;
+    pub fn verify(&self, entries: &[&[u8]]) -> Result<Peer, Error> {
+        const MALFORMED: Error = Error::Malformed { what: "Certificate" };
+        let (leaf, others) = entries.split_first().ok_or(MALFORMED)?;
+        let (key, leaf) = entry::decode_leaf(leaf)?;
         let fingerprint = key.fingerprint();
-        match &self.roots {
+        match (&self.roots, leaf) {
+            (_, None) if !others.is_empty() => Err(MALFORMED),
             _ if self.pins.get(&fingerprint) == Some(&key) => Ok(Peer::pinned(key)),
-            Some(roots) if is_certificate => {
-                Ok(Peer { key, names: roots.verify(leaf, intermediates, now)? })
+            (Some(roots), Some(leaf)) => {
+                let now = self.time.unwrap_or_else(SystemTime::now);
+                Ok(Peer { key, names: roots.verify(&leaf, others, now)? })
             }
             _ => Err(Error::UnlistedKey { fingerprint }),
         }

@@ -71,6 +71,10 @@ impl<'a, E: Malformed> Reader<'a, E> {
         self.end().map(|()| vector)
     }
 
+    pub fn non_empty(self) -> Result<Self, E> {
+        if self.is_empty() { Err(self.malformed()) } else { Ok(self) }
+    }
+
     /// All that is left, as 16-bit values.
     pub fn u16s(self) -> Result<Vec<u16>, E> {
         match self.bytes.as_chunks() {

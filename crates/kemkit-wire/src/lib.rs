@@ -9,6 +9,8 @@ extern crate alloc;
 
 mod codec;
 mod foreign;
+mod name;
 
 pub use codec::{Malformed, Reader, Writer};
 pub use foreign::foreign_protocol;
+pub use name::same_name;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use kemkit::{OsRandom, RandomSource};
+use kemkit::RandomSource;
 use ml_dsa::signature::{Keypair, Signer, Verifier};
 use ml_dsa::{MlDsa44, MlDsa65, MlDsa87, MlDsaParams};
 use p256::ecdsa;
@@ -18,8 +18,8 @@ use zeroize::Zeroizing;
 
 use super::Error;
 
-/// What an authority signs with. Parse one from its name, ignoring case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What an authority signs with. Parse one from its name, ignoring case, `-` and `_`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SignatureAlgorithm {
     /// `ML-DSA-44` (FIPS 204).
@@ -32,16 +32,19 @@ pub enum SignatureAlgorithm {
     EcdsaP256,
 }
 
-const NAMES: [(SignatureAlgorithm, &str); 4] = [
-    (SignatureAlgorithm::MlDsa44, "ML-DSA-44"),
-    (SignatureAlgorithm::MlDsa65, "ML-DSA-65"),
-    (SignatureAlgorithm::MlDsa87, "ML-DSA-87"),
-    (SignatureAlgorithm::EcdsaP256, "ECDSA-P256"),
-];
+pub(super) const ALGORITHMS: [SignatureAlgorithm; 4] = {
+    use SignatureAlgorithm::*;
+    [MlDsa44, MlDsa65, MlDsa87, EcdsaP256]
+};
 
 impl fmt::Display for SignatureAlgorithm {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(NAMES[*self as usize].1)
+        f.pad(match self {
+            Self::MlDsa44 => "ML-DSA-44",
+            Self::MlDsa65 => "ML-DSA-65",
+            Self::MlDsa87 => "ML-DSA-87",
+            Self::EcdsaP256 => "ECDSA-P256",
+        })
     }
 }
 
@@ -49,10 +52,8 @@ impl FromStr for SignatureAlgorithm {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let letters = |name: &str| name.to_lowercase().replace(['-', '_'], "");
-        let found = NAMES.iter().find(|(_, known)| letters(known) == letters(name));
-        let expected = || format!("expected one of {}", NAMES.map(|(_, name)| name).join(", "));
-        found.map(|&(algorithm, _)| algorithm).ok_or_else(|| Error::invalid(expected()))
+        let is_named = |known: &Self| kemkit_wire::same_name(&known.to_string(), name);
+        ALGORITHMS.into_iter().find(is_named).ok_or(Error::UnknownAlgorithm)
     }
 }
 
@@ -75,9 +76,12 @@ macro_rules! with_key {
 }
 
 impl SigningKey {
-    pub fn generate(algorithm: SignatureAlgorithm) -> Result<Self, Error> {
+    pub fn generate(
+        algorithm: SignatureAlgorithm,
+        rng: &mut dyn RandomSource,
+    ) -> Result<Self, Error> {
         let mut seed = Zeroizing::new([0; 32]);
-        OsRandom.fill(&mut *seed).map_err(Error::invalid)?;
+        rng.fill(&mut *seed).map_err(|_| Error::Randomness)?;
         Ok(match algorithm {
             SignatureAlgorithm::MlDsa44 => {
                 Self::MlDsa44(ml_dsa::SigningKey::from_seed((&*seed).into()).into())
@@ -88,11 +92,14 @@ impl SigningKey {
             SignatureAlgorithm::MlDsa87 => {
                 Self::MlDsa87(ml_dsa::SigningKey::from_seed((&*seed).into()).into())
             }
-            // One seed in 2³² is not below the group's order.
-            SignatureAlgorithm::EcdsaP256 => match ecdsa::SigningKey::from_slice(&*seed) {
-                Ok(key) => Self::EcdsaP256(key.into()),
-                Err(_) => Self::generate(algorithm)?,
-            },
+            SignatureAlgorithm::EcdsaP256 => {
+                // One seed in 2³² is not below the group's order. Two in a row are a broken source.
+                let key = ecdsa::SigningKey::from_slice(&*seed).ok().or_else(|| {
+                    rng.fill(&mut *seed).ok()?;
+                    ecdsa::SigningKey::from_slice(&*seed).ok()
+                });
+                Self::EcdsaP256(key.ok_or(Error::Randomness)?.into())
+            }
         })
     }
 
@@ -107,19 +114,18 @@ impl SigningKey {
             .or_else(|| read(der, Self::MlDsa65))
             .or_else(|| read(der, Self::MlDsa87)))
         .or_else(|| read(der, Self::EcdsaP256))
-        .ok_or_else(|| {
-            Error::invalid("an authority's key must be ML-DSA, as a seed, or ECDSA P-256")
-        })
+        .ok_or_else(|| Error::unsupported("a key that is neither an ML-DSA seed nor ECDSA P-256"))
     }
 
     pub fn to_pem(&self) -> Result<Zeroizing<String>, Error> {
-        let der = with_key!(self, key => key.to_pkcs8_der()).map_err(Error::invalid)?;
-        der.to_pem("PRIVATE KEY", super::LineEnding::LF).map_err(Error::invalid)
+        let der = with_key!(self, key => key.to_pkcs8_der()).map_err(Error::malformed)?;
+        der.to_pem("PRIVATE KEY", super::LineEnding::LF).map_err(Error::malformed)
     }
 
-    pub fn spki(&self) -> Result<Document, Error> {
+    pub fn spki(&self) -> Result<Vec<u8>, Error> {
         with_key!(self, key => Keypair::verifying_key(&**key).to_public_key_der())
-            .map_err(Error::invalid)
+            .map(Document::into_vec)
+            .map_err(Error::malformed)
     }
 
     pub fn sign(
@@ -134,7 +140,7 @@ impl SigningKey {
             K: Signer<S> + Keypair<VerifyingKey: EncodePublicKey> + DynSignatureAlgorithmIdentifier,
             S: SignatureBitStringEncoding,
         {
-            builder.build(key).map_err(Error::invalid)
+            builder.build(key).map_err(Error::malformed)
         }
         match self {
             Self::MlDsa44(key) => build(builder, &**key),

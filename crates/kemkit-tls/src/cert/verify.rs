@@ -1,161 +1,132 @@
 //! Checking a chain: `rustls-webpki` builds the path, and what it leaves out is checked here.
 
-use std::net::IpAddr;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::cell::Cell;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use rustls_pki_types::{CertificateDer, ServerName, TrustAnchor, UnixTime};
-use webpki::EndEntityCert;
-use x509_cert::ext::pkix::name::GeneralName;
-use x509_cert::ext::pkix::{BasicConstraints, KeyUsage, SubjectAltName};
-use x509_cert::time::Validity;
+use webpki::{EndEntityCert, VerifiedPath};
+use x509_cert::ext::pkix::{KeyUsage, SubjectAltName};
 
 use super::signature::VERIFIERS;
-use super::{Certificate, Error, parse};
+use super::{Certificate, Error, entry, name};
 
-/// Whose certificates are checked.
-pub(crate) enum Subject {
-    /// A server of this name.
-    Server(String),
-    /// Any client.
-    Client,
-}
-
-pub(crate) struct Roots {
+pub struct Roots {
     anchors: Vec<TrustAnchor<'static>>,
     /// Of each anchor.
-    validities: Vec<Validity>,
+    certificates: Vec<Certificate>,
+    /// None if the peers are clients, who may have any name.
     server_name: Option<ServerName<'static>>,
 }
 
-pub(super) fn bad_name(name: &str) -> Error {
-    Error::invalid(format_args!(
-        "\"{}\" is neither a DNS name nor an IP address",
-        name.escape_default()
-    ))
-}
-
 impl Roots {
-    pub fn new(authorities: &[Certificate], subject: Subject) -> Result<Self, Error> {
-        let server_name = match subject {
-            Subject::Server(name) => {
-                Some(ServerName::try_from(&*name).map_err(|_| bad_name(&name))?.to_owned())
-            }
-            Subject::Client => None,
+    pub fn new(authorities: &[Certificate], server_name: Option<&str>) -> Result<Self, Error> {
+        let anchor = |certificate: &Certificate| {
+            certificate.ensure_authority()?;
+            let der = certificate.as_der().into();
+            Ok(webpki::anchor_from_trusted_cert(&der).map_err(convert)?.to_owned())
         };
-        let mut roots = Self { anchors: Vec::new(), validities: Vec::new(), server_name };
-        for Certificate(der) in authorities {
-            let parsed = parse(der)?;
-            let constraints = parsed
-                .tbs_certificate()
-                .get_extension::<BasicConstraints>()
-                .map_err(Error::invalid)?;
-            if !constraints.is_some_and(|(_, constraints)| constraints.ca) {
-                return Err(Error::invalid(
-                    "a certificate that was given as an authority's is not one",
-                ));
-            }
-            roots.anchors.push(
-                webpki::anchor_from_trusted_cert(&der[..].into()).map_err(convert)?.to_owned(),
-            );
-            roots.validities.push(*parsed.tbs_certificate().validity());
-        }
-        Ok(roots)
+        Ok(Self {
+            anchors: authorities.iter().map(anchor).collect::<Result<_, Error>>()?,
+            certificates: authorities.to_vec(),
+            server_name: server_name.map(name::server).transpose()?,
+        })
     }
 
     /// Returns the names that the chain vouches for.
     pub fn verify(
         &self,
-        leaf: &[u8],
-        intermediates: &[&[u8]],
+        leaf: &Certificate,
+        others: &[&[u8]],
         now: SystemTime,
     ) -> Result<Vec<String>, Error> {
-        let (der, intermediates) = (
-            leaf.into(),
-            Vec::from_iter(intermediates.iter().map(|&der| CertificateDer::from(der))),
-        );
+        let parsed = others.iter().take(entry::MAX_CHAIN_LEN).map(|der| Certificate::from_der(der));
+        let parsed = parsed.collect::<Result<Vec<_>, _>>()?;
+        entry::ensure_within_limits(leaf, &parsed)?;
+
+        let der = leaf.as_der().into();
         let end_entity = EndEntityCert::try_from(&der).map_err(convert)?;
-        let purpose = if self.server_name.is_some() {
-            webpki::KeyUsage::server_auth()
-        } else {
-            webpki::KeyUsage::client_auth()
+        let others = Vec::from_iter(others.iter().map(|&der| CertificateDer::from(der)));
+        let (purpose, missing) = match self.server_name {
+            Some(_) => (webpki::KeyUsage::server_auth(), "serverAuth"),
+            None => (webpki::KeyUsage::client_auth(), "clientAuth"),
         };
         let time = UnixTime::since_unix_epoch(now.duration_since(UNIX_EPOCH).unwrap_or_default());
-        let path = end_entity.verify_for_usage(
-            &VERIFIERS,
-            &self.anchors,
-            &intermediates,
-            time,
-            purpose,
-            None,
-            None,
-        );
-        let path = path.map_err(convert)?;
+
+        // Refusing a path here lets the search go on to another.
+        let refusal = Cell::new(None);
+        let check = |path: &VerifiedPath<'_>| {
+            self.check_issuers(path, &parsed, time).map_err(|error| {
+                refusal.set(Some(error));
+                webpki::Error::UnknownIssuer
+            })
+        };
+        end_entity
+            .verify_for_usage(&VERIFIERS, &self.anchors, &others, time, purpose, None, Some(&check))
+            .map_err(|error| match (refusal.take(), error) {
+                (Some(refusal), _) => refusal,
+                (_, webpki::Error::RequiredEkuNotFoundContext(_)) => Error::KeyUsage { missing },
+                (_, error) => convert(error),
+            })?;
+
         if let Some(name) = &self.server_name {
             let wrong_name = |_| Error::WrongName { expected: name.to_str().into_owned() };
             end_entity.verify_is_valid_for_subject_name(name).map_err(wrong_name)?;
         }
-
-        // An authority may have been renewed with the same key, and then either period will do.
-        let periods = self
-            .anchors
-            .iter()
-            .zip(&self.validities)
-            .filter(|(anchor, _)| *anchor == path.anchor());
-        periods
-            .map(|(_, validity)| check_period(validity, now))
-            .reduce(Result::or)
-            .unwrap_or(Err(Error::UnknownIssuer))?;
-        for issuer in path.intermediate_certificates() {
-            if key_usage(&parse(&issuer.der())?)?.is_some_and(|usage| !usage.key_cert_sign()) {
-                return Err(Error::KeyUsage { missing: "keyCertSign" });
-            }
-        }
-        let leaf = parse(leaf)?;
-        if !key_usage(&leaf)?.is_some_and(|usage| usage.key_encipherment()) {
+        if !leaf.extension::<KeyUsage>()?.is_some_and(|usage| usage.key_encipherment()) {
             return Err(Error::KeyUsage { missing: "keyEncipherment" });
         }
-        names(&leaf)
+        let names = leaf.extension::<SubjectAltName>()?.into_iter().flat_map(|names| names.0);
+        Ok(names.filter_map(name::text).collect())
     }
-}
 
-fn check_period(validity: &Validity, now: SystemTime) -> Result<(), Error> {
-    match now {
-        _ if now < validity.not_before.to_system_time() => Err(Error::NotYetValid),
-        _ if now > validity.not_after.to_system_time() => Err(Error::Expired),
-        _ => Ok(()),
-    }
-}
-
-fn key_usage(certificate: &x509_cert::Certificate) -> Result<Option<KeyUsage>, Error> {
-    Ok(certificate
-        .tbs_certificate()
-        .get_extension()
-        .map_err(Error::invalid)?
-        .map(|(_, usage)| usage))
-}
-
-fn names(certificate: &x509_cert::Certificate) -> Result<Vec<String>, Error> {
-    let names =
-        certificate.tbs_certificate().get_extension::<SubjectAltName>().map_err(Error::invalid)?;
-    let text = |name: GeneralName| match name {
-        GeneralName::DnsName(name) => Some(name.as_str().escape_default().to_string()),
-        GeneralName::IpAddress(octets) => {
-            let v4 = <[u8; 4]>::try_from(octets.as_bytes()).map(IpAddr::from);
-            v4.or(<[u8; 16]>::try_from(octets.as_bytes()).map(IpAddr::from))
-                .ok()
-                .map(|address| address.to_string())
+    /// The intermediates' key usage, and the root's validity and path length.
+    fn check_issuers(
+        &self,
+        path: &VerifiedPath<'_>,
+        others: &[Certificate],
+        time: UnixTime,
+    ) -> Result<(), Error> {
+        for issuer in others {
+            if path.intermediate_certificates().any(|used| *used.der() == *issuer.as_der()) {
+                issuer.ensure_authority()?;
+            }
         }
-        _ => None,
-    };
-    Ok(names.into_iter().flat_map(|(_, names)| names.0).filter_map(text).collect())
+        let now = UNIX_EPOCH + Duration::from_secs(time.as_secs());
+        let depth = path.intermediate_certificates().count();
+        let check = |root: &Certificate| match (root.validity(), root.ensure_authority()?) {
+            (validity, _) if now < *validity.start() => Err(Error::NotYetValid),
+            (validity, _) if now > *validity.end() => Err(Error::Expired),
+            (_, Some(limit)) if depth > usize::from(limit) => Err(PATH_LENGTH),
+            _ => Ok(()),
+        };
+        // An authority may have been renewed with the same key, and then either certificate will do.
+        let roots = self.anchors.iter().zip(&self.certificates);
+        let verdicts =
+            roots.filter(|(anchor, _)| *anchor == path.anchor()).map(|(_, it)| check(it));
+        verdicts.reduce(Result::or).unwrap_or(Err(Error::UnknownIssuer))
+    }
 }
+
+const PATH_LENGTH: Error = Error::Constraint { what: "path length" };
 
 fn convert(error: webpki::Error) -> Error {
+    use webpki::Error::*;
     match error {
-        webpki::Error::CertExpired { .. } => Error::Expired,
-        webpki::Error::CertNotValidYet { .. } => Error::NotYetValid,
-        webpki::Error::UnknownIssuer => Error::UnknownIssuer,
-        webpki::Error::InvalidSignatureForPublicKey => Error::BadSignature,
-        error => Error::invalid(format_args!("a certificate is invalid: {error}")),
+        CertExpired { .. } => Error::Expired,
+        CertNotValidYet { .. } => Error::NotYetValid,
+        UnknownIssuer => Error::UnknownIssuer,
+        InvalidSignatureForPublicKey => Error::BadSignature,
+        EndEntityUsedAsCa => Error::NotAnAuthority,
+        PathLenConstraintViolated => PATH_LENGTH,
+        NameConstraintViolation => Error::Constraint { what: "name" },
+        MaximumPathDepthExceeded | MaximumSignatureChecksExceeded => Error::TooMany,
+        CaUsedAsEndEntity => Error::unsupported("an authority's certificate"),
+        UnsupportedCriticalExtension => Error::unsupported("an unknown critical extension"),
+        UnsupportedCertVersion => Error::unsupported("a certificate older than X.509 v3"),
+        UnsupportedSignatureAlgorithmContext(_)
+        | UnsupportedSignatureAlgorithmForPublicKeyContext(_) => {
+            Error::unsupported("a signature that is neither ML-DSA nor ECDSA P-256 with SHA-256")
+        }
+        error => Error::malformed(error),
     }
 }

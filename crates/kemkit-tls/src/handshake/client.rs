@@ -3,6 +3,7 @@
 use kemkit::SharedSecret;
 use kemkit::any::EphemeralKey;
 
+use super::message::extension::{EARLY_AUTH, STORED_AUTH_KEY};
 use super::message::{self, ClientHello, Kind, Message, ServerHello, Share, StoredKey};
 use super::{Context, ExpectFinished, HandshakeKind};
 use crate::record::MAX_CONTENT_LEN;
@@ -41,15 +42,16 @@ impl Client {
 pub fn start(client: &Client, cx: &mut Context) -> Result<State, Error> {
     let settings = &client.0;
     let random = cx.random()?;
-    let ephemeral = EphemeralKey::generate_with_rng(settings.kem, &mut *cx.rng)?;
+    let ephemeral = EphemeralKey::generate_with_rng(settings.kem, cx.rng())?;
     let stored = match &settings.server_key {
-        Some((key, fingerprint)) => Some((fingerprint, key.encapsulate_with_rng(&mut *cx.rng)?)),
+        Some((key, fingerprint)) => Some((fingerprint, key.encapsulate_with_rng(cx.rng())?)),
         None => None,
     };
+    let public = ephemeral.encapsulation_key();
     let hello = ClientHello {
         random: &random,
-        suites: settings.suites.iter().map(|&suite| suite as u16).collect(),
-        share: Share(message::code_point(settings.kem), ephemeral.encapsulation_key().as_bytes()),
+        suites: settings.suites.iter().map(|suite| suite.code()).collect(),
+        shares: vec![Share(message::code_point(settings.kem), public.as_bytes())],
         server_kems: settings.verifier.kems.clone(),
         stored_key: stored.as_ref().map(|(fingerprint, (ciphertext, _))| StoredKey {
             fingerprint: *fingerprint,
@@ -96,7 +98,7 @@ impl ExpectServerHello {
         }
         let kind = match (&settings.server_key, reply.stored_key) {
             (None, false) => HandshakeKind::Full,
-            (None, true) => return Err(not_offered("a pre-distributed key")),
+            (None, true) => return Err(Error::UnsolicitedExtension { code: STORED_AUTH_KEY }),
             (Some(_), false) => HandshakeKind::FallBack,
             (Some((key, _)), true) => {
                 cx.peer = Some(Peer::pinned(key.clone()));
@@ -108,11 +110,11 @@ impl ExpectServerHello {
         // What the server declines is dropped: the early secret, and the early certificate.
         let mut transcript = Transcript::new(suite, &self.hello);
         if reply.early_auth {
-            let certificate = self
-                .client
-                .early_certificate()
-                .filter(|_| reply.stored_key && suite == settings.suites[0]);
-            transcript.add(certificate.ok_or(not_offered("early authentication"))?);
+            let certificate = self.client.early_certificate();
+            transcript.add(certificate.ok_or(Error::UnsolicitedExtension { code: EARLY_AUTH })?);
+            if !reply.stored_key || suite != settings.suites[0] {
+                return Err(not_offered("a form of early authentication"));
+            }
         }
         transcript.add(message.0);
         let early = Early::new(suite, self.server_secret.as_ref().filter(|_| reply.stored_key));
@@ -183,8 +185,8 @@ impl ExpectCertificate {
             return Ok(State::Certificate(Self { is_asked: true, ..self }));
         }
         let Self { client, secret, mut transcript, is_asked } = self;
-        let server = client.0.verifier.verify(&message::decode_certificate(message)?, cx.now)?;
-        let (ciphertext, server_secret) = server.key.encapsulate_with_rng(&mut *cx.rng)?;
+        let server = client.0.verifier.verify(&message::decode_certificate(message)?)?;
+        let (ciphertext, server_secret) = server.key.encapsulate_with_rng(cx.rng())?;
         cx.peer = Some(server);
         cx.send(&mut transcript, &message::encapsulation(&ciphertext));
         let (secret, keys) = secret.authenticate(&server_secret, &transcript);
@@ -219,7 +221,8 @@ pub struct ExpectEncapsulation {
 impl ExpectEncapsulation {
     fn step(mut self, cx: &mut Context, message: Message<'_>) -> Result<State, Error> {
         let ciphertext = message::decode_encapsulation(message)?;
-        let identity = self.client.0.identity.as_ref().ok_or(Error::Anonymous)?;
+        let identity = self.client.0.identity.as_ref();
+        let identity = identity.ok_or(Error::Unexpected { what: "KEMEncapsulation" })?;
         let main = self.secret.into_main(Some(&identity.key.decapsulate(ciphertext)?));
         self.transcript.add(message.0);
         Ok(State::Finished(ExpectFinished::new(cx, main, self.transcript, self.finishes_first)))

@@ -4,7 +4,7 @@ pub mod client;
 pub mod message;
 pub mod server;
 
-use std::time::SystemTime;
+use std::sync::{Mutex, PoisonError};
 
 use kemkit::RandomSource;
 use kemkit_kernels::ct::Mask;
@@ -15,7 +15,7 @@ use crate::schedule::{Block, Main, Pair, Side, Transcript};
 use crate::{CipherSuite, Error, Peer};
 
 /// Which handshake a connection had.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum HandshakeKind {
     /// KEMTLS: the server sent its key.
@@ -55,8 +55,8 @@ pub struct Context {
     pub outbox: Outbox,
     /// Messages that will share a record.
     flight: Vec<u8>,
-    pub rng: Box<dyn RandomSource + Send>,
-    pub now: SystemTime,
+    /// Never locked. It makes a connection `Sync` without asking that of the generator.
+    rng: Mutex<Box<dyn RandomSource + Send>>,
 
     pub negotiated: Option<(HandshakeKind, CipherSuite)>,
     pub peer: Option<Peer>,
@@ -70,14 +70,13 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(side: Side, rng: Box<dyn RandomSource + Send>, now: SystemTime) -> Self {
+    pub fn new(side: Side, rng: Box<dyn RandomSource + Send>) -> Self {
         Self {
             side,
             inbox: Inbox::default(),
             outbox: Outbox::default(),
             flight: Vec::new(),
-            rng,
-            now,
+            rng: Mutex::new(rng),
             negotiated: None,
             peer: None,
             exporter: None,
@@ -89,9 +88,13 @@ impl Context {
         }
     }
 
+    fn rng(&mut self) -> &mut dyn RandomSource {
+        &mut **self.rng.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn random(&mut self) -> Result<[u8; 32], Error> {
         let mut random = [0; 32];
-        self.rng.fill(&mut random)?;
+        self.rng().fill(&mut random)?;
         Ok(random)
     }
 

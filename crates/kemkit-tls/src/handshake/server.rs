@@ -32,10 +32,14 @@ fn choose(server: Server, cx: &mut Context, message: Message<'_>) -> Result<Stat
     let (hello, settings) = (ClientHello::decode(message)?, &server.0);
     let suite = hello.suites.iter().find_map(|&code| CipherSuite::find(&settings.suites, code));
     let suite = suite.ok_or(Error::NoCommonSuite)?;
-    let theirs = message::algorithm(hello.share.0);
-    let kem =
-        theirs.filter(|kem| settings.kems.contains(kem)).ok_or(Error::KemNotAccepted { theirs })?;
-    let ephemeral = EncapsulationKey::from_bytes(kem, hello.share.1)?;
+    let mut offers = hello.shares.iter().map(|share| (message::algorithm(share.0), share.1));
+    let accepted = offers
+        .clone()
+        .find_map(|(kem, key)| Some((kem.filter(|kem| settings.kems.contains(kem))?, key)));
+    let Some((kem, key)) = accepted else {
+        return Err(Error::KemNotAccepted { theirs: offers.find_map(|(kem, _)| kem) });
+    };
+    let ephemeral = EncapsulationKey::from_bytes(kem, key)?;
     let transcript = Transcript::new(suite, message.0);
     let reply = |server_secret| Reply {
         suite,
@@ -47,7 +51,7 @@ fn choose(server: Server, cx: &mut Context, message: Message<'_>) -> Result<Stat
     // A client that must prove who it is can do so in one round trip only if we can read its
     // early certificate, which is under its first suite.
     let needs_client = settings.clients.is_some();
-    let can_be_quick = !needs_client || hello.early_auth && hello.suites[0] == suite as u16;
+    let can_be_quick = !needs_client || hello.early_auth && hello.suites[0] == suite.code();
     let held = hello.stored_key.and_then(|stored| {
         let identity =
             settings.identities.iter().find(|identity| identity.fingerprint == stored.fingerprint);
@@ -111,11 +115,11 @@ impl Reply {
         early_auth: bool,
     ) -> Result<(Handshake, Transcript), Error> {
         let random = cx.random()?;
-        let (ciphertext, ephemeral_secret) = self.ephemeral.encapsulate_with_rng(&mut *cx.rng)?;
+        let (ciphertext, ephemeral_secret) = self.ephemeral.encapsulate_with_rng(cx.rng())?;
         let share = Share(message::code_point(self.ephemeral.algorithm()), &ciphertext);
         let hello = ServerHello {
             random: &random,
-            suite: self.suite as u16,
+            suite: self.suite.code(),
             share,
             stored_key,
             early_auth,
@@ -129,10 +133,10 @@ impl Reply {
     }
 }
 
-fn verify_client(server: &Server, cx: &Context, message: Message<'_>) -> Result<Peer, Error> {
+fn verify_client(server: &Server, message: Message<'_>) -> Result<Peer, Error> {
     let entries = message::decode_certificate(message)?;
     let verifier = server.0.clients.as_ref().filter(|_| !entries.is_empty());
-    verifier.ok_or(Error::Anonymous)?.verify(&entries, cx.now)
+    verifier.ok_or(Error::Anonymous)?.verify(&entries)
 }
 
 /// Sends the client a secret that only its key recovers, and makes all later keys depend on it.
@@ -142,7 +146,7 @@ fn challenge(
     secret: Authenticated,
     transcript: &mut Transcript,
 ) -> Result<Main, Error> {
-    let (ciphertext, client_secret) = client.key.encapsulate_with_rng(&mut *cx.rng)?;
+    let (ciphertext, client_secret) = client.key.encapsulate_with_rng(cx.rng())?;
     cx.peer = Some(client);
     cx.send(transcript, &message::encapsulation(&ciphertext));
     Ok(secret.into_main(Some(&client_secret)))
@@ -155,7 +159,7 @@ pub struct ExpectEarlyCertificate {
 
 impl ExpectEarlyCertificate {
     fn step(mut self, cx: &mut Context, message: Message<'_>) -> Result<State, Error> {
-        let client = verify_client(&self.server, cx, message)?;
+        let client = verify_client(&self.server, message)?;
         self.reply.transcript.add(message.0);
         let (secret, mut transcript) = self.reply.send(cx, true, true)?;
         let main = challenge(cx, client, secret.already_authenticated(), &mut transcript)?;
@@ -194,7 +198,7 @@ pub struct ExpectCertificate {
 
 impl ExpectCertificate {
     fn step(mut self, cx: &mut Context, message: Message<'_>) -> Result<State, Error> {
-        let client = verify_client(&self.server, cx, message)?;
+        let client = verify_client(&self.server, message)?;
         self.transcript.add(message.0);
         let main = challenge(cx, client, self.secret, &mut self.transcript)?;
         Ok(State::Finished(ExpectFinished::new(cx, main, self.transcript, false)))

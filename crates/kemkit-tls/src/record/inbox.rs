@@ -29,10 +29,6 @@ pub struct Inbox {
     pub skips_one: bool,
 }
 
-fn foreign(start: &[u8]) -> Error {
-    Error::Foreign { looks_like: kemkit_wire::foreign_protocol(start) }
-}
-
 impl Inbox {
     pub fn set_key(&mut self, secret: Option<Block>) {
         self.key = secret.map(TrafficKey::new);
@@ -54,8 +50,13 @@ impl Inbox {
         &mut self.buffer[self.unparsed.end..]
     }
 
+    pub fn room_len(&self) -> usize {
+        self.buffer.len() - self.unparsed.end
+    }
+
+    /// `count` is at most [`Inbox::room_len`].
     pub fn filled(&mut self, count: usize) {
-        self.unparsed.end = self.buffer.len().min(self.unparsed.end.saturating_add(count));
+        self.unparsed.end += count;
     }
 
     pub fn bytes(&self, range: Range<usize>) -> &[u8] {
@@ -69,12 +70,13 @@ impl Inbox {
             return Ok(None);
         };
         let [kind, major, _, high, low] = header;
-        if !matches!((kind, major), (ALERT | HANDSHAKE | APPLICATION_DATA, 3)) {
-            return Err(if self.has_seen_a_record {
-                Error::Malformed { what: "record" }
-            } else {
-                foreign(&header)
-            });
+        let is_known = matches!(kind, ALERT | HANDSHAKE | APPLICATION_DATA);
+        // The version means nothing, but that of the first record tells other protocols apart.
+        if !(self.has_seen_a_record || is_known && major == 3) {
+            return Err(Error::Foreign { looks_like: kemkit_wire::foreign_protocol(&header) });
+        }
+        if !is_known {
+            return Err(Error::Unexpected { what: "type of record" });
         }
         let len = usize::from(u16::from_be_bytes([high, low]));
         let is_protected = kind == APPLICATION_DATA;
@@ -112,5 +114,5 @@ impl Inbox {
 }
 
 fn ensure_within(actual: usize, limit: usize) -> Result<(), Error> {
-    if actual <= limit { Ok(()) } else { Err(Error::TooLong { what: "record", limit, actual }) }
+    if actual <= limit { Ok(()) } else { Err(Error::RecordTooLong { limit, actual }) }
 }

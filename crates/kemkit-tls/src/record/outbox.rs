@@ -40,23 +40,24 @@ impl Outbox {
 
     /// Adds as many records as `content` needs.
     pub fn push(&mut self, kind: u8, content: &[u8]) {
-        for content in content.chunks(MAX_CONTENT_LEN) {
-            let Some(key) = &mut self.key else {
-                self.buffer.extend([kind, 3, 3]);
-                self.buffer.vector::<2>(content);
-                continue;
-            };
-            let (start, body_len) = (self.buffer.len(), content.len() + 1 + 16);
-            self.buffer.reserve(HEADER_LEN + body_len);
-            self.buffer.extend([APPLICATION_DATA, 3, 3]);
-            self.buffer.u16(body_len as u16);
-            self.buffer.extend_from_slice(content);
-            self.buffer.push(kind);
+        content.chunks(MAX_CONTENT_LEN).for_each(|content| self.push_one(kind, content));
+    }
 
-            let (header, inner) = self.buffer[start..].split_at_mut(HEADER_LEN);
-            let nonce = key.next_nonce();
-            let tag = key.aead.seal(&nonce, header, inner);
-            self.buffer.extend(tag);
-        }
+    pub fn push_one(&mut self, kind: u8, content: &[u8]) {
+        let Some(key) = &mut self.key else {
+            self.buffer.extend([kind, 3, 3]);
+            return self.buffer.vector::<2>(content);
+        };
+        let (start, body_len) = (self.buffer.len(), content.len() + 1 + 16);
+        self.buffer.reserve(HEADER_LEN + body_len);
+        self.buffer.extend([APPLICATION_DATA, 3, 3]);
+        self.buffer.u16(body_len as u16);
+        self.buffer.extend_from_slice(content);
+        self.buffer.push(kind);
+
+        let (header, inner) = self.buffer[start..].split_at_mut(HEADER_LEN);
+        let nonce = key.next_nonce();
+        let tag = key.aead.seal(&nonce, header, inner);
+        self.buffer.extend(tag);
     }
 }

@@ -81,7 +81,12 @@ impl<S: Read + Write> Driver<'_, S> {
         loop {
             match self.connection.write(data)? {
                 0 if !data.is_empty() => self.flush()?,
-                count => return self.nudge().map(|()| count),
+                count => {
+                    // The data is taken, so an error now would make the caller write it twice.
+                    // It stays outgoing, and a flush or a later write meets the failure.
+                    let _ = self.flush();
+                    return Ok(count);
+                }
             }
         }
     }

@@ -15,7 +15,8 @@ use crate::Connection;
 /// A [`Connection`] on a `std::io` stream.
 ///
 /// Reading and writing run the handshake as far as they need. A stream that ends without
-/// close_notify gives [`io::ErrorKind::UnexpectedEof`]. Set timeouts on the socket.
+/// close_notify gives [`io::ErrorKind::UnexpectedEof`]. Written data may wait for a `flush` or a
+/// `close`, and dropping the stream does neither. Set timeouts on the socket.
 #[derive(Debug)]
 pub struct Stream<S> {
     connection: Connection,
@@ -36,6 +37,16 @@ impl<S: Read + Write> Stream<S> {
     /// The socket.
     pub fn socket(&self) -> &S {
         &self.socket
+    }
+
+    /// The socket. Reading or writing it directly breaks the connection.
+    pub fn socket_mut(&mut self) -> &mut S {
+        &mut self.socket
+    }
+
+    /// Parts the two. What is not yet read or flushed stays in the connection.
+    pub fn into_parts(self) -> (Connection, S) {
+        (self.connection, self.socket)
     }
 
     /// Runs the handshake until the peer is confirmed.

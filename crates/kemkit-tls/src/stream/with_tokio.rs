@@ -9,6 +9,7 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
 use super::driver::Driver;
 use crate::Connection;
+use crate::record::MAX_CONTENT_LEN;
 
 /// A [`Connection`] on a tokio stream. It behaves as [`Stream`](super::Stream) does, and shutting
 /// it down sends close_notify. Finish the handshake before splitting it between two tasks.
@@ -62,6 +63,16 @@ impl<S: AsyncRead + AsyncWrite + Unpin> AsyncStream<S> {
         &self.socket
     }
 
+    /// The socket. Reading or writing it directly breaks the connection.
+    pub fn socket_mut(&mut self) -> &mut S {
+        &mut self.socket
+    }
+
+    /// Parts the two. What is not yet read or flushed stays in the connection.
+    pub fn into_parts(self) -> (Connection, S) {
+        (self.connection, self.socket)
+    }
+
     /// Runs the handshake until the peer is confirmed.
     pub async fn handshake(&mut self) -> io::Result<()> {
         poll_fn(|cx| self.drive(cx, |driver| driver.handshake())).await
@@ -88,7 +99,9 @@ impl<S: AsyncRead + AsyncWrite + Unpin> AsyncRead for AsyncStream<S> {
         cx: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        self.drive(cx, |driver| driver.read(buffer.initialize_unfilled()))
+        // A read gives one record at most, so zeroing more would be wasted.
+        let len = buffer.remaining().min(MAX_CONTENT_LEN);
+        self.drive(cx, |driver| driver.read(buffer.initialize_unfilled_to(len)))
             .map_ok(|count| buffer.advance(count))
     }
 }

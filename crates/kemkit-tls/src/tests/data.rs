@@ -4,9 +4,9 @@ use super::*;
 use crate::CipherSuite;
 use crate::HandshakeKind::{Full, PreDistributed};
 use crate::handshake::message;
-use crate::record::{ALERT, HANDSHAKE};
+use crate::record::{ALERT, APPLICATION_DATA, HANDSHAKE};
 
-fn connected() -> Pair {
+pub fn connected() -> Pair {
     Setup::new((PreDistributed, false)).run()
 }
 
@@ -63,7 +63,7 @@ fn closing_one_direction_leaves_the_other_open() {
     pair.settle();
     assert_eq!((pair.0[1].received(0), pair.0[1].read(&mut [0; 9])), (Ok(()), Ok(Some(0))));
     assert_eq!(pair.send(1, b"reply").unwrap(), b"reply");
-    assert!(matches!(pair.0[0].write(b"more"), Err(Error::Usage { .. })));
+    assert_eq!(pair.0[0].write(b"more"), Err(Error::Closed));
 }
 
 #[test]
@@ -72,7 +72,9 @@ fn an_end_without_close_notify_is_a_truncation_after_the_data() {
     pair.0[0].write(b"last words").unwrap();
     pair.settle();
     let server = &mut pair.0[1];
+    // There is no room while data waits, so this is no end.
     assert_eq!((server.received(0), server.read(&mut [0; 99])), (Ok(()), Ok(Some(10))));
+    assert_eq!((server.read(&mut [0; 99]), server.received(0)), (Ok(None), Err(Error::Truncated)));
     assert_eq!(server.read(&mut [0; 99]), Err(Error::Truncated));
     assert_eq!(server.write(b"hello?"), Err(Error::Truncated));
 }
@@ -122,5 +124,38 @@ fn exports_differ_by_label_and_context_and_are_bounded() {
     assert_ne!(export(b"a", b"", 32), export(b"b", b"", 32));
     assert_ne!(export(b"a", b"", 32), export(b"a", b"x", 32));
     assert!(export(&[b'a'; 249], b"", 8160).is_ok());
-    assert!(export(&[b'a'; 250], b"", 32).is_err() && export(b"a", b"", 8161).is_err());
+    for (label, len) in [(0, 32), (250, 32), (1, 8161)] {
+        assert_eq!(export(&vec![b'a'; label], b"", len), Err(Error::ExportLength));
+    }
+}
+
+#[test]
+fn more_bytes_than_there_was_room_for_are_not_taken() {
+    let mut pair = connected();
+    let room = pair.0[1].incoming().len();
+    assert_eq!(pair.0[1].received(room + 1), Err(Error::Overrun));
+    pair.0[0].write(b"unread").unwrap();
+    pair.settle();
+    assert_eq!(pair.0[1].received(1), Err(Error::Overrun));
+    assert_eq!(pair.0[1].read(&mut [0; 9]), Ok(Some(6)));
+    pair.assert_connected();
+}
+
+#[test]
+fn closing_abandons_a_handshake() {
+    let mut pair = Setup::new((Full, false)).start();
+    pair.0[0].close();
+    pair.settle();
+    assert_eq!(pair.errors(), [Some(Error::Closed), Some(Error::Alert { code: 0 })]);
+}
+
+#[test]
+fn nothing_follows_a_close_notify_or_counts_after_one() {
+    let mut pair = connected();
+    pair.0[0].close();
+    pair.0[0].cx.outbox.push(APPLICATION_DATA, b"late");
+    pair.settle();
+    assert_eq!(pair.0[1].read(&mut [0; 9]), Ok(Some(0)));
+    feed(&mut pair.0[0], &[0xff; 5], usize::MAX);
+    assert!(pair.errors()[0].is_some() && pair.0[0].outgoing().is_empty());
 }

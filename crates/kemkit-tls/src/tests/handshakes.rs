@@ -1,5 +1,8 @@
 //! Honest handshakes, and honest disagreements.
 
+use kemkit::any::EncapsulationKey;
+
+use super::certificates::with_many_names;
 use super::*;
 use crate::CipherSuite;
 use crate::HandshakeKind::{FallBack, Full, PreDistributed};
@@ -46,7 +49,7 @@ fn each_mode_has_the_papers_flights() {
 /// The bytes of keys, ciphertexts and signatures in a message.
 fn cryptographic_bytes(message: Message<'_>) -> usize {
     if let Ok(hello) = ClientHello::decode(message) {
-        hello.share.1.len() + hello.stored_key.map_or(0, |stored| stored.ciphertext.len())
+        hello.shares[0].1.len() + hello.stored_key.map_or(0, |stored| stored.ciphertext.len())
     } else if let Ok(hello) = ServerHello::decode(message) {
         hello.share.1.len()
     } else if message.is(Kind::Certificate) {
@@ -127,9 +130,9 @@ fn every_kem_and_suite_works_in_every_mode() {
 fn a_flight_may_be_split_at_any_byte() {
     for setup in modes().map(Setup::new) {
         let ends = setup.ends();
-        let longest = Pair::new(&ends, setup.now).settle().iter().map(Vec::len).max().unwrap();
+        let longest = Pair::new(&ends).settle().iter().map(Vec::len).max().unwrap();
         for at in 1..longest {
-            let mut pair = Pair::new(&ends, setup.now);
+            let mut pair = Pair::new(&ends);
             pair.settle_through(|_, flight| {
                 flight
                     .split_at_checked(at)
@@ -179,7 +182,7 @@ fn an_early_certificate_that_cannot_be_used_is_dropped() {
         .client
         .identity
         .iter_mut()
-        .for_each(|identity| identity.chain.extend(vec![AUTHORITY.certificate().clone(); 5]));
+        .for_each(|identity| identity.chain = vec![with_many_names(&identity.key, 1000).unwrap()]);
 
     for (setup, kind, is_known) in [
         (unwanted, PreDistributed, false),
@@ -199,7 +202,7 @@ fn an_early_certificate_that_cannot_be_used_is_dropped() {
 #[track_caller]
 pub fn assert_refused(setup: &Setup, finder: usize, error: Error) {
     let errors = setup.run().errors();
-    let alert = Error::Alert { code: error.alert().unwrap() };
+    let alert = Error::Alert { code: crate::alert::code(&error).unwrap() };
     assert_eq!([&errors[finder], &errors[1 - finder]], [&Some(error), &Some(alert)]);
 }
 
@@ -259,7 +262,7 @@ fn a_mceliece_key_is_only_ever_pre_distributed() {
             [as_ephemeral, as_client].map(|config| Client::new(config).unwrap_err()),
             [too_large.clone(), too_large]
         );
-        let certificate = AUTHORITY.issue(&large.encapsulation_key(), NAME, days(1..2));
+        let certificate = AUTHORITY.issue(&large.encapsulation_key(), &[NAME], days(1..2));
         assert!(certificate.unwrap_err().to_string().contains("pin the key"));
     }
 }
@@ -270,7 +273,7 @@ fn unsound_settings_are_refused_at_once() {
     let single_use = kemkit::any::EphemeralKey::generate(algorithm("ML-KEM-EtM-512-GMAC")).unwrap();
     let borrowed_chain = Identity { key: key(KEM, "other"), ..certified("client", NAME) };
     for (config, cause) in [
-        (ClientConfig::default(), "trusts no key"),
+        (ClientConfig::default(), "trust no key"),
         (ClientConfig { server_name: None, ..good.clone() }, "go together"),
         (
             ClientConfig { server_name: Some("no name".into()), ..good.clone() },
@@ -285,4 +288,36 @@ fn unsound_settings_are_refused_at_once() {
     ] {
         assert!(Client::new(config).unwrap_err().to_string().contains(cause), "{cause}");
     }
+
+    let good = Setup::new((Full, true)).server;
+    let large =
+        Trust { keys: vec![key("mceliece348864f", "client").encapsulation_key()], ..pins(&[]) };
+    for (config, cause) in [
+        (ServerConfig { identities: vec![], ..good.clone() }, "no identity"),
+        (ServerConfig { kems: vec![], ..good.clone() }, "no KEM"),
+        (ServerConfig { kems: Algorithm::all().collect(), ..good.clone() }, "TLS field"),
+        (ServerConfig { suites: vec![], ..good.clone() }, "no cipher suite"),
+        (ServerConfig { clients: Some(large), ..good.clone() }, "TLS field"),
+        (ServerConfig { clients: Some(Trust::default()), ..good }, "trust no key"),
+    ] {
+        assert!(Server::new(config).unwrap_err().to_string().contains(cause), "{cause}");
+    }
+}
+
+#[test]
+fn a_suite_is_offered_once_however_often_it_is_listed() {
+    let mut setup = Setup::new((Full, false));
+    setup.client.suites = CipherSuite::ALL.repeat(20_000);
+    assert_eq!(setup.start().take(0), Setup::new((Full, false)).start().take(0));
+}
+
+#[test]
+fn a_pin_is_for_one_algorithm() {
+    let (own, mut setup) = (key("FrodoKEM-640-AES", "server"), Setup::new((Full, false)));
+    let public = own.encapsulation_key();
+    let twin = EncapsulationKey::from_bytes(algorithm("FrodoKEM-640-SHAKE"), public.as_bytes());
+    setup.client.trust.keys =
+        vec![twin.unwrap(), key("FrodoKEM-640-AES", "other").encapsulation_key()];
+    setup.server.identities = vec![Identity::new(own)];
+    assert_refused(&setup, 0, Error::UnlistedKey { fingerprint: public.fingerprint() });
 }

@@ -3,11 +3,15 @@
 
 mod certificates;
 mod data;
+mod fixtures;
 mod handshakes;
+mod messages;
+mod records;
+mod streams;
 mod tampering;
 mod vectors;
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
@@ -19,7 +23,7 @@ use crate::{
     Client, ClientConfig, Connection, Error, HandshakeKind, Identity, Server, ServerConfig, Trust,
 };
 
-type Change = Box<dyn FnMut(usize, &[u8]) -> Vec<u8> + Send>;
+type Change = Box<dyn FnMut(usize, &[u8]) -> Vec<u8> + Send + Sync>;
 
 /// Sees each handshake message that an end sends, and may replace it.
 #[derive(Default)]
@@ -47,8 +51,8 @@ fn day(number: u32) -> SystemTime {
     SystemTime::UNIX_EPOCH + DAY * (20_000 + number)
 }
 
-fn days(range: Range<u32>) -> Range<SystemTime> {
-    day(range.start)..day(range.end)
+fn days(range: Range<u32>) -> RangeInclusive<SystemTime> {
+    day(range.start)..=day(range.end)
 }
 
 fn algorithm(name: &str) -> Algorithm {
@@ -69,7 +73,7 @@ fn pins(owners: &[&str]) -> Trust {
 fn certified(owner: &str, name: &str) -> Identity {
     let key = key(KEM, owner);
     Identity {
-        chain: vec![AUTHORITY.issue(&key.encapsulation_key(), name, days(10..20)).unwrap()],
+        chain: vec![AUTHORITY.issue(&key.encapsulation_key(), &[name], days(10..20)).unwrap()],
         key,
     }
 }
@@ -78,7 +82,7 @@ fn certified(owner: &str, name: &str) -> Identity {
 struct Setup {
     client: ClientConfig,
     server: ServerConfig,
-    now: SystemTime,
+    now: Option<SystemTime>,
 }
 
 /// Every kind of handshake, without and with client authentication.
@@ -106,7 +110,7 @@ impl Setup {
             clients: is_mutual.then(|| pins(&["client"])),
             ..ServerConfig::new(Identity::new(key(KEM, "server")))
         };
-        Self { client, server, now: day(15) }
+        Self { client, server, now: Some(day(15)) }
     }
 
     fn with_certificates(mut self) -> Self {
@@ -120,11 +124,15 @@ impl Setup {
     }
 
     fn ends(&self) -> (Client, Server) {
-        (Client::new(self.client.clone()).unwrap(), Server::new(self.server.clone()).unwrap())
+        let Self { mut client, mut server, now } = self.clone();
+        for trust in server.clients.iter_mut().chain([&mut client.trust]) {
+            trust.time = now;
+        }
+        (Client::new(client).unwrap(), Server::new(server).unwrap())
     }
 
     fn start(&self) -> Pair {
-        Pair::new(&self.ends(), self.now)
+        Pair::new(&self.ends())
     }
 
     fn run(&self) -> Pair {
@@ -168,10 +176,10 @@ fn records(mut bytes: &[u8]) -> Vec<Vec<u8>> {
 }
 
 impl Pair {
-    fn new((client, server): &(Client, Server), now: SystemTime) -> Self {
+    fn new((client, server): &(Client, Server)) -> Self {
         Self([
-            client.connect_with_rng(seeded("client coins"), now).unwrap(),
-            server.accept_with_rng(seeded("server coins"), now),
+            client.connect_with_rng(seeded("client coins")).unwrap(),
+            server.accept_with_rng(seeded("server coins")),
         ])
     }
 

@@ -33,7 +33,7 @@ fn a_flipped_bit_on_the_wire() {
             {
                 // TLS ignores the version of a record in the clear.
                 for at in (0..record.len()).filter(|&at| at != 2 || record[0] != 22) {
-                    let mut pair = Pair::new(&ends, setup.now);
+                    let mut pair = Pair::new(&ends);
                     pair.settle_through(|flight, mut bytes| {
                         if flight == target {
                             bytes[start + at] ^= 1 << (at % 8);
@@ -127,7 +127,7 @@ fn a_peer_that_shows_a_key_without_having_it() {
     for mode in modes() {
         let (mut client, mut server) = Setup::new(mode).ends();
         std::sync::Arc::get_mut(&mut server.0).unwrap().identities[0].key = key(KEM, "impostor");
-        let mut pair = Pair::new(&(client.clone(), server), day(15));
+        let mut pair = Pair::new(&(client.clone(), server));
         pair.settle();
         assert!(
             pair.errors().contains(&Some(Error::BadRecord)) && !pair.0[0].is_peer_confirmed(),
@@ -139,7 +139,7 @@ fn a_peer_that_shows_a_key_without_having_it() {
             continue;
         };
         identity.key = key(KEM, "impostor");
-        let mut pair = Pair::new(&(client, Setup::new(mode).ends().1), day(15));
+        let mut pair = Pair::new(&(client, Setup::new(mode).ends().1));
         pair.settle();
         assert!(
             pair.errors().contains(&Some(Error::BadFinished)) && !pair.0[1].is_peer_confirmed(),
@@ -197,6 +197,7 @@ fn other_protocols_are_named() {
         (0, b"HTTP/1.1 400 Bad Request\r\n", Some("HTTP")),
         (0, b"SSH-2.0-OpenSSH\r\n", Some("SSH")),
         (1, &[0; 100], None),
+        (1, &[22; 100], None),
         (1, &flights[0], Some("ordinary TLS")),
         (0, &flights[1], Some("ordinary TLS")),
     ] {
@@ -207,26 +208,13 @@ fn other_protocols_are_named() {
 }
 
 #[test]
-fn absurd_lengths_are_refused_from_the_header() {
-    for (bytes, what) in
-        [(&[22, 3, 3, 0x40, 1][..], "record"), (&[22, 3, 3, 0, 4, 1, 1, 0, 0], "handshake message")]
-    {
-        let mut pair = Setup::new((Full, false)).start();
-        feed(&mut pair.0[1], bytes, usize::MAX);
-        assert!(
-            matches!(pair.errors()[1], Some(Error::TooLong { what: named, .. }) if named == what)
-        );
-    }
-}
-
-#[test]
 fn randomly_damaged_messages_never_connect() {
     let mut stream = Stream::new("damage");
     for mode in modes() {
         let setup = Setup::new(mode).with_certificates();
         let (ends, honest) = (setup.ends(), setup.run());
         for _ in 0..300 {
-            let (mut pair, side) = (Pair::new(&ends, setup.now), stream.below(2));
+            let (mut pair, side) = (Pair::new(&ends), stream.below(2));
             let (first, end) = (pair.0[side].cx.tap.seen.len(), honest.0[side].cx.tap.seen.len());
             let (target, at, bits) =
                 (first + stream.below(end - first), stream.below(300), 1 + stream.below(255) as u8);

@@ -1,0 +1,80 @@
+//! What goes into a certificate.
+
+use sha2::{Digest, Sha256};
+use x509_cert::builder::{self, profile::BuilderProfile};
+use x509_cert::der::asn1::OctetString;
+use x509_cert::ext::pkix::{
+    AuthorityKeyIdentifier, BasicConstraints, KeyUsage, KeyUsages, SubjectAltName,
+    SubjectKeyIdentifier,
+};
+use x509_cert::ext::{Extension, ToExtension};
+use x509_cert::name::Name;
+use x509_cert::spki::SubjectPublicKeyInfoRef;
+
+use super::{Certificate, Error, name};
+
+pub struct Profile {
+    subject: Name,
+    issuer: Name,
+    pub extensions: Vec<Extension>,
+}
+
+impl Profile {
+    fn new(name: &str, usage: KeyUsages) -> Result<Self, Error> {
+        let subject = name::common(name)?;
+        Self { issuer: subject.clone(), subject, extensions: Vec::new() }
+            .with((true, &KeyUsage(usage.into())))
+    }
+
+    /// For a KEM key, as a server or a client.
+    pub fn leaf(names: &[&str]) -> Result<Self, Error> {
+        let hosts = names.iter().map(|name| name::alternative(name)).collect::<Result<_, _>>()?;
+        Self::new(names.first().ok_or(Error::NoName)?, KeyUsages::KeyEncipherment)?
+            .with((false, &SubjectAltName(hosts)))
+    }
+
+    pub fn authority(name: &str, spki: &[u8]) -> Result<Self, Error> {
+        if name.chars().count() > name::MAX_COMMON_NAME_LEN {
+            return Err(Error::NameTooLong);
+        }
+        // RFC 7093's first method.
+        let key = SubjectPublicKeyInfoRef::try_from(spki).map_err(Error::malformed)?;
+        let identifier =
+            OctetString::new(&Sha256::digest(key.subject_public_key.raw_bytes())[..20]);
+        Self::new(name, KeyUsages::KeyCertSign)?
+            .with((true, &BasicConstraints { ca: true, path_len_constraint: None }))?
+            .with((false, &SubjectKeyIdentifier(identifier.map_err(Error::malformed)?)))
+    }
+
+    /// Without this, the certificate is its own issuer.
+    pub(super) fn issued_by(mut self, issuer: &Certificate) -> Result<Self, Error> {
+        self.issuer = issuer.fields().subject().clone();
+        let Some(SubjectKeyIdentifier(identifier)) = issuer.extension()? else { return Ok(self) };
+        let key_identifier = Some(identifier);
+        self.with((false, &AuthorityKeyIdentifier { key_identifier, ..Default::default() }))
+    }
+
+    fn with(mut self, extension: impl ToExtension<Error: ToString>) -> Result<Self, Error> {
+        self.extensions.push(extension.to_extension(&self.subject, &[]).map_err(Error::malformed)?);
+        Ok(self)
+    }
+}
+
+impl BuilderProfile for Profile {
+    fn get_issuer(&self, _: &Name) -> Name {
+        self.issuer.clone()
+    }
+
+    fn get_subject(&self) -> Name {
+        self.subject.clone()
+    }
+
+    fn build_extensions(
+        &self,
+        _: SubjectPublicKeyInfoRef<'_>,
+        _: SubjectPublicKeyInfoRef<'_>,
+        _: &x509_cert::TbsCertificate,
+    ) -> builder::Result<Vec<Extension>> {
+        Ok(self.extensions.clone())
+    }
+}
