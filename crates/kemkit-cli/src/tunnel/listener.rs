@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use super::relay::Relay;
+use super::relay::{Relay, reset_on_close};
 use crate::output;
 
 const BACKLOG: u32 = 4096;
@@ -27,37 +27,27 @@ async fn bind(address: &str) -> io::Result<TcpListener> {
     socket.listen(BACKLOG)
 }
 
-/// Ends at SIGTERM or Ctrl-C.
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+/// Each call of the result waits for another SIGTERM or Ctrl-C.
+fn stop_signals() -> io::Result<impl AsyncFnMut()> {
     #[cfg(unix)]
     {
         use tokio::signal::unix::{SignalKind, signal};
         let (mut terminate, mut interrupt) =
             (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-        Ok(async move {
-            _ = tokio::select! { signal = terminate.recv() => signal, signal = interrupt.recv() => signal }
-        })
+        Ok(
+            async move || _ = tokio::select! { signal = terminate.recv() => signal, signal = interrupt.recv() => signal },
+        )
     }
     #[cfg(not(unix))]
-    Ok(async { _ = tokio::signal::ctrl_c().await })
-}
-
-/// A connection takes two file descriptors, and the usual limit is 1,024.
-fn make_room_for(connections: u32) {
-    let wanted = 2 * u64::from(connections) + 64;
-    if let Ok(allowed) = rlimit::increase_nofile_limit(wanted)
-        && allowed < wanted
     {
-        output::note(format_args!(
-            "note: the limit of {allowed} open files allows fewer than {connections} connections"
-        ));
+        let mut interrupt = tokio::signal::windows::ctrl_c()?;
+        Ok(async move || _ = interrupt.recv().await)
     }
 }
 
 pub async fn run(address: &str, limit: u32, relay: Relay) -> Result<()> {
-    make_room_for(limit);
     let listener = bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
-    let mut stop = std::pin::pin!(stop_signal()?);
+    let mut stop = stop_signals()?;
     output::note(format_args!("listening on {} for {}", listener.local_addr()?, relay.to));
 
     let (relay, mut connections, (cut_off, is_cut_off)) =
@@ -65,10 +55,11 @@ pub async fn run(address: &str, limit: u32, relay: Relay) -> Result<()> {
     loop {
         tokio::select! {
             biased;
-            () = &mut stop => break,
+            () = stop() => break,
             Some(_) = connections.join_next() => {}
             accepted = listener.accept() => match accepted {
-                Ok((_, from)) if connections.len() >= limit as usize => {
+                Ok((socket, from)) if connections.len() >= limit as usize => {
+                    let _ = reset_on_close(&socket, true);
                     output::note(format_args!("{from}: error: refused at the limit of {limit} connections"));
                 }
                 Ok((socket, from)) => _ = connections.spawn(Arc::clone(&relay).attend(socket, from, is_cut_off.clone())),
@@ -83,11 +74,9 @@ pub async fn run(address: &str, limit: u32, relay: Relay) -> Result<()> {
 
     drop(listener);
     output::note(format_args!("stopping; connections still open: {}", connections.len()));
-    let (all_ended, second_signal) = (
-        timeout(relay.timeout, async { while connections.join_next().await.is_some() {} }),
-        stop_signal()?,
-    );
-    tokio::select! { _ = all_ended => {}, () = second_signal => {} }
+    let all_ended =
+        timeout(relay.timeout, async { while connections.join_next().await.is_some() {} });
+    tokio::select! { _ = all_ended => {}, () = stop() => {} }
     cut_off.send_replace(true);
     while connections.join_next().await.is_some() {}
     Ok(())

@@ -2,6 +2,7 @@
 
 mod listener;
 mod relay;
+mod resources;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -12,7 +13,7 @@ use kemkit::any::Algorithm;
 use kemkit_tls::{Client, ClientConfig, Identity, Server, ServerConfig, Trust};
 use relay::{End, Relay};
 
-use crate::cert::read_certificates;
+use crate::cert::{explain, read_certificates};
 use crate::key_input::KeyInput;
 use crate::{address, algorithms, files, output, usage};
 
@@ -120,7 +121,7 @@ impl Common {
 
     fn run(self, end: End) -> Result<()> {
         let relay = Relay { end, to: self.to, timeout: Duration::from_secs(self.timeout.into()) };
-        let runtime = tokio::runtime::Runtime::new().context("cannot start the runtime")?;
+        let runtime = resources::runtime(self.max_connections)?;
         let result = runtime.block_on(listener::run(&self.listen, self.max_connections, relay));
         // A look-up of a name may still be blocking a thread.
         runtime.shutdown_background();
@@ -150,7 +151,11 @@ impl Tunnel {
                 (config.trust, config.server_name, config.kem) = (common.trust(&peers)?, name, kem);
                 config.server_key = config.trust.keys.first().cloned();
                 config.identity = common.identities(key.as_slice())?.pop();
-                common.run(End::Client(Client::new(config)?))
+                let client = Client::new(config).map_err(|error| match error {
+                    kemkit_tls::Error::Certificate(error) => explain(error),
+                    _ => error.into(),
+                });
+                common.run(End::Client(client?))
             }
         }
     }

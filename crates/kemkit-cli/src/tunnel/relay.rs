@@ -36,7 +36,7 @@ fn tune(socket: &TcpStream) -> io::Result<()> {
 }
 
 /// Plain TCP can show a failure only by a reset. So it ends in one unless all went well.
-fn reset_on_close(socket: &TcpStream, reset: bool) -> io::Result<()> {
+pub fn reset_on_close(socket: &TcpStream, reset: bool) -> io::Result<()> {
     SockRef::from(socket).set_linger(reset.then_some(Duration::ZERO))
 }
 

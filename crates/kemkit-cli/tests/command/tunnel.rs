@@ -114,15 +114,15 @@ fn a_server_may_have_a_mceliece_key() {
 fn certificates_carry_a_client_over_a_change_of_key() {
     let (folder, service) = (folder_with_keys(), Service::start());
     folder.succeed("cert ca --name Example -o ca");
-    folder.succeed("cert issue server.pub --ca ca --name server.example -o server.crt");
+    folder.succeed("cert issue server.pub --ca ca --name server.example --name ::1 -o server.crt");
     folder.succeed("cert issue client.pub --ca ca --name client.example --days 1 -o client.crt");
     let mut server = serve(&folder, &service, "--key server --cert server.crt --ca ca.crt");
     for (trust, server_logs, client_logs) in [
-        ("--name server.example", "client.example, full handshake", "server.example, full"),
+        ("--name server.example", "client.example, full handshake", "server.example ::1, full"),
         (
             "--name server.example --peer other.pub",
             "client.example, fall-back",
-            "server.example, fall-back",
+            "server.example ::1, fall-back",
         ),
         (
             "--name wrong.example --peer other.pub",
@@ -190,11 +190,59 @@ fn a_server_that_dies_resets_the_callers_connection() {
 fn connections_beyond_the_limit_are_refused() {
     let (folder, service) = (folder_with_keys(), Service::start());
     let mut server = serve(&folder, &service, "--key server --max-connections 1");
-    let client = connect(&folder, &server.address, "--peer server.pub");
+    let client = connect(&folder, &server.address, "--peer server.pub --max-connections 1");
     let first = open(&client).unwrap();
-    assert!(open(&client).is_err());
+    for end in [&client, &server] {
+        assert_eq!(open(end).unwrap_err().kind(), ErrorKind::ConnectionReset);
+    }
     server.logs("refused at the limit of 1");
     echo_and_close(&first, b"unharmed");
+}
+
+#[cfg(unix)]
+fn signal(end: &Daemon, name: &str) {
+    let kill = format!("kill -{name} {}", end.process.id());
+    assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_second_ctrl_c_does_not_wait() {
+    let (folder, service) = (folder_with_keys(), Service::start());
+    let mut server = serve(&folder, &service, "--key server --timeout 4294967295");
+    let client = connect(&folder, &server.address, "--peer server.pub");
+    let _idle = open(&client).unwrap();
+    for logged in ["stopping", "cut off"] {
+        signal(&server, "INT");
+        server.logs(logged);
+    }
+    assert!(server.process.wait().unwrap().success());
+}
+
+/// The output of a command that runs after the shell's `ulimit LIMIT`.
+#[cfg(target_os = "linux")]
+fn limited(folder: &Folder, limit: &str, arguments: &str) -> (Option<i32>, String) {
+    let script = format!("trap '' XFSZ; ulimit {limit}; exec \"$0\" {arguments}");
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", &script, env!("CARGO_BIN_EXE_kemkit")]).current_dir(&folder.0);
+    let output = shell.output().unwrap();
+    (output.status.code(), String::from_utf8(output.stderr).unwrap())
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn too_few_descriptors_or_too_little_disk_is_a_plain_failure() {
+    let folder = folder_with_keys();
+    for limit in 6..10 {
+        let arguments = "tunnel serve --listen 0 --to 1 --key server";
+        let (status, message) = limited(&folder, &format!("-n {limit}"), arguments);
+        assert!(status == Some(1) && message.contains("enough files"), "{message}");
+    }
+    // The key fits, and its certificate does not.
+    let before = folder.listing();
+    let (status, message) = limited(&folder, "-f 2", "cert ca --name Example -o ca");
+    assert!(status == Some(1) && message.contains("cannot write ca.crt"), "{message}");
+    assert_eq!(folder.listing(), before);
 }
 
 #[cfg(unix)]
@@ -204,8 +252,7 @@ fn sigterm_lets_connections_finish_and_cuts_off_the_rest() {
     let mut server = serve(&folder, &service, "--key server --timeout 3");
     let client = connect(&folder, &server.address, "--peer server.pub");
     let (busy, _idle) = (open(&client).unwrap(), open(&client).unwrap());
-    let kill = format!("kill -TERM {}", server.process.id());
-    assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    signal(&server, "TERM");
     server.logs("stopping; connections still open: 2");
     echo_and_close(&busy, b"still here");
     server.logs("anonymous peer");
@@ -268,8 +315,10 @@ fn wrong_flags_and_files_are_explained() {
             1,
             "in use",
         ),
+        ("tunnel connect --listen 0 --to 1 --ca ca.crt --name no/name", 2, "neither a DNS name"),
         ("cert ca --name Again -o ca", 1, "exists"),
-        ("cert issue other.pub --ca ca --name no/name -o out", 1, "neither a DNS name"),
+        (&format!("cert ca --name {} -o out", "a".repeat(65)), 2, "64 characters"),
+        ("cert issue other.pub --ca ca --name no/name -o out", 2, "neither a DNS name"),
         ("cert issue other.pub --ca ca --name a.example -o ca --force", 2, "would destroy"),
         ("cert issue other.pub --ca server --name a.example -o out", 1, "cannot read server.crt"),
     ] {
