@@ -5,3 +5,7 @@
 #![forbid(unsafe_code)]
 
 pub mod rustls_0_23;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rustls.md")]
+struct ManualExamples;
