@@ -63,6 +63,8 @@ fn invalid_keys_points_and_tags_are_refused() {
             errors(group, |share| share.last_chunk_mut::<32>().unwrap().fill(0)),
             [INVALID; 2]
         );
-        assert_eq!(group.start().unwrap().complete_hybrid_component(&[0; 32]).err(), INVALID);
+        for point in [&[0; 32][..], &[9; 31], &[9; 33]] {
+            assert_eq!(group.start().unwrap().complete_hybrid_component(point).err(), INVALID);
+        }
     }
 }

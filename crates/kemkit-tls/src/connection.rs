@@ -16,8 +16,8 @@ const OUTGOING_LIMIT: usize = 2 * MAX_CONTENT_LEN;
 /// One end of a connection.
 ///
 /// Put the peer's bytes in [`incoming`](Self::incoming) and call [`received`](Self::received); send
-/// what is in [`outgoing`](Self::outgoing) and call [`sent`](Self::sent). A failure drops the keys,
-/// leaves an alert to be sent, and is returned again by every later call.
+/// what is in [`outgoing`](Self::outgoing) and call [`sent`](Self::sent). A failure of the peer's drops
+/// the keys, leaves an alert to be sent, and is returned again by every later call.
 pub struct Connection {
     state: Result<State, Error>,
     pub(crate) cx: Context,

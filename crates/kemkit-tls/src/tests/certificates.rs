@@ -9,7 +9,7 @@ use x509_cert::ext::Extension;
 use x509_cert::ext::pkix::constraints::name::GeneralSubtree;
 use x509_cert::ext::pkix::name::GeneralName;
 use x509_cert::ext::pkix::{
-    BasicConstraints, ExtendedKeyUsage, KeyUsage, KeyUsages, NameConstraints,
+    BasicConstraints, ExtendedKeyUsage, KeyUsage, KeyUsages, NameConstraints, SubjectAltName,
 };
 
 use super::handshakes::assert_refused;
@@ -357,4 +357,20 @@ fn a_peers_container_holds_only_a_public_key() {
     // Any bytes are a FrodoKEM key, even those of a key file.
     entry[100..][..pem.len() + 1].copy_from_slice(format!("\n{}", *pem).as_bytes());
     assert!(entry.ends_with(entry::decode_leaf(&entry).unwrap().0.as_bytes()));
+}
+
+#[test]
+fn a_certified_name_is_safe_to_show() {
+    let name = GeneralName::DnsName("a\x1b[2J\n".to_owned().try_into().unwrap());
+    let leaf = leaf_of(&AUTHORITY, setting(SubjectAltName(vec![name])));
+    let clients = Roots::new(&[AUTHORITY.certificate().clone()], None).unwrap();
+    assert_eq!(clients.verify(&leaf, &[], day(15)).unwrap(), [r"a\u{1b}[2J\n"]);
+}
+
+#[test]
+fn a_key_and_its_certificate_cannot_be_swapped() {
+    let (key, certificate) = (AUTHORITY.key_pem().unwrap(), AUTHORITY.certificate());
+    assert_eq!(Certificate::read_all(key.as_bytes()), Err(cert::Error::NoCertificate));
+    let refusal = Authority::read(certificate.to_pem().as_bytes(), certificate.clone());
+    assert_eq!(refusal.err(), Some(cert::Error::NoSigningKey));
 }

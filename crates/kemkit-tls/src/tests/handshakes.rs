@@ -321,3 +321,17 @@ fn a_pin_is_for_one_algorithm() {
     setup.server.identities = vec![Identity::new(own)];
     assert_refused(&setup, 0, Error::UnlistedKey { fingerprint: public.fingerprint() });
 }
+
+#[test]
+fn a_fall_back_sends_the_key_that_the_client_holds_or_else_one_that_fits() {
+    let mut setup = Setup::new((FallBack, true));
+    setup.server.identities.push(Identity::new(key(KEM, "retired")));
+    setup.server.suites.remove(0);
+    let sent = |setup: &Setup| setup.run().0[0].peer().unwrap().key.clone();
+    assert_eq!(sent(&setup), key(KEM, "retired").encapsulation_key());
+
+    let large = key("mceliece348864f", "server");
+    setup.client.server_key = Some(large.encapsulation_key());
+    setup.server.identities.insert(0, Identity::new(large));
+    assert_eq!(sent(&setup), key(KEM, "server").encapsulation_key());
+}

@@ -15,6 +15,7 @@ struct Hello {
     /// From the session identifier to the compression.
     fields: Vec<u8>,
     extensions: Vec<(u16, Vec<u8>)>,
+    trailer: Vec<u8>,
 }
 
 impl Hello {
@@ -45,7 +46,8 @@ fn after_hello(mode: Mode, side: usize, edit: impl Fn(&mut Hello)) -> Connection
         (&records(&flight)[0][5..], [Kind::ClientHello, Kind::ServerHello][side]);
     let mut body = Message(original).body(kind).unwrap();
     let (start, fields) = (body.take(34).unwrap(), body.take([11, 4][side]).unwrap().into());
-    let (mut list, mut hello) = (body.vector::<2>().unwrap(), Hello { fields, extensions: vec![] });
+    let (mut list, mut hello) =
+        (body.vector::<2>().unwrap(), Hello { fields, extensions: vec![], trailer: vec![] });
     while !list.is_empty() {
         hello.add(list.u16().unwrap(), list.vector::<2>().unwrap().rest());
     }
@@ -57,6 +59,7 @@ fn after_hello(mode: Mode, side: usize, edit: impl Fn(&mut Hello)) -> Connection
             extension::encode(out, *code, |out| out.extend(body));
         }
     });
+    body.extend(hello.trailer);
     let mut record = vec![22, 3, 3];
     record.vector::<2>(&framed(kind, &body));
     let mut receiver = pair.0.into_iter().nth(1 - side).unwrap();
@@ -110,6 +113,7 @@ fn what_neither_hello_may_have() {
                 50,
             );
         }
+        assert_hello_refused(mode, side, |it| it.trailer.push(0), Error::Malformed { what }, 50);
         let foreign = Error::Foreign { looks_like: Some("ordinary TLS") };
         assert_hello_refused(mode, side, |it| it.remove(SUPPORTED_VERSIONS), foreign, 70);
         let missing = Error::MissingExtension { code: KEY_SHARE };
@@ -123,7 +127,9 @@ fn what_a_client_hello_may_not_have() {
     for code in [SUPPORTED_GROUPS, SIGNATURE_ALGORITHMS, STORED_AUTH_KEY] {
         assert_hello_refused(mode, 0, |it| it.remove(code), Error::MissingExtension { code }, 109);
     }
-    let malformed: [Edit; 5] = [
+    let malformed: [Edit; 7] = [
+        |it| it.body(SUPPORTED_VERSIONS).push(0),
+        |it| it.body(SUPPORTED_GROUPS).push(0),
         |it| it.fields = vec![0, 0, 0, 1, 0],
         |it| *it.body(SIGNATURE_ALGORITHMS) = vec![0, 0],
         |it| *it.body(SIGNATURE_ALGORITHMS) = vec![0, 3, 1, 2, 3],
@@ -180,6 +186,13 @@ fn a_server_chooses_only_what_was_offered() {
     for (mode, edit, what) in not_offered {
         assert_hello_refused(mode, 1, edit, Error::NotOffered { what }, 47);
     }
+
+    let mut setup = Setup::new((Full, false));
+    let reply = setup.start().settle().remove(1);
+    setup.client.suites.remove(0);
+    let Pair([mut client, _]) = setup.start();
+    feed(&mut client, &reply, usize::MAX);
+    assert_eq!(client.check(), Err(Error::NotOffered { what: "a cipher suite" }));
 }
 
 /// The client's error when the server's message of `kind` is `forged`.
@@ -212,6 +225,13 @@ fn what_the_encrypted_messages_may_not_have() {
         (Certificate, &[0, 0, 0, 5, 0, 0, 0, 0, 0], malformed("Certificate")),
         (Certificate, &[0, 0, 0, 10, 0, 0, 1, 9, 0, 4, 0, 5, 0, 0], unsolicited),
         (Certificate, &message::certificate(&[&bare, &bare])[4..], malformed("Certificate")),
+        (CertificateRequest, &[0, 0, 0, 9], malformed("CertificateRequest")),
+        (
+            Certificate,
+            &[&message::certificate(&[&bare])[4..], &[9]].concat(),
+            malformed("Certificate"),
+        ),
+        (Encapsulation, &[0, 0, 0, 9], malformed("KEMEncapsulation")),
         (Encapsulation, &[1, 9, 0, 0], context),
         (Finished, &[], (Error::BadFinished, 51)),
     ] {
@@ -238,4 +258,17 @@ fn a_client_without_a_key_takes_no_challenge() {
     }));
     pair.settle();
     assert_eq!(pair.errors()[0], Some(Error::Unexpected { what: "KEMEncapsulation" }));
+}
+
+#[test]
+fn a_message_that_changes_the_key_ends_its_record() {
+    for kind in [Kind::ServerHello, Kind::Finished] {
+        let mut pair = Setup::new((PreDistributed, false)).start();
+        pair.0[1].cx.tap.change = Some(Box::new(move |_, message| {
+            [message, if Message(message).is(kind) { &[8] } else { &[] }].concat()
+        }));
+        pair.settle();
+        let error = Error::Unexpected { what: "message across a change of key" };
+        assert_eq!(pair.errors()[0], Some(error));
+    }
 }

@@ -2,8 +2,10 @@
 
 use super::data::connected;
 use super::*;
+use crate::CipherSuite;
 use crate::HandshakeKind::{Full, PreDistributed};
-use crate::record::{ALERT, APPLICATION_DATA, HANDSHAKE, MAX_CONTENT_LEN};
+use crate::record::{ALERT, APPLICATION_DATA, HANDSHAKE, MAX_CONTENT_LEN, Outbox};
+use crate::schedule::Block;
 
 fn unexpected(what: &'static str) -> (Error, u8) {
     (Error::Unexpected { what }, 10)
@@ -108,4 +110,39 @@ fn neither_data_nor_a_clean_end_comes_before_finished() {
         pair.settle();
         assert_eq!(pair.0[1].read(&mut [0; 9]), Err(error));
     }
+}
+
+#[test]
+fn each_cipher_checks_its_tag() {
+    kemkit_testing::on_each_backend(|| {
+        for suite in CipherSuite::ALL {
+            let mut setup = Setup::new((PreDistributed, false));
+            setup.client.suites = vec![suite];
+            let mut pair = setup.run();
+            pair.0[0].write(b"pay me").unwrap();
+            let mut record = pair.take(0);
+            *record.last_mut().unwrap() ^= 1;
+            feed(&mut pair.0[1], &record, usize::MAX);
+            assert_fails(pair, (Error::BadRecord, 20));
+        }
+    });
+}
+
+#[test]
+fn an_updated_key_is_that_of_section_7_2() {
+    let (old, mut new) = ([7; 32], [0; 32]);
+    let hkdf = hkdf::Hkdf::<sha2::Sha256>::from_prk(&old).unwrap();
+    hkdf.expand(b"\x00\x20\x11tls13 traffic upd\x00", &mut new).unwrap();
+    let [updated, expected] = [(old, true), (new, false)].map(|(secret, updates)| {
+        let mut outbox = Outbox::default();
+        outbox.set_key(Some(Block::new(CipherSuite::Aes128GcmSha256, &secret)));
+        if updates {
+            outbox.push(APPLICATION_DATA, b"before");
+            outbox.sent(usize::MAX);
+            outbox.update_key();
+        }
+        outbox.push(APPLICATION_DATA, b"after");
+        outbox.pending().to_vec()
+    });
+    assert_eq!(updated, expected);
 }
