@@ -1,4 +1,4 @@
-//! What kemkit's protocols share in reading and writing messages.
+//! What kemkit's crates share in reading and writing messages and names.
 //!
 //! This crate makes no API promise, and its users pin its exact version.
 

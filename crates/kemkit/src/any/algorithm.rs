@@ -3,6 +3,8 @@
 use core::fmt;
 use core::str::FromStr;
 
+use kemkit_wire::same_name;
+
 use super::UnknownAlgorithm;
 use super::schemes::{LongTerm, Scheme};
 use crate::Error;
@@ -47,7 +49,7 @@ impl Algorithm {
         while let [family, others @ ..] = families {
             let mut schemes = *family;
             while let [scheme, rest @ ..] = schemes {
-                if same_name(scheme.name.as_bytes(), name.as_bytes()) {
+                if same_name(scheme.name, name) {
                     return Some(Self(scheme));
                 }
                 schemes = rest;
@@ -122,16 +124,6 @@ impl Algorithm {
 
     pub(crate) fn long_term(self) -> Result<&'static LongTerm, Error> {
         self.0.long_term.as_ref().ok_or(Error::SingleUse)
-    }
-}
-
-const fn same_name(mut a: &[u8], mut b: &[u8]) -> bool {
-    loop {
-        (a, b) = match (a, b) {
-            ([b'-' | b'_', a @ ..], b) | (a, [b'-' | b'_', b @ ..]) => (a, b),
-            ([x, a @ ..], [y, b @ ..]) if x.eq_ignore_ascii_case(y) => (a, b),
-            _ => return a.is_empty() && b.is_empty(),
-        };
     }
 }
 
