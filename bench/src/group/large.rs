@@ -2,8 +2,9 @@
 
 use std::time::Instant;
 
-use kemkit_group::Candidate;
+use kemkit_group::{Addition, Candidate};
 
+use super::key;
 use crate::results::print_table;
 
 const MEMBERS: usize = 50_000;
@@ -29,14 +30,14 @@ pub fn run() {
         start = Instant::now();
     };
     let new = |index: usize| {
-        Candidate::new(&index.to_string(), "mKEM-768-X25519".parse().unwrap()).unwrap()
+        Candidate::generate("mKEM-768-X25519".parse().unwrap(), &index.to_string()).unwrap()
     };
     let (mut first, last) = (new(0).create(None).unwrap(), new(MEMBERS - 1));
     let packages = (1..MEMBERS - 1).map(|index| new(index).package().clone());
     let packages = Vec::from_iter(packages.chain([last.package().clone()]));
     done("everyone makes a package", &[last.package().to_bytes().len()]);
 
-    let (commit, welcome) = first.add(&packages).unwrap();
+    let Addition { commit, welcome, .. } = first.add(&packages).unwrap();
     drop(packages);
     done("the first member adds them: commit and welcome", &[commit.len(), welcome.len()]);
     first.apply(&{ commit }).unwrap();
@@ -46,7 +47,7 @@ pub fn run() {
     let commit = last.update().unwrap();
     done("it makes the first update", &[commit.len()]);
     first.apply(&commit).and_then(|()| last.apply(&commit)).unwrap();
-    assert_eq!(first.export(b"", 32), last.export(b"", 32));
+    assert_eq!(key(&first), key(&last));
     done("both apply that", &[]);
     drop(first);
     let state = last.save().len();

@@ -12,13 +12,22 @@ pub use large::run as large;
 pub use sizes::run as sizes;
 pub use times::{beside_openmls, by_size};
 
+/// The bytes of an update's signature, and of all else that is neither key nor ciphertext.
+const SIGNATURE: usize = 2420;
+const FRAMING: usize = 178;
+
+fn key(member: &Group) -> [u8; 32] {
+    let mut key = [0; 32];
+    member.export(b"", b"", &mut key).map(|()| key).unwrap()
+}
+
 fn candidates(algorithm: Algorithm, count: usize) -> Vec<Candidate> {
-    (0..count).map(|index| Candidate::new(&index.to_string(), algorithm).unwrap()).collect()
+    (0..count).map(|index| Candidate::generate(algorithm, &index.to_string()).unwrap()).collect()
 }
 
 /// A commit's keys and ciphertexts.
 fn payload(commit: &[u8]) -> usize {
-    commit.len() - hazmat::FRAMING - hazmat::SIGNATURE
+    commit.len() - FRAMING - SIGNATURE
 }
 
 /// A group whose members take turns on one copy of the tree. Each commit is made, signed, checked
@@ -32,8 +41,7 @@ impl<'a> Stage<'a> {
     /// The first member has added all the others in one commit.
     fn new(members: &'a [Candidate], arity: Option<usize>) -> Self {
         let mut group = Candidate::load(&members[0].save()).unwrap().create(arity).unwrap();
-        let packages = Vec::from_iter(members[1..].iter().map(|member| member.package().clone()));
-        let (commit, _) = group.add(&packages).unwrap();
+        let commit = group.add(members[1..].iter().map(Candidate::package)).unwrap().commit;
         group.apply(&commit).unwrap();
         Self { group, members }
     }

@@ -2,7 +2,7 @@
 
 use kemkit::mkem::Setup;
 use kemkit_group::Candidate;
-use kemkit_group::hazmat::{act_as, update_bound};
+use kemkit_group::hazmat::act_as;
 
 use super::{Stage, candidates, chart, payload};
 use crate::results::print_table;
@@ -18,6 +18,12 @@ pub struct Point {
     pub binary: usize,
     pub arity: usize,
     pub wide: usize,
+}
+
+/// The paper's formula (9), which the real commits are held against.
+fn update_bound(setup: &Setup, arity: usize, members: usize) -> usize {
+    let level = setup.algorithm().encapsulation_key_len() + setup.shared_len();
+    (1 + (members - 1).ilog(arity) as usize) * (level + (arity - 1) * setup.slot_len())
 }
 
 fn point(setup: &Setup, members: &[Candidate]) -> Point {
@@ -50,10 +56,10 @@ fn worn(members: &[Candidate], arity: Option<usize>) -> Vec<String> {
     stage.fill();
     sizes.push(payload(&stage.update(0)));
     for percent in [1, 10, 50] {
-        let names = Vec::from_iter(order[..WORN * percent / 100].iter().map(usize::to_string));
+        let names = order[..WORN * percent / 100].iter().map(usize::to_string);
         let mut stage = stage.copy();
         act_as(&mut stage.group, &members[0]).unwrap();
-        let commit = stage.group.remove(&Vec::from_iter(names.iter().map(String::as_str))).unwrap();
+        let commit = stage.group.remove(names).unwrap();
         stage.group.apply(&commit).unwrap();
         sizes.push(payload(&stage.update(0)));
     }

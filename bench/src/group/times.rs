@@ -5,9 +5,9 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use harness::{Case, Suite};
-use kemkit_group::{Candidate, Group, hazmat};
+use kemkit_group::{Candidate, Group};
 
-use super::{Stage, candidates, payload};
+use super::{SIGNATURE, Stage, candidates, key, payload};
 use crate::results::{OURS, Results, print_table};
 
 /// Updates in one sample: the time of a signature varies by design.
@@ -44,7 +44,7 @@ fn cases([mut first, mut last]: [Group; 2], scheme: &str) -> (Vec<Case>, Vec<u8>
             timed(&mut process, || last.apply(&commit).unwrap());
             timed(&mut own, || first.apply(&commit).unwrap());
         }
-        assert_eq!(first.export(b"", 32), last.export(b"", 32));
+        assert_eq!(key(&first), key(&last));
         *others.borrow_mut() = [process, own];
         make
     });
@@ -70,8 +70,7 @@ pub fn beside_openmls(peer: Vec<Case>) {
 
     let theirs = |operation| results.of(SIZE, operation, "openmls");
     let ours = |operation| results.ours(SIZE, operation);
-    let (our_len, their_len, signature) =
-        (commit.len() as f64, theirs("bytes"), hazmat::SIGNATURE as f64);
+    let (our_len, their_len, signature) = (commit.len() as f64, theirs("bytes"), SIGNATURE as f64);
     let sizes = [
         ("whole commit, bytes", our_len, their_len),
         ("without its signatures, bytes", our_len - signature, their_len - 2.0 * signature),

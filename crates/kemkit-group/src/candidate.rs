@@ -1,7 +1,7 @@
 //! Someone who is in no group yet: the paper's Init and Create.
 
 use std::collections::BTreeMap;
-use std::fmt;
+use std::{fmt, slice};
 
 use kemkit::any::Algorithm;
 use kemkit::mkem::Setup;
@@ -10,10 +10,11 @@ use kemkit::{OsRandom, RandomSource};
 use crate::format::Digest;
 use crate::leaf::{Identity, Leaf};
 use crate::parameters::{Parameters, default_arity};
-use crate::schedule::{Context, SECRET_LEN};
+use crate::schedule::Context;
+use crate::secret::{SECRET_LEN, Secret};
 use crate::signature::Signer;
 use crate::tree::{LeafIndex, Tree};
-use crate::{Error, Group, Kind, Package, Secret, welcome};
+use crate::{Error, Group, Kind, Package, welcome};
 
 /// The private half of a [`Package`]. Creating or joining a group uses it up.
 pub struct Candidate {
@@ -25,14 +26,14 @@ pub struct Candidate {
 
 impl Candidate {
     /// Makes fresh keys for groups over the multi-recipient KEM `algorithm`.
-    pub fn new(name: &str, algorithm: Algorithm) -> Result<Self, Error> {
-        Self::new_with_rng(name, algorithm, &mut OsRandom)
+    pub fn generate(algorithm: Algorithm, name: &str) -> Result<Self, Error> {
+        Self::generate_with_rng(algorithm, name, &mut OsRandom)
     }
 
-    /// Like [`new`](Self::new), with the caller's generator.
-    pub fn new_with_rng(
-        name: &str,
+    /// Like [`generate`](Self::generate), with the caller's generator.
+    pub fn generate_with_rng(
         algorithm: Algorithm,
+        name: &str,
         rng: &mut dyn RandomSource,
     ) -> Result<Self, Error> {
         let setup = Setup::new(algorithm)?;
@@ -55,10 +56,10 @@ impl Candidate {
         &self.package
     }
 
-    /// Starts a group of one, in epoch 0.
+    /// Starts a group of one, in epoch 0. An error hands the candidate back.
     ///
     /// The default `arity` is the one that makes updates smallest at 32,768 members.
-    pub fn create(self, arity: Option<usize>) -> Result<Group, Error> {
+    pub fn create(self, arity: Option<usize>) -> Result<Group, CandidateError> {
         self.create_with_rng(arity, &mut OsRandom)
     }
 
@@ -67,7 +68,11 @@ impl Candidate {
         self,
         arity: Option<usize>,
         rng: &mut dyn RandomSource,
-    ) -> Result<Group, Error> {
+    ) -> Result<Group, CandidateError> {
+        self.new_group(arity, rng).map_err(|error| CandidateError(Box::new((error, self))))
+    }
+
+    fn new_group(&self, arity: Option<usize>, rng: &mut dyn RandomSource) -> Result<Group, Error> {
         let setup = Setup::new(self.package.algorithm)?;
         let (arity, mut nonce) = (arity.unwrap_or_else(|| default_arity(&setup)), [0; 32]);
         rng.fill(&mut nonce)?;
@@ -75,7 +80,7 @@ impl Candidate {
 
         let mut tree = Tree::new(parameters.arity);
         let mut draft = tree.draft();
-        draft.add(&[self.package.leaf], 0)?;
+        draft.add(slice::from_ref(&self.package.leaf), 0)?;
         let context = Context {
             group: &parameters.id,
             number: 0,
@@ -85,16 +90,17 @@ impl Candidate {
         let epoch = context.start(&Secret::random(SECRET_LEN, rng)?);
         tree.apply(draft.into_changes());
 
-        let (me, seeds) = (LeafIndex(0), BTreeMap::from([(0, self.leaf_seed)]));
-        let signer = Signer::new(self.signing_seed);
+        let (me, seeds) = (LeafIndex(0), BTreeMap::from([(0, self.leaf_seed.clone())]));
+        let signer = Signer::new(self.signing_seed.clone());
         Ok(Group { parameters, tree, epoch, me, signer, seeds, pending: Vec::new() })
     }
 
     /// Checks a welcome and its whole tree, and enters the group. An error hands the candidate back.
     ///
-    /// Anyone with the package can make a welcome, so look at [`Group::members`] before trusting it.
-    pub fn join(self, welcome: &[u8]) -> Result<Group, JoinError> {
-        welcome::open(&self, welcome).map_err(|error| JoinError(Box::new((error, self))))
+    /// Anyone with the package can make a welcome, and put others' packages in it too. Its maker is one
+    /// of [`Group::members`], so check all their fingerprints before trusting the group.
+    pub fn join(self, welcome: &[u8]) -> Result<Group, CandidateError> {
+        welcome::open(&self, welcome).map_err(|error| CandidateError(Box::new((error, self))))
     }
 }
 
@@ -104,12 +110,12 @@ impl fmt::Debug for Candidate {
     }
 }
 
-/// A welcome was refused. The candidate can still take another.
+/// Creating or joining a group failed. The candidate can try again.
 #[derive(Debug)]
-pub struct JoinError(Box<(Error, Candidate)>);
+pub struct CandidateError(Box<(Error, Candidate)>);
 
-impl JoinError {
-    /// Why it was refused.
+impl CandidateError {
+    /// Why it failed.
     pub fn error(&self) -> &Error {
         &self.0.0
     }
@@ -120,16 +126,16 @@ impl JoinError {
     }
 }
 
-impl From<JoinError> for Error {
-    fn from(refusal: JoinError) -> Self {
+impl From<CandidateError> for Error {
+    fn from(refusal: CandidateError) -> Self {
         refusal.0.0
     }
 }
 
-impl fmt::Display for JoinError {
+impl fmt::Display for CandidateError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.error().fmt(f)
     }
 }
 
-impl std::error::Error for JoinError {}
+impl std::error::Error for CandidateError {}

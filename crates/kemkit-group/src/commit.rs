@@ -9,10 +9,11 @@ use crate::group::Pending;
 use crate::leaf::Leaf;
 use crate::parameters::{GroupId, Parameters};
 use crate::path::Path;
-use crate::schedule::{Context, Epoch, SECRET_LEN};
+use crate::schedule::{Context, Epoch};
+use crate::secret::{SECRET_LEN, Secret};
 use crate::signature::Signature;
 use crate::tree::{Draft, LeafIndex, Step};
-use crate::{Error, Group, Kind, MAX_MEMBERS, Package, Secret};
+use crate::{Error, Group, Kind, MAX_MEMBERS, Package};
 
 /// A commit, parsed as far as it can be without the group.
 pub struct Commit<'a> {
@@ -118,12 +119,12 @@ impl Group {
     pub(crate) fn make_commit(
         &self,
         removed: &[LeafIndex],
-        packages: &[Package],
+        packages: &[&Package],
         rng: &mut dyn RandomSource,
     ) -> Result<Made<'_>, Error> {
-        let (parameters, ours) = (&self.parameters, self.algorithm());
-        if let Some(package) = packages.iter().find(|package| package.algorithm != ours) {
-            return Err(Error::OtherAlgorithm { ours, theirs: package.algorithm });
+        let (parameters, expected) = (&self.parameters, self.algorithm());
+        if let Some(package) = packages.iter().find(|package| package.algorithm != expected) {
+            return Err(Error::WrongAlgorithm { expected, found: package.algorithm });
         }
         // Only a forged welcome leads to the last epoch.
         let epoch = self.epoch.number.checked_add(1).ok_or(Error::Malformed { what: "epoch" })?;

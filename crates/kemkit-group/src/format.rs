@@ -46,6 +46,7 @@ impl Kind {
         KINDS.iter().find(|(_, known, _)| known == letter).map(|&(kind, ..)| kind)
     }
 
+    /// Signatures cover the names of messages, so those never change.
     pub(crate) fn name(self) -> &'static str {
         KINDS[self as usize].2
     }
@@ -62,7 +63,7 @@ impl Kind {
             return Err(Error::WrongKind { expected: self, found });
         }
         if let Some(&version) = bytes.get(HEADER_LEN - 1).filter(|&&version| version != VERSION) {
-            return Err(Error::Version { kind: self, version });
+            return Err(Error::UnknownVersion { kind: self, version });
         }
         let damaged = || Error::Damaged { kind: self };
         let (covered, stated) = bytes.split_last_chunk::<CHECKSUM_LEN>().ok_or_else(damaged)?;

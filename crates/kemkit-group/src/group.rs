@@ -9,9 +9,10 @@ use kemkit::{OsRandom, RandomSource};
 use crate::format::Digest;
 use crate::parameters::Parameters;
 use crate::schedule::Epoch;
+use crate::secret::Secret;
 use crate::signature::Signer;
 use crate::tree::{LeafIndex, Tree};
-use crate::{Error, Identity, Package, Secret, welcome};
+use crate::{Error, Identity, Package, welcome};
 
 /// One member's view of a group: the public tree, and the secrets of its own path.
 ///
@@ -41,6 +42,17 @@ pub struct Pending {
     pub leaf_secret: Secret,
 }
 
+/// The two messages that add members.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Addition {
+    /// For every member to [apply](Group::apply).
+    pub commit: Vec<u8>,
+    /// For all the new members to [join](crate::Candidate::join) with. Deliver it only once the
+    /// commit is the one that counts for its epoch.
+    pub welcome: Vec<u8>,
+}
+
 impl Group {
     /// Makes a commit that replaces every key that this member holds, except its signing key.
     pub fn update(&mut self) -> Result<Vec<u8>, Error> {
@@ -52,47 +64,53 @@ impl Group {
         self.commit_removing(&[], rng)
     }
 
-    /// Makes a commit that updates and adds members, and one welcome for all of them, in that order.
-    ///
-    /// The welcome may be delivered only once the commit is the one that counts for its epoch.
-    pub fn add(&mut self, packages: &[Package]) -> Result<(Vec<u8>, Vec<u8>), Error> {
+    /// Makes a commit that updates and adds members, and one welcome for all of them.
+    pub fn add<'a>(
+        &mut self,
+        packages: impl IntoIterator<Item = &'a Package>,
+    ) -> Result<Addition, Error> {
         self.add_with_rng(packages, &mut OsRandom)
     }
 
     /// Like [`add`](Self::add), with the caller's generator.
-    pub fn add_with_rng(
+    pub fn add_with_rng<'a>(
         &mut self,
-        packages: &[Package],
+        packages: impl IntoIterator<Item = &'a Package>,
         rng: &mut dyn RandomSource,
-    ) -> Result<(Vec<u8>, Vec<u8>), Error> {
+    ) -> Result<Addition, Error> {
+        let packages = Vec::from_iter(packages);
         if packages.is_empty() {
-            return Err(Error::Nobody);
+            return Err(Error::EmptyList);
         }
-        let made = self.make_commit(&[], packages, rng)?;
-        let welcome = welcome::make(self, &made, packages, rng)?;
+        let made = self.make_commit(&[], &packages, rng)?;
+        let welcome = welcome::make(self, &made, &packages, rng)?;
         let commit = made.bytes;
         self.hold(made.pending);
-        Ok((commit, welcome))
+        Ok(Addition { commit, welcome })
     }
 
     /// Makes a commit that updates and removes other members.
-    pub fn remove(&mut self, names: &[&str]) -> Result<Vec<u8>, Error> {
+    pub fn remove(
+        &mut self,
+        names: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Vec<u8>, Error> {
         self.remove_with_rng(names, &mut OsRandom)
     }
 
     /// Like [`remove`](Self::remove), with the caller's generator.
     pub fn remove_with_rng(
         &mut self,
-        names: &[&str],
+        names: impl IntoIterator<Item = impl AsRef<str>>,
         rng: &mut dyn RandomSource,
     ) -> Result<Vec<u8>, Error> {
-        let find = |&name: &&str| {
+        let find = |name: &str| {
             self.tree.find(name).ok_or_else(|| Error::NoSuchMember { name: name.into() })
         };
-        let mut removed = names.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+        let removed = names.into_iter().map(|name| find(name.as_ref()));
+        let mut removed = removed.collect::<Result<Vec<_>, _>>()?;
         removed.sort();
         removed.dedup();
-        if removed.is_empty() { Err(Error::Nobody) } else { self.commit_removing(&removed, rng) }
+        if removed.is_empty() { Err(Error::EmptyList) } else { self.commit_removing(&removed, rng) }
     }
 
     fn commit_removing(
@@ -118,9 +136,12 @@ impl Group {
         !self.pending.is_empty()
     }
 
-    /// `len` bytes that every member of this epoch gets for this `label`, and nobody else.
-    pub fn export(&self, label: &[u8], len: usize) -> Secret {
-        self.epoch.exporter.derive("export", &[&(len as u64).to_be_bytes(), label], len)
+    /// Fills `out` with a secret that every member of this epoch gets, and nobody else.
+    ///
+    /// Each label, context and length gives an unrelated one. `context` and `out` may each have up to
+    /// 1 MiB.
+    pub fn export(&self, label: &[u8], context: &[u8], out: &mut [u8]) -> Result<(), Error> {
+        self.epoch.export(label, context, out)
     }
 
     /// The number of commits so far.

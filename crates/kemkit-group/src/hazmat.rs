@@ -1,23 +1,7 @@
-//! Calls that the benchmark needs. They are not part of the stable API.
+//! The one call that the benchmark needs. It is not part of the stable API.
 
-use kemkit::mkem::Setup;
-
-use crate::format::{CHECKSUM_LEN, HEADER_LEN};
-use crate::parameters::GroupId;
-use crate::signature::{SIGNATURE_LEN, Signer};
+use crate::signature::Signer;
 use crate::{Candidate, Error, Group};
-
-/// The bytes of a signature.
-pub const SIGNATURE: usize = SIGNATURE_LEN;
-
-/// The bytes of an update besides its keys, its ciphertexts and its signature: the envelope, the
-/// group, the epoch, the author, two counts and three hashes.
-pub const FRAMING: usize = HEADER_LEN + CHECKSUM_LEN + size_of::<GroupId>() + 8 + 3 * 4 + 3 * 32;
-
-/// The paper's formula (9).
-pub fn update_bound(setup: &Setup, arity: usize, members: usize) -> usize {
-    crate::parameters::update_bound(setup, arity, members)
-}
 
 /// Turns `group` into the view of the member that was made from `candidate`, without its KEM keys.
 ///

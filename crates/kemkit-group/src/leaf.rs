@@ -25,7 +25,7 @@ pub struct Identity {
 impl Identity {
     pub(crate) fn new(name: &str, key: VerifyingKey) -> Result<Self, Error> {
         if !(1..=MAX_NAME_LEN).contains(&name.len()) || name.contains(char::is_control) {
-            return Err(Error::Name);
+            return Err(Error::InvalidName);
         }
         Ok(Self { name: name.into(), key })
     }
@@ -35,7 +35,7 @@ impl Identity {
         &self.name
     }
 
-    /// SHA-256 of the ML-DSA-44 public key.
+    /// SHA-256 of the ML-DSA-44 public key, which no other member of the group has.
     pub fn fingerprint(&self) -> [u8; 32] {
         Sha256::digest(self.key).into()
     }
@@ -123,7 +123,7 @@ impl Leaf {
 
     /// Checks neither the key nor the signature.
     pub fn read(input: &mut Reader, algorithm: Algorithm) -> Result<Self, Error> {
-        let name = str::from_utf8(input.vector::<1>()?.rest()).map_err(|_| Error::Name)?;
+        let name = str::from_utf8(input.vector::<1>()?.rest()).map_err(|_| Error::InvalidName)?;
         let identity = Identity::new(name, *input.array()?)?;
         let key = input.take(algorithm.encapsulation_key_len())?;
         let parent_hash = match input.vector::<1>()?.rest() {

@@ -7,24 +7,28 @@
 //! use kemkit_group::{Candidate, Package};
 //!
 //! let algorithm = "mKEM-768-X25519".parse()?;
-//! let mut alice = Candidate::new("alice", algorithm)?.create(None)?;
-//! let bob = Candidate::new("bob", algorithm)?;
+//! let mut alice = Candidate::generate(algorithm, "alice")?.create(None)?;
+//! let bob = Candidate::generate(algorithm, "bob")?;
 //!
 //! let package = Package::from_bytes(&bob.package().to_bytes())?;
-//! let (commit, welcome) = alice.add(&[package])?;
-//! alice.apply(&commit)?;
-//! let mut bob = bob.join(&welcome)?;
+//! let addition = alice.add([&package])?;
+//! alice.apply(&addition.commit)?;
+//! let mut bob = bob.join(&addition.welcome)?;
 //!
 //! let commit = bob.update()?;
 //! bob.apply(&commit)?;
 //! alice.apply(&commit)?;
-//! assert_eq!(alice.export(b"chat", 32), bob.export(b"chat", 32));
+//!
+//! let (mut hers, mut his) = ([0; 32], [0; 32]);
+//! alice.export(b"chat", b"", &mut hers)?;
+//! bob.export(b"chat", b"", &mut his)?;
+//! assert_eq!(hers, his);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
 //! | The paper's | Is |
 //! |---|---|
-//! | Init | [`Candidate::new`] |
+//! | Init | [`Candidate::generate`] |
 //! | Create | [`Candidate::create`] |
 //! | Add, Remove, Update | [`Group::add`], [`Group::remove`], [`Group::update`] |
 //! | Process | [`Group::apply`], and for a new member [`Candidate::join`] |
@@ -37,6 +41,7 @@ mod error;
 mod format;
 mod group;
 #[cfg(any(test, feature = "hazmat"))]
+#[doc(hidden)]
 pub mod hazmat;
 mod leaf;
 mod package;
@@ -44,6 +49,7 @@ mod parameters;
 mod path;
 mod process;
 mod schedule;
+mod secret;
 mod signature;
 mod state;
 #[cfg(test)]
@@ -51,14 +57,13 @@ mod tests;
 mod tree;
 mod welcome;
 
-pub use candidate::{Candidate, JoinError};
+pub use candidate::{Candidate, CandidateError};
 pub use error::Error;
 pub use format::Kind;
-pub use group::Group;
+pub use group::{Addition, Group};
 pub use leaf::Identity;
 pub use package::Package;
-pub use process::Checked;
-pub use schedule::Secret;
+pub use process::CheckedCommit;
 
 /// The most members in a group, and so the greatest arity too.
 pub const MAX_MEMBERS: usize = 1 << 16;

@@ -61,7 +61,7 @@ impl Package {
         let leaf = Leaf::read_packaged(input, algorithm)?;
         let welcome_key = input.take(algorithm.encapsulation_key_len())?;
         if leaf.seal != Self::seal(welcome_key) {
-            return Err(Error::Signature { what: Kind::Package.name() });
+            return Err(Error::BadSignature { kind: Kind::Package });
         }
         leaf.verify_packaged(algorithm)?;
         check_key(&setup, &leaf.key)?;

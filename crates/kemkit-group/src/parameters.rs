@@ -1,10 +1,11 @@
 //! What never changes in a group: its KEM, its arity and its identifier.
 
 use kemkit::any::{Algorithm, EncapsulationKey};
-use kemkit::mkem::Setup;
+use kemkit::mkem::{Ciphertext, Setup};
 
 use crate::format::{Reader, read_u32};
-use crate::{Error, MAX_MEMBERS, Secret};
+use crate::secret::Secret;
+use crate::{Error, MAX_MEMBERS};
 
 /// The algorithm's code, the arity and 32 random bytes. Whatever names the group thus fixes both.
 pub type GroupId = [u8; 37];
@@ -19,7 +20,7 @@ pub struct Parameters {
 impl Parameters {
     pub fn new(setup: Setup, arity: usize, nonce: &[u8; 32]) -> Result<Self, Error> {
         if !(2..=MAX_MEMBERS).contains(&arity) {
-            return Err(Error::Arity { arity });
+            return Err(Error::InvalidArity { arity });
         }
         let (arity, mut id) = (arity as u32, [setup.algorithm().code(); _]);
         id[1..5].copy_from_slice(&arity.to_be_bytes());
@@ -69,10 +70,9 @@ impl Parameters {
         ciphertext: &[u8],
         index: usize,
     ) -> Result<Secret, Error> {
-        let (shared, slots) = ciphertext.split_at(self.setup.shared_len());
-        let slot = &slots[index * self.setup.slot_len()..][..self.setup.slot_len()];
-        let key = self.setup.key_from_seed(seed.as_bytes())?;
-        Ok(Secret::copy(key.decapsulate(&[shared, slot].concat())?.as_bytes()))
+        let own = Ciphertext::from_bytes(self.setup.algorithm(), ciphertext)?.extract(index);
+        let own = own.ok_or(kemkit::Error::NotAddressed)?;
+        Ok(Secret::copy(self.setup.key_from_seed(seed.as_bytes())?.decapsulate(&own)?.as_bytes()))
     }
 }
 
@@ -84,9 +84,8 @@ pub fn read_setup(input: &mut Reader) -> Result<Setup, Error> {
 
 /// The check of every key that enters a tree. One that passes never makes an encapsulation fail.
 pub fn check_key(setup: &Setup, key: &[u8]) -> Result<(), Error> {
-    let key = EncapsulationKey::from_bytes(setup.algorithm(), key);
-    match key.and_then(|key| Setup::of(&key)) {
-        Ok(theirs) if theirs == *setup => Ok(()),
+    match EncapsulationKey::from_bytes(setup.algorithm(), key) {
+        Ok(key) if setup.contains(&key) => Ok(()),
         _ => Err(Error::BadKey),
     }
 }

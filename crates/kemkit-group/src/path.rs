@@ -8,10 +8,10 @@
 use kemkit::any::EncapsulationKey;
 use kemkit_kernels::ct::Mask;
 
+use crate::Error;
 use crate::parameters::Parameters;
-use crate::schedule::SECRET_LEN;
+use crate::secret::{SECRET_LEN, Secret};
 use crate::tree::{Draft, Position, Step};
-use crate::{Error, Secret};
 
 pub struct NodeKey {
     pub position: Position,
@@ -66,7 +66,7 @@ impl Path {
         // A rejected slot gives keys that are secret, but the others see whether this member goes on.
         let is_in_tree =
             |key: &NodeKey| Mask::equal(tree.key(key.position), key.public.as_bytes()).declassify();
-        if self.keys.iter().all(is_in_tree) { Ok(()) } else { Err(Error::DerivedKey) }
+        if self.keys.iter().all(is_in_tree) { Ok(()) } else { Err(Error::BadDerivedKey) }
     }
 
     /// What a member keeps, by level. The rest is erased.

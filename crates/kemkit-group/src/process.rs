@@ -8,12 +8,13 @@ use crate::leaf::Leaf;
 use crate::parameters::check_key;
 use crate::path::Path;
 use crate::schedule::{Context, Epoch};
+use crate::secret::Secret;
 use crate::tree::{Changes, Position, Step};
-use crate::{Error, Group, Identity, Secret};
+use crate::{Error, Group, Identity};
 
 /// A commit that has passed every check. Dropping it leaves the group as it was.
 #[must_use = "the group does not change until the commit is applied"]
-pub struct Checked<'a> {
+pub struct CheckedCommit<'a> {
     group: &'a mut Group,
     author: Arc<Identity>,
     edits: Edits,
@@ -22,7 +23,7 @@ pub struct Checked<'a> {
     epoch: Epoch,
 }
 
-impl Checked<'_> {
+impl CheckedCommit<'_> {
     /// The member who made it.
     pub fn author(&self) -> &Identity {
         &self.author
@@ -50,9 +51,9 @@ impl Checked<'_> {
     }
 }
 
-impl fmt::Debug for Checked<'_> {
+impl fmt::Debug for CheckedCommit<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("Checked").field("author", &self.author.name()))
+        (f.debug_struct("CheckedCommit").field("author", &self.author.name()))
             .field("epoch", &self.epoch.number)
             .finish_non_exhaustive()
     }
@@ -61,11 +62,11 @@ impl fmt::Debug for Checked<'_> {
 impl Group {
     /// Checks a commit and enters the epoch that it starts, whomever it adds or removes.
     pub fn apply(&mut self, commit: &[u8]) -> Result<(), Error> {
-        self.check(commit).map(Checked::apply)
+        self.check(commit).map(CheckedCommit::apply)
     }
 
     /// Checks a commit, so that the application can see what it does before applying it.
-    pub fn check(&mut self, commit: &[u8]) -> Result<Checked<'_>, Error> {
+    pub fn check(&mut self, commit: &[u8]) -> Result<CheckedCommit<'_>, Error> {
         let commit = Commit::parse(commit)?;
         self.check_turn(&commit)?;
         let Commit { epoch, author, rest: mut input, transcript, tag, .. } = commit;
@@ -82,7 +83,7 @@ impl Group {
         leaf.verify_committed(&parameters.id, epoch, author)?;
         let own = self.pending.iter().find(|pending| pending.seal == leaf.seal);
         if author == self.me && own.is_none() {
-            return Err(Error::Abandoned);
+            return Err(Error::NotPending);
         }
 
         let edits = Edits::read(&mut input, parameters)?;
@@ -104,7 +105,7 @@ impl Group {
 
         // P1: the new public keys.
         if leaf.parent_hash != Some(tree.replace_parents(author, epoch, &route, &keys)) {
-            return Err(Error::ParentHash);
+            return Err(Error::BadParentHash);
         }
         tree.replace_leaf(author, epoch, leaf);
         if edits.removed.contains(&self.me) {
@@ -123,18 +124,18 @@ impl Group {
             Context { group: &parameters.id, number: epoch, tree: tree.hash(), transcript };
         let epoch = context.confirm(&self.epoch.next_secret(&path.root), tag)?;
         let changes = tree.into_changes();
-        Ok(Checked { group: self, author: identity, edits, changes, path, epoch })
+        Ok(CheckedCommit { group: self, author: identity, edits, changes, path, epoch })
     }
 
     /// Checks that the commit is the next one of this group.
     fn check_turn(&self, commit: &Commit) -> Result<(), Error> {
         let (starts, current) = (commit.epoch, self.epoch.number);
         if *commit.group != self.parameters.id {
-            Err(Error::Foreign)
+            Err(Error::WrongGroup)
         } else if starts <= current {
-            Err(Error::Replayed { starts, current })
+            Err(Error::PastEpoch { starts, current })
         } else if starts - current > 1 {
-            Err(Error::Future { starts, current })
+            Err(Error::FutureEpoch { starts, current })
         } else if *commit.follows != self.epoch.transcript {
             Err(Error::Forked)
         } else {

@@ -1,77 +1,13 @@
-//! Secrets, and the chain from one epoch's to the next.
+//! The chain from one epoch's secrets to the next's.
 
-use std::fmt;
-
-use kemkit::RandomSource;
-use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Mask, declassify};
-use kemkit_kernels::keccak::{Function, Hash};
-use zeroize::Zeroizing;
 
 use crate::Error;
-use crate::format::{Digest, Reader, hash};
+use crate::format::{Digest, hash};
 use crate::parameters::GroupId;
+use crate::secret::{SECRET_LEN, Secret};
 
-pub const SECRET_LEN: usize = 32;
-
-/// Secret bytes. They are wiped on drop, compare in constant time and are hidden from `Debug`.
-// On the heap, so that a move leaves no copy.
-#[derive(Clone)]
-pub struct Secret(Zeroizing<Vec<u8>>);
-
-impl Secret {
-    /// The secret's bytes.
-    pub fn as_bytes(&self) -> &[u8] {
-        &self.0
-    }
-
-    pub(crate) fn copy(bytes: &[u8]) -> Self {
-        Self(bytes.to_vec().into())
-    }
-
-    pub(crate) fn read(input: &mut Reader) -> Result<Self, Error> {
-        input.take(SECRET_LEN).map(Self::copy)
-    }
-
-    pub(crate) fn random(len: usize, rng: &mut dyn RandomSource) -> Result<Self, Error> {
-        let mut secret = Self(vec![0; len].into());
-        rng.fill(&mut secret.0)?;
-        Ok(secret)
-    }
-
-    /// SHAKE256 of a label, this secret and a context.
-    pub(crate) fn derive(&self, label: &str, context: &[&[u8]], len: usize) -> Self {
-        let mut kdf = Hash::new(Backend::current(), Function::SHAKE256);
-        kdf.absorb_now(b"kemkit group ").absorb_now(label.as_bytes());
-        kdf.absorb_now(&[0, self.0.len() as u8]).absorb_now(&self.0);
-        for part in context {
-            kdf.absorb_now(part);
-        }
-        let mut derived = Self(vec![0; len].into());
-        kdf.read(&mut derived.0);
-        derived
-    }
-
-    pub(crate) fn xor(mut self, other: &[u8]) -> Self {
-        self.0.iter_mut().zip(other).for_each(|(byte, other)| *byte ^= other);
-        self
-    }
-}
-
-impl PartialEq for Secret {
-    fn eq(&self, other: &Self) -> bool {
-        // The caller asked for the answer.
-        Mask::equal(&self.0, &other.0).declassify()
-    }
-}
-
-impl Eq for Secret {}
-
-impl fmt::Debug for Secret {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Secret(..)")
-    }
-}
+pub const MAX_EXPORT_LEN: usize = 1 << 20;
 
 /// What a member keeps of an epoch. Neither secret leads back to an earlier one.
 pub struct Epoch {
@@ -92,6 +28,15 @@ impl Epoch {
     /// The next epoch's secret, from this one's and the secret at the root of a commit's path.
     pub fn next_secret(&self, root: &Secret) -> Secret {
         self.chain.derive("epoch", &[root.as_bytes()], SECRET_LEN)
+    }
+
+    pub fn export(&self, label: &[u8], context: &[u8], out: &mut [u8]) -> Result<(), Error> {
+        if context.len().max(out.len()) > MAX_EXPORT_LEN {
+            return Err(Error::ExportTooLong);
+        }
+        let lengths = [context.len(), out.len()].map(|len| (len as u32).to_be_bytes());
+        self.exporter.derive_into("export", &[lengths.as_flattened(), context, label], out);
+        Ok(())
     }
 }
 
@@ -126,7 +71,7 @@ impl Context<'_> {
     pub fn confirm(&self, secret: &Secret, tag: &Digest) -> Result<Epoch, Error> {
         // The others see whether this member goes on.
         if !Mask::equal(self.derive(secret, "confirmation").as_bytes(), tag).declassify() {
-            return Err(Error::Confirmation);
+            return Err(Error::BadConfirmation);
         }
         Ok(self.start(secret))
     }

@@ -4,10 +4,11 @@ use std::sync::OnceLock;
 
 use kemkit::RandomSource;
 use ml_dsa::signature::rand_core::{TryCryptoRng, TryRng, utils};
-use ml_dsa::{MlDsa44, SigningKey};
+use ml_dsa::{ExpandedSigningKey, MlDsa44};
 
 use crate::format::Digest;
-use crate::{Error, Kind, Secret};
+use crate::secret::Secret;
+use crate::{Error, Kind};
 
 pub const SIGNATURE_LEN: usize = 2420;
 pub type Signature = [u8; SIGNATURE_LEN];
@@ -21,7 +22,7 @@ fn context(kind: Kind) -> Vec<u8> {
 pub struct Signer {
     pub seed: Secret,
     /// Expanded when it is first needed, because most commands sign nothing.
-    key: OnceLock<Box<SigningKey<MlDsa44>>>,
+    key: OnceLock<Box<ExpandedSigningKey<MlDsa44>>>,
 }
 
 impl Signer {
@@ -29,14 +30,13 @@ impl Signer {
         Self { seed, key: OnceLock::new() }
     }
 
-    fn key(&self) -> &SigningKey<MlDsa44> {
+    fn key(&self) -> &ExpandedSigningKey<MlDsa44> {
         let seed = || self.seed.as_bytes().try_into().expect("every seed is made with 32 bytes");
-        self.key.get_or_init(|| Box::new(SigningKey::from_seed(seed())))
+        self.key.get_or_init(|| Box::new(ExpandedSigningKey::from_seed(seed())))
     }
 
     pub fn verifying_key(&self) -> VerifyingKey {
-        let key: &ml_dsa::VerifyingKey<MlDsa44> = self.key().as_ref();
-        key.encode().into()
+        self.key().verifying_key().encode().into()
     }
 
     pub fn sign(
@@ -45,8 +45,7 @@ impl Signer {
         digest: &Digest,
         rng: &mut dyn RandomSource,
     ) -> Result<Signature, Error> {
-        let key = self.key().expanded_key();
-        let signature = key.sign_randomized(digest, &context(kind), &mut Adapter(rng));
+        let signature = self.key().sign_randomized(digest, &context(kind), &mut Adapter(rng));
         Ok(signature.map_err(|_| kemkit::Error::Randomness)?.encode().into())
     }
 }
@@ -60,7 +59,7 @@ pub fn verify(
     let key = ml_dsa::VerifyingKey::<MlDsa44>::decode(key.into());
     match ml_dsa::Signature::decode(signature.into()) {
         Some(signature) if key.verify_with_context(digest, &context(kind), &signature) => Ok(()),
-        _ => Err(Error::Signature { what: kind.name() }),
+        _ => Err(Error::BadSignature { kind }),
     }
 }
 

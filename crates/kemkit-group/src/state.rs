@@ -8,9 +8,10 @@ use crate::format::{self, CHECKSUM_LEN, read_u32, read_u64};
 use crate::group::{MAX_PENDING, Pending};
 use crate::parameters::Parameters;
 use crate::schedule::Epoch;
+use crate::secret::Secret;
 use crate::signature::Signer;
 use crate::tree::{LeafIndex, Tree};
-use crate::{Candidate, Error, Group, Kind, Package, Secret};
+use crate::{Candidate, Error, Group, Kind, Package};
 
 fn close_with(mut bytes: Vec<u8>, secrets: &[&Secret]) -> Zeroizing<Vec<u8>> {
     let len: usize = secrets.iter().map(|secret| secret.as_bytes().len()).sum();

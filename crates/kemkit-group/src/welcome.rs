@@ -12,10 +12,11 @@ use crate::commit::{Made, seal};
 use crate::format::{self, Digest, HEADER_LEN, hash, read_u32, read_u64, take_last};
 use crate::parameters::Parameters;
 use crate::path::Path;
-use crate::schedule::{Context, SECRET_LEN};
+use crate::schedule::Context;
+use crate::secret::{SECRET_LEN, Secret};
 use crate::signature::Signer;
 use crate::tree::{LeafIndex, Tree};
-use crate::{Candidate, Error, Group, Kind, Package, Secret};
+use crate::{Candidate, Error, Group, Kind, Package};
 
 /// Hides or reveals the epoch's secret under the ciphertext's `key`, which is used for nothing else.
 pub fn mask(key: &Secret, transcript: &Digest, secret: &[u8]) -> Secret {
@@ -29,7 +30,7 @@ pub fn signed(body: &[u8]) -> Digest {
 pub fn make(
     group: &Group,
     commit: &Made,
-    packages: &[Package],
+    packages: &[&Package],
     rng: &mut dyn RandomSource,
 ) -> Result<Vec<u8>, Error> {
     let (parameters, Made { context, secret, tree, .. }) = (&group.parameters, commit);
@@ -61,22 +62,25 @@ pub fn open(candidate: &Candidate, welcome: &[u8]) -> Result<Group, Error> {
     let signature = take_last(&mut input, Kind::Welcome)?;
     let body = signed(input.rest());
     let parameters = Parameters::read(&mut input)?;
-    let (ours, theirs) = (candidate.package.algorithm, parameters.setup.algorithm());
-    if ours != theirs {
-        return Err(Error::OtherAlgorithm { ours, theirs });
+    let (expected, found) = (candidate.package.algorithm, parameters.setup.algorithm());
+    if expected != found {
+        return Err(Error::WrongAlgorithm { expected, found });
     }
     let (number, transcript) = (read_u64(&mut input)?, *input.array()?);
     let (author, tag) = (LeafIndex(read_u32(&mut input)?), input.array()?);
     let whole_tree = Tree::read(&mut input, &parameters)?;
     let tree = whole_tree.draft();
     tree.identity(author)?.verify(Kind::Welcome, &body, signature)?;
-    // The author's leaf must be from the very commit that this epoch started with.
+    // The author's leaf and path must be from the very commit that this epoch started with.
+    let route = tree.route(author, number);
     let node = tree.node(author.position()).filter(|node| node.since == number);
-    if node.and_then(|node| node.leaf()).is_none_or(|leaf| leaf.seal != seal(&transcript, tag)) {
+    let leaf = node.and_then(|node| node.leaf()).filter(|leaf| leaf.parent_hash.is_some());
+    if leaf.is_none_or(|leaf| leaf.seal != seal(&transcript, tag))
+        || !tree.has_keys_of(author, &route)
+    {
         return Err(input.malformed());
     }
 
-    let route = tree.route(author, number);
     let joiners = || route.iter().flat_map(|step| &step.joiners);
     let masked = input.take(SECRET_LEN)?;
     let for_all = parameters.read_ciphertext(&mut input, joiners().count())?;

@@ -8,9 +8,10 @@ use crate::commit::{Made, seal};
 use crate::format::{self, CHECKSUM_LEN, HEADER_LEN};
 use crate::leaf::Leaf;
 use crate::schedule::Epoch;
-use crate::signature::SIGNATURE_LEN;
-use crate::tree::{Draft, LeafIndex};
-use crate::{Error, Group, Kind, Package, Secret, welcome};
+use crate::secret::Secret;
+use crate::signature::{SIGNATURE_LEN, Signer};
+use crate::tree::{Draft, LeafIndex, Position, Step};
+use crate::{Candidate, Error, Group, Identity, Kind, Package, welcome};
 
 const ALGORITHM: &str = "mKEM-768-X25519";
 const KEY_LEN: usize = 1216;
@@ -35,7 +36,7 @@ fn bad_keys() -> [Vec<u8>; 3] {
 }
 
 /// A commit whose body `cheat` has changed, with the tag and the signature to match.
-fn forge(author: &Group, packages: &[Package], cheat: impl FnOnce(&mut Made)) -> Vec<u8> {
+fn forge(author: &Group, packages: &[&Package], cheat: impl FnOnce(&mut Made)) -> Vec<u8> {
     let mut made = author.make_commit(&[], packages, &mut OsRandom).unwrap();
     made.bytes.truncate(made.bytes.len() - 32 - SIGNATURE_LEN - CHECKSUM_LEN);
     cheat(&mut made);
@@ -62,13 +63,13 @@ fn a_cheating_commit_is_refused() {
     let member = &mut world.members[1];
     let mut verdict = |cheat: &dyn Fn(&mut Made)| refusal(member, &forge(&author, &[], cheat));
 
-    assert_eq!(verdict(&|made| made.bytes[PARENT_HASH] ^= 1), Error::ParentHash);
-    assert_eq!(verdict(&|made| made.secret = Secret::copy(&[0; 32])), Error::Confirmation);
+    assert_eq!(verdict(&|made| made.bytes[PARENT_HASH] ^= 1), Error::BadParentHash);
+    assert_eq!(verdict(&|made| made.secret = Secret::copy(&[0; 32])), Error::BadConfirmation);
     assert_eq!(verdict(&|made| made.bytes.push(0)), Error::Malformed { what: "commit" });
     assert_eq!(verdict(&|made| made.bytes[COUNTS..][..4].fill(0xff)), Error::TooManyMembers);
     // The author has another tree in mind than its commit makes.
     let other_tree = |made: &mut Made| made.tree.remove(&[LeafIndex(3)]).unwrap();
-    assert_eq!(verdict(&other_tree), Error::Confirmation);
+    assert_eq!(verdict(&other_tree), Error::BadConfirmation);
 
     let with_parent_key = |key: Vec<u8>| {
         move |made: &mut Made| {
@@ -77,7 +78,7 @@ fn a_cheating_commit_is_refused() {
             made.bytes[PARENT_KEYS..][..KEY_LEN].copy_from_slice(&key);
         }
     };
-    assert_eq!(verdict(&with_parent_key(fresh_key())), Error::DerivedKey);
+    assert_eq!(verdict(&with_parent_key(fresh_key())), Error::BadDerivedKey);
     for key in bad_keys() {
         assert_eq!(
             verdict(&|made| made.bytes[LEAF_KEY..PARENT_HASH].copy_from_slice(&key)),
@@ -99,23 +100,64 @@ fn a_cheating_commit_is_refused() {
     }
 
     std::sync::Arc::make_mut(&mut package.leaf).signature[0] ^= 1;
-    let unsigned = forge(&author, &[package], |_| {});
-    assert_eq!(refusal(member, &unsigned), Error::Signature { what: "package" });
+    let unsigned = forge(&author, &[&package], |_| {});
+    assert_eq!(refusal(member, &unsigned), Error::BadSignature { kind: Kind::Package });
     member.apply(&forge(&author, &[], |_| {})).unwrap();
+}
+
+fn signed_package(signer: &Candidate, mut leaf: Leaf, welcome_key: &[u8]) -> Package {
+    let (algorithm, signer) = (signer.package.algorithm, Signer::new(signer.signing_seed.clone()));
+    leaf.seal = Package::seal(welcome_key);
+    leaf.signature =
+        signer.sign(Kind::Package, &leaf.as_packaged(algorithm), &mut OsRandom).unwrap();
+    Package { algorithm, leaf: leaf.into(), welcome_key: welcome_key.into() }
+}
+
+#[test]
+fn a_package_has_no_parent_hash() {
+    let mut world = World::new(ALGORITHM, 2, 2);
+    let candidate = world.candidate();
+    let leaf = Leaf::unsigned(candidate.package.leaf.identity.clone(), &fresh_key(), Some([0; 32]));
+    let package = signed_package(&candidate, leaf, &fresh_key());
+    let error = Package::from_bytes(&package.to_bytes()).unwrap_err();
+    assert_eq!(error, Error::Malformed { what: "package" });
+    let commit = forge(&world.members[0], &[&package], |_| {});
+    assert_eq!(refusal(&mut world.members[1], &commit), Error::Malformed { what: "commit" });
+}
+
+#[test]
+fn a_signing_key_has_one_leaf_at_a_time() {
+    let mut world = World::new(ALGORITHM, 2, 2);
+    let (candidates, commit, _) = world.make_add(0, 1);
+    let (victim, author) = (&candidates[0], &mut world.members[0]);
+    let identity = Identity::new("twin", Signer::new(victim.signing_seed.clone()).verifying_key());
+    let leaf = Leaf::unsigned(identity.unwrap().into(), &fresh_key(), None);
+    let twin = signed_package(victim, leaf, &fresh_key());
+    let taken = Error::FingerprintTaken { name: "twin".into() };
+    assert_eq!(author.add([victim.package(), &twin]).unwrap_err(), taken);
+    world.deliver(&commit);
+    assert_eq!(reload(&world.members[0]).add([&twin]).unwrap_err(), taken);
+
+    let slip_in =
+        |tree: &mut Draft| tree.replace_leaf(LeafIndex(1), 2, (*victim.package.leaf).clone());
+    let same_name = Error::NameTaken { name: "2".into() };
+    assert_eq!(join_after(&mut world, slip_in, |_| {}), Err(same_name));
+    let slip_in = |made: &mut Made| made.tree.replace_leaf(LeafIndex(3), 3, (*twin.leaf).clone());
+    assert_eq!(join_after(&mut world, |_| {}, slip_in), Err(taken));
+
+    let commit = world.make_remove(0, &["2"]);
+    world.deliver(&commit);
+    let commit = world.members[0].add([&twin]).unwrap().commit;
+    world.deliver(&commit);
 }
 
 #[test]
 fn a_signed_package_with_a_bad_key_is_refused() {
     let mut world = World::new(ALGORITHM, 2, 2);
     let candidate = world.candidate();
-    let signer = crate::signature::Signer::new(candidate.signing_seed);
     let package = |leaf_key: &[u8], welcome_key: &[u8]| {
-        let Package { algorithm, leaf, .. } = candidate.package.clone();
-        let mut leaf = Leaf::unsigned(leaf.identity.clone(), leaf_key, None);
-        leaf.seal = Package::seal(welcome_key);
-        leaf.signature =
-            signer.sign(Kind::Package, &leaf.as_packaged(algorithm), &mut OsRandom).unwrap();
-        Package { algorithm, leaf: leaf.into(), welcome_key: welcome_key.into() }
+        let leaf = Leaf::unsigned(candidate.package.leaf.identity.clone(), leaf_key, None);
+        signed_package(&candidate, leaf, welcome_key)
     };
     let good = fresh_key();
     Package::from_bytes(&package(&good, &good).to_bytes()).unwrap();
@@ -123,7 +165,7 @@ fn a_signed_package_with_a_bad_key_is_refused() {
         for package in [package(&bad, &good), package(&good, &bad)] {
             assert_eq!(Package::from_bytes(&package.to_bytes()).unwrap_err(), Error::BadKey);
         }
-        let commit = forge(&world.members[0], &[package(&bad, &good)], |_| {});
+        let commit = forge(&world.members[0], &[&package(&bad, &good)], |_| {});
         assert_eq!(refusal(&mut world.members[1], &commit), Error::BadKey);
     }
 }
@@ -138,10 +180,11 @@ fn join_after(
     let mut draft = author.tree.draft();
     before(&mut draft);
     author.tree.apply(draft.into_changes());
-    let packages = [candidate.package().clone()];
+    let packages = [candidate.package()];
     let mut made = author.make_commit(&[], &packages, &mut OsRandom).unwrap();
     after(&mut made);
-    Ok(candidate.join(&welcome::make(&author, &made, &packages, &mut OsRandom)?).map(drop)?)
+    let welcome = welcome::make(&author, &made, &packages, &mut OsRandom)?;
+    Ok(candidate.join(&welcome).map(drop)?)
 }
 
 #[test]
@@ -160,23 +203,23 @@ fn a_cheating_welcome_is_refused() {
         tree.replace_parents(LeafIndex(9), 3, &tree.route(LeafIndex(9), 3), &[&fresh_key()]);
         tree.replace_leaf(LeafIndex(9), 3, leaf(9));
     };
-    assert_eq!(verdict(&plant_key), Err(Error::ParentHash));
+    assert_eq!(verdict(&plant_key), Err(Error::BadParentHash));
     // A stranger is passed off as knowing that key: under the skipped parent, and under a sibling.
     for index in [10, 14] {
         let slip_in =
             |tree: &mut Draft| tree.replace_leaf(LeafIndex(index), 1, (*stranger).clone());
-        assert_eq!(verdict(&slip_in), Err(Error::ParentHash));
+        assert_eq!(verdict(&slip_in), Err(Error::BadParentHash));
     }
     // A member who knows that key is swapped for a stranger.
     let swap = |tree: &mut Draft| tree.replace_leaf(LeafIndex(12), 1, (*stranger).clone());
-    assert_eq!(verdict(&swap), Err(Error::ParentHash));
+    assert_eq!(verdict(&swap), Err(Error::BadParentHash));
     let from_the_future = |tree: &mut Draft| tree.replace_leaf(LeafIndex(4), 9, leaf(4));
-    assert_eq!(verdict(&from_the_future), Err(Error::ParentHash));
+    assert_eq!(verdict(&from_the_future), Err(Error::BadParentHash));
 
-    for (index, since, what) in [(4, 1, "package"), (9, 3, "commit")] {
+    for (index, since, kind) in [(4, 1, Kind::Package), (9, 3, Kind::Commit)] {
         let unsigned = Leaf { seal: [0; 32], ..leaf(index) };
         let cheat = |tree: &mut Draft| tree.replace_leaf(LeafIndex(index), since, unsigned.clone());
-        assert_eq!(verdict(&cheat), Err(Error::Signature { what }));
+        assert_eq!(verdict(&cheat), Err(Error::BadSignature { kind }));
     }
 }
 
@@ -191,14 +234,14 @@ fn a_welcome_must_match_its_commit() {
 
     assert_eq!(
         verdict(&|made| made.path.coins.fill(Secret::copy(&[0; 32]))),
-        Err(Error::DerivedKey)
+        Err(Error::BadDerivedKey)
     );
     let other_secret = |made: &mut Made| made.secret = Secret::copy(&[0; 32]);
     assert_eq!(verdict(&other_secret), Err(Error::Malformed { what: "welcome" }));
     // No parent hash covers leaf 4, which is alone under a child of the root.
     let leaf = view.tree.leaf(LeafIndex(4)).unwrap();
     let other_tree = |made: &mut Made| made.tree.replace_leaf(LeafIndex(4), 2, leaf.clone());
-    assert_eq!(verdict(&other_tree), Err(Error::Confirmation));
+    assert_eq!(verdict(&other_tree), Err(Error::BadConfirmation));
     for key in bad_keys() {
         let leaf = Leaf::unsigned(leaf.identity.clone(), &key, None);
         assert_eq!(
@@ -206,6 +249,53 @@ fn a_welcome_must_match_its_commit() {
             Err(Error::BadKey)
         );
     }
+}
+
+/// Makes the tag and the author's leaf fit a doctored tree.
+fn reseal(made: &mut Made, author: &Group, since: u64, parent_hash: Option<[u8; 32]>) {
+    let key = made.tree.key(author.me.position());
+    let mut leaf = Leaf::unsigned(author.identity().clone().into(), key, parent_hash);
+    made.tree.replace_leaf(author.me, since, leaf.clone());
+    made.context.tree = made.tree.hash();
+    leaf.seal = seal(&made.context.transcript, &made.context.tag(&made.secret));
+    let (kind, signed) = match parent_hash {
+        Some(_) => (Kind::Commit, leaf.as_committed(made.context.group, since, author.me)),
+        None => (Kind::Package, leaf.as_packaged(author.algorithm())),
+    };
+    leaf.signature = author.signer.sign(kind, &signed, &mut OsRandom).unwrap();
+    made.tree.replace_leaf(author.me, since, leaf);
+}
+
+#[test]
+fn a_welcome_has_the_leaf_and_the_path_that_a_commit_leaves() {
+    let mut world = World::new(ALGORITHM, 2, 1);
+    let author = reload(&world.members[0]);
+    let mut verdict = |cheat: &dyn Fn(&mut Made)| join_after(&mut world, |_| {}, cheat);
+    assert_eq!(verdict(&|made| reseal(made, &author, 1, Some([0; 32]))), Ok(()));
+
+    let malformed = Err(Error::Malformed { what: "welcome" });
+    assert_eq!(verdict(&|made| reseal(made, &author, 0, Some([0; 32]))), malformed);
+    assert_eq!(verdict(&|made| reseal(made, &author, 1, None)), malformed);
+    let key_at_the_root = |made: &mut Made| {
+        let position = Position { level: 1, index: 0 };
+        let root = Step { position, recipients: Vec::new(), joiners: Vec::new() };
+        let parent_hash = made.tree.replace_parents(author.me, 1, &[root], &[&fresh_key()]);
+        reseal(made, &author, 1, Some(parent_hash));
+    };
+    assert_eq!(verdict(&key_at_the_root), malformed);
+}
+
+#[test]
+fn a_signed_welcome_has_no_trailing_bytes() {
+    let mut world = World::new(ALGORITHM, 2, 1);
+    let (mut candidates, _, mut welcome) = world.make_add(0, 1);
+    welcome.truncate(welcome.len() - SIGNATURE_LEN - CHECKSUM_LEN);
+    welcome.push(0);
+    let signed = welcome::signed(&welcome[HEADER_LEN..]);
+    welcome.extend(world.members[0].signer.sign(Kind::Welcome, &signed, &mut OsRandom).unwrap());
+    format::close(&mut welcome);
+    let refused = candidates.remove(0).join(&welcome).unwrap_err();
+    assert_eq!(*refused.error(), Error::Malformed { what: "welcome" });
 }
 
 #[test]
@@ -223,5 +313,5 @@ fn a_key_cannot_outlive_a_commit_from_below() {
     world.members = vec![stale];
     assert_eq!(join_after(&mut world, |_| {}, |_| {}), Ok(()));
     let splice = |tree: &mut Draft| tree.replace_leaf(LeafIndex(5), 4, newer);
-    assert_eq!(join_after(&mut world, splice, |_| {}), Err(Error::ParentHash));
+    assert_eq!(join_after(&mut world, splice, |_| {}), Err(Error::BadParentHash));
 }

@@ -4,9 +4,11 @@
 
 use std::collections::{HashSet, VecDeque};
 
+use super::invariants::{assert_holds_own_path, public_key};
 use super::thief::{Recording, Thief};
 use super::{World, refusal, reload};
-use crate::{Candidate, Error, Group, Secret};
+use crate::secret::Secret;
+use crate::{Candidate, Error, Group};
 
 /// How many shut-out thieves, and how many past commits, are tried slot by slot in each epoch.
 const RECENT: usize = 3;
@@ -20,23 +22,6 @@ struct History {
     shut_out: VecDeque<Thief>,
     /// Every public key whose private key one of those has ever had.
     burnt: HashSet<Vec<u8>>,
-}
-
-fn public_key(group: &Group, seed: &Secret) -> Vec<u8> {
-    let key = group.parameters.setup.key_from_seed(seed.as_bytes()).unwrap();
-    key.encapsulation_key().as_bytes().to_vec()
-}
-
-/// It holds the keys above it that were made since it came, and no others.
-fn assert_holds_own_path(member: &Group) {
-    let tree = member.tree.draft();
-    let came = tree.node(member.me.position()).unwrap().since;
-    let path = (0..=tree.height()).map(|level| tree.ancestor(member.me, level));
-    let merged = path.filter(|&node| tree.node(node).is_some_and(|node| node.since >= came));
-    let expected = merged.map(|node| (node.level, tree.key(node).to_vec()));
-    assert!(
-        expected.eq(member.seeds.iter().map(|(&level, seed)| (level, public_key(member, seed))))
-    );
 }
 
 impl History {
@@ -87,7 +72,7 @@ impl History {
 
         let removed = self.world.deliver(&commit);
         if let Some(lost) = lost {
-            assert!(matches!(refusal(&mut self.world.members[0], &lost), Error::Replayed { .. }));
+            assert!(matches!(refusal(&mut self.world.members[0], &lost), Error::PastEpoch { .. }));
         }
         let welcome_seed = candidates.last().map(|candidate| candidate.welcome_seed.clone());
         self.world.welcome(candidates, &welcome);

@@ -3,7 +3,9 @@
 mod fixtures;
 mod forgeries;
 mod histories;
+mod invariants;
 mod sizes;
+mod states;
 mod tampering;
 mod thief;
 mod turns;
@@ -11,6 +13,8 @@ mod turns;
 use kemkit::any::Algorithm;
 use kemkit_testing::Stream;
 
+use self::invariants::key;
+use crate::schedule::MAX_EXPORT_LEN;
 use crate::{Candidate, Error, Group};
 
 fn algorithms() -> impl Iterator<Item = Algorithm> {
@@ -41,7 +45,8 @@ impl World {
     /// The first member has added the others in one commit.
     fn new(algorithm: &str, arity: usize, size: usize) -> Self {
         let mut stream = Stream::new(&format!("{algorithm} {arity} {size}"));
-        let first = Candidate::new_with_rng("0", algorithm.parse().unwrap(), &mut stream.rng());
+        let first =
+            Candidate::generate_with_rng(algorithm.parse().unwrap(), "0", &mut stream.rng());
         let group = first.unwrap().create_with_rng(Some(arity), &mut stream.rng()).unwrap();
         let mut world = Self { members: vec![group], stream, candidates: 1 };
         if size > 1 {
@@ -53,7 +58,7 @@ impl World {
     fn candidate(&mut self) -> Candidate {
         let (name, algorithm) = (self.candidates.to_string(), self.members[0].algorithm());
         self.candidates += 1;
-        Candidate::new_with_rng(&name, algorithm, &mut self.stream.rng()).unwrap()
+        Candidate::generate_with_rng(algorithm, &name, &mut self.stream.rng()).unwrap()
     }
 
     fn make_update(&mut self, author: usize) -> Vec<u8> {
@@ -62,9 +67,9 @@ impl World {
 
     fn make_add(&mut self, author: usize, count: usize) -> (Vec<Candidate>, Vec<u8>, Vec<u8>) {
         let candidates = Vec::from_iter((0..count).map(|_| self.candidate()));
-        let packages = Vec::from_iter(candidates.iter().map(|candidate| candidate.package.clone()));
-        let made = self.members[author].add_with_rng(&packages, &mut self.stream.rng());
-        made.map(|(commit, welcome)| (candidates, commit, welcome)).unwrap()
+        let packages = candidates.iter().map(Candidate::package);
+        let made = self.members[author].add_with_rng(packages, &mut self.stream.rng());
+        made.map(|made| (candidates, made.commit, made.welcome)).unwrap()
     }
 
     fn make_remove(&mut self, author: usize, names: &[&str]) -> Vec<u8> {
@@ -106,8 +111,7 @@ impl World {
     }
 
     fn assert_agreement(&self) {
-        let view =
-            |member: &Group| (member.epoch(), member.export(b"", 32), member.tree.draft().hash());
+        let view = |member: &Group| (member.epoch(), key(member), member.tree.draft().hash());
         let first = view(&self.members[0]);
         self.members.iter().for_each(|member| assert_eq!(view(member), first));
     }
@@ -128,15 +132,27 @@ fn every_algorithm_runs_a_group() {
 }
 
 #[test]
-fn exports_differ_by_label_length_and_epoch() {
+fn exports_differ_by_label_context_length_and_epoch() {
     let mut world = World::new("mKEM-512", 2, 1);
-    let export =
-        |world: &World, label, len| world.members[0].export(label, len).as_bytes()[..16].to_vec();
-    let before = export(&world, b"a", 16);
-    assert_ne!(before, export(&world, b"b", 16));
-    assert_ne!(before, export(&world, b"a", 17));
+    let export = |world: &World, label: &str, context: &str, len| {
+        let mut out = vec![0; len];
+        world.members[0].export(label.as_bytes(), context.as_bytes(), &mut out).unwrap();
+        out[..16].to_vec()
+    };
+    let before = export(&world, "a", "a", 16);
+    for (label, context, len) in [("b", "a", 16), ("a", "b", 16), ("aa", "", 16), ("a", "a", 17)] {
+        assert_ne!(before, export(&world, label, context, len));
+    }
     world.update(0);
-    assert_ne!(before, export(&world, b"a", 16));
+    assert_ne!(before, export(&world, "a", "a", 16));
+}
+
+#[test]
+fn an_export_has_a_limit() {
+    let (group, mut long) = (&World::new("mKEM-512", 2, 1).members[0], vec![0; MAX_EXPORT_LEN + 1]);
+    assert_eq!(group.export(b"", b"", &mut long), Err(Error::ExportTooLong));
+    assert_eq!(group.export(b"", &long, &mut [0]), Err(Error::ExportTooLong));
+    group.export(b"", &long.clone()[1..], &mut long[1..]).unwrap();
 }
 
 #[test]
@@ -144,7 +160,7 @@ fn debug_shows_no_secret() {
     let mut world = World::new("mKEM-512", 2, 1);
     let (candidate, group) = (world.candidate(), &world.members[0]);
     assert_eq!(
-        format!("{candidate:?} {group:?} {:?}", group.export(b"", 32)),
-        r#"Candidate(Package("1", mKEM-512)) Group { me: "0", algorithm: mKEM-512, epoch: 0, .. } Secret(..)"#
+        format!("{candidate:?} {group:?}"),
+        r#"Candidate(Package("1", mKEM-512)) Group { me: "0", algorithm: mKEM-512, epoch: 0, .. }"#
     );
 }

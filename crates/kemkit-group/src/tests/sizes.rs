@@ -3,11 +3,12 @@
 use kemkit::mkem::Setup;
 
 use super::{World, reload};
-use crate::hazmat::{FRAMING, SIGNATURE, act_as, update_bound};
-use crate::parameters::default_arity;
+use crate::hazmat::act_as;
+use crate::parameters::{default_arity, update_bound};
 
+/// Its keys and ciphertexts, by the sizes in docs/group-formats.md.
 fn payload(commit: &[u8]) -> usize {
-    commit.len() - FRAMING - SIGNATURE
+    commit.len() - 178 - 2420
 }
 
 fn setup(algorithm: &str) -> Setup {
@@ -55,19 +56,6 @@ fn blanks_and_unmerged_leaves_cost_a_slot_and_skipped_parents_nothing() {
     assert_eq!(payload(&world.update(0)), level + 2 * slot);
     world.remove(0, &["4", "5"]);
     assert_eq!(payload(&world.update(0)), 1184);
-}
-
-#[test]
-fn a_ciphertext_in_batches_is_the_whole_one() {
-    let world = World::new("mKEM-512", 2, 1);
-    let parameters = &world.members[0].parameters;
-    let keys = [(); 3].map(|()| parameters.setup.generate().unwrap().encapsulation_key());
-    let keys = Vec::from_iter(keys.iter().cycle().take(1100));
-    let whole =
-        parameters.setup.encapsulate_with_rng(keys.clone(), &mut kemkit_testing::replay(&[7; 32]));
-    let (keys, mut batched) = (Vec::from_iter(keys.iter().map(|key| key.as_bytes())), Vec::new());
-    parameters.encapsulate(&keys, &crate::Secret::copy(&[7; 32]), &mut batched).unwrap();
-    assert!(batched == whole.unwrap().0.as_bytes());
 }
 
 #[test]

@@ -66,7 +66,7 @@ fn a_flipped_byte_anywhere_is_called_damage() {
         for index in 0..bytes.len() {
             match scene.take(kind, &flipped(&bytes, index)).unwrap_err() {
                 Error::WrongKind { .. } => assert!(index < HEADER_LEN - 1),
-                Error::Version { .. } => assert_eq!(index, HEADER_LEN - 1),
+                Error::UnknownVersion { .. } => assert_eq!(index, HEADER_LEN - 1),
                 error => assert_eq!(error, Error::Damaged { kind }),
             }
         }
@@ -83,7 +83,7 @@ fn a_right_checksum_does_not_save_an_altered_message() {
     for (kind, bytes) in scene.files.clone().into_iter().take(3) {
         doctored(&bytes).for_each(|bytes| assert!(scene.take(kind, &bytes).is_err(), "{kind}"));
         let signature = with_checksum(&flipped(&bytes, bytes.len() - 1000));
-        assert_eq!(scene.take(kind, &signature), Err(Error::Signature { what: kind.name() }));
+        assert_eq!(scene.take(kind, &signature), Err(Error::BadSignature { kind }));
         scene.take(kind, &bytes).unwrap();
     }
 }

@@ -2,13 +2,14 @@
 
 use kemkit::mkem::Ciphertext;
 
+use crate::Group;
 use crate::commit::{Commit, Edits};
 use crate::format::{CHECKSUM_LEN, Digest};
 use crate::parameters::Parameters;
 use crate::path::Path;
 use crate::schedule::{Context, Epoch};
+use crate::secret::Secret;
 use crate::signature::SIGNATURE_LEN;
-use crate::{Group, Secret};
 
 /// The ciphertexts of a commit and its welcome, with the truth to recognize a success by.
 pub struct Recording {
@@ -111,7 +112,7 @@ impl Thief {
         self.seeds.extend(recording.path.keys[step + 1..].iter().map(|key| key.seed.clone()));
         let secret = self.epoch.next_secret(&recording.path.root);
         self.epoch = recording.confirm(&secret, member).unwrap();
-        assert_eq!(self.epoch.exporter, member.epoch.exporter);
+        assert_eq!(self.epoch.exporter.as_bytes(), member.epoch.exporter.as_bytes());
         true
     }
 }

@@ -1,6 +1,6 @@
 //! Commits out of turn, rivals, and callers' mistakes.
 
-use super::{World, refusal, reload};
+use super::{World, key, refusal, reload};
 use crate::group::MAX_PENDING;
 use crate::{Candidate, Error, MAX_MEMBERS, MAX_NAME_LEN};
 
@@ -9,16 +9,16 @@ fn each_commit_out_of_turn_has_its_own_error() {
     let mut world = World::new("mKEM-512", 2, 3);
     let (mut late, mut forked) = (world.members.pop().unwrap(), reload(&world.members[1]));
     let [second, third] = [0, 1].map(|author| world.update(author));
-    assert_eq!(refusal(&mut late, &third), Error::Future { starts: 3, current: 1 });
+    assert_eq!(refusal(&mut late, &third), Error::FutureEpoch { starts: 3, current: 1 });
     late.apply(&second).unwrap();
-    assert_eq!(refusal(&mut late, &second), Error::Replayed { starts: 2, current: 2 });
-    assert_eq!(refusal(&mut late, &World::new("mKEM-768", 2, 2).update(0)), Error::Foreign);
+    assert_eq!(refusal(&mut late, &second), Error::PastEpoch { starts: 2, current: 2 });
+    assert_eq!(refusal(&mut late, &World::new("mKEM-768", 2, 2).update(0)), Error::WrongGroup);
 
     let rival = forked.update().unwrap();
     forked.apply(&rival).unwrap();
     assert_eq!(refusal(&mut late, &forked.update().unwrap()), Error::Forked);
     late.apply(&third).unwrap();
-    assert_eq!(late.export(b"", 32), world.members[0].export(b"", 32));
+    assert_eq!(key(&late), key(&world.members[0]));
 }
 
 #[test]
@@ -30,8 +30,8 @@ fn a_retry_is_fresh_and_any_recent_try_may_be_the_one_delivered() {
     assert_ne!(leaf_key(&tries[0]), leaf_key(&tries[1]));
 
     world.members[0] = reload(&world.members[0]);
-    assert_eq!(refusal(&mut world.members[0], &tries[0]), Error::Abandoned);
-    assert_eq!(refusal(older_copy, &tries[1]), Error::Abandoned);
+    assert_eq!(refusal(&mut world.members[0], &tries[0]), Error::NotPending);
+    assert_eq!(refusal(older_copy, &tries[1]), Error::NotPending);
     assert!(world.deliver(&tries[1]).is_empty());
     assert!(!world.members[0].has_pending_commit());
 }
@@ -40,7 +40,7 @@ fn a_retry_is_fresh_and_any_recent_try_may_be_the_one_delivered() {
 fn the_application_sees_a_commit_before_it_counts() {
     let mut world = World::new("mKEM-512", 2, 3);
     let newcomer = world.candidate();
-    let (removed, packages) = ([world.members[2].me], [newcomer.package().clone()]);
+    let (removed, packages) = ([world.members[2].me], [newcomer.package()]);
     let made = world.members[0].make_commit(&removed, &packages, &mut world.stream.rng());
     let commit = made.unwrap().bytes;
 
@@ -63,6 +63,9 @@ fn a_refused_welcome_hands_the_candidate_back() {
     let (mut candidates, commit, welcome) = world.make_add(1, 1);
     let refused = candidates.remove(0).join(&for_another).unwrap_err();
     assert_eq!(*refused.error(), Error::NotWelcomed);
+    let (_, _, for_another_kem) = World::new("mKEM-768", 2, 1).make_add(0, 1);
+    let refused = refused.into_candidate().join(&for_another_kem).unwrap_err();
+    assert!(matches!(refused.error(), Error::WrongAlgorithm { .. }));
     world.deliver(&commit);
     world.welcome(vec![refused.into_candidate()], &welcome);
 }
@@ -72,24 +75,24 @@ fn a_mistake_keeps_the_pending_commit() {
     let mut world = World::new("mKEM-512", 2, 2);
     let (commit, package) = (world.make_update(0), world.candidate().package);
     let group = &mut world.members[0];
-    let (ours, theirs) = (group.algorithm(), "mKEM-768".parse().unwrap());
-    let named = |name, algorithm| [Candidate::new(name, algorithm).unwrap().package];
-    assert_eq!(group.add(&[]), Err(Error::Nobody));
-    assert_eq!(group.add(&named("1", ours)), Err(Error::NameTaken { name: "1".into() }));
-    assert_eq!(group.add(&vec![package.clone(); 2]), Err(Error::NameTaken { name: "2".into() }));
-    assert_eq!(group.add(&vec![package; MAX_MEMBERS - 1]), Err(Error::TooManyMembers));
-    assert_eq!(group.add(&named("x", theirs)), Err(Error::OtherAlgorithm { ours, theirs }));
-    assert_eq!(group.remove(&[]), Err(Error::Nobody));
-    assert_eq!(group.remove(&["1", "0"]), Err(Error::RemovesAuthor));
-    assert_eq!(group.remove(&["x"]), Err(Error::NoSuchMember { name: "x".into() }));
+    let (expected, found) = (group.algorithm(), "mKEM-768".parse().unwrap());
+    let named = |name, algorithm| [Candidate::generate(algorithm, name).unwrap().package];
+    assert_eq!(group.add([]), Err(Error::EmptyList));
+    assert_eq!(group.add(&named("1", expected)), Err(Error::NameTaken { name: "1".into() }));
+    assert_eq!(group.add([&package; 2]), Err(Error::NameTaken { name: "2".into() }));
+    assert_eq!(group.add(vec![&package; MAX_MEMBERS - 1]), Err(Error::TooManyMembers));
+    assert_eq!(group.add(&named("x", found)), Err(Error::WrongAlgorithm { expected, found }));
+    assert_eq!(group.remove([""; 0]), Err(Error::EmptyList));
+    assert_eq!(group.remove(["1", "0"]), Err(Error::RemovesAuthor));
+    assert_eq!(group.remove(["x"]), Err(Error::NoSuchMember { name: "x".into() }));
     assert!(world.deliver(&commit).is_empty());
 }
 
 #[test]
 fn names_and_arities_have_limits() {
-    let new = |name: &str| Candidate::new(name, "mKEM-512".parse().unwrap());
+    let new = |name: &str| Candidate::generate("mKEM-512".parse().unwrap(), name);
     for name in ["", "a\nb", "\u{9b}", &"n".repeat(MAX_NAME_LEN + 1)] {
-        assert_eq!(new(name).unwrap_err(), Error::Name);
+        assert_eq!(new(name).unwrap_err(), Error::InvalidName);
     }
     let longest = new(&"n".repeat(MAX_NAME_LEN)).unwrap();
     assert_eq!(
@@ -97,10 +100,12 @@ fn names_and_arities_have_limits() {
         longest.package.identity()
     );
     for arity in [0, 1, MAX_MEMBERS + 1, usize::MAX] {
-        assert_eq!(new("a").unwrap().create(Some(arity)).unwrap_err(), Error::Arity { arity });
+        let refused = new("a").unwrap().create(Some(arity)).unwrap_err();
+        assert_eq!(*refused.error(), Error::InvalidArity { arity });
+        refused.into_candidate().create(None).unwrap();
     }
     World::new("mKEM-512", MAX_MEMBERS, 3).update(2);
-    let single = Candidate::new("a", "X-Wing".parse().unwrap());
+    let single = Candidate::generate("X-Wing".parse().unwrap(), "a");
     assert_eq!(
         single.unwrap_err(),
         Error::Kem(kemkit::Error::NotMultiRecipient { algorithm: "X-Wing" })

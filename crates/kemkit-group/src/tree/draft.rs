@@ -19,7 +19,8 @@ pub struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub(super) fn new(base: &'a Tree) -> Self {
-        let changes = Changes { shape: base.shape, cells: <_>::default(), names: <_>::default() };
+        let (cells, names, fingerprints) = Default::default();
+        let changes = Changes { shape: base.shape, cells, names, fingerprints };
         Self { base, changes, stale: BTreeSet::new() }
     }
 
@@ -68,8 +69,9 @@ impl<'a> Draft<'a> {
     /// Blanks each leaf, and every key that its owner could know.
     pub fn remove(&mut self, leaves: &[LeafIndex]) -> Result<(), Error> {
         for &leaf in leaves {
-            let name = self.identity(leaf)?.name().into();
-            self.changes.names.insert(name, None);
+            let identity = self.identity(leaf)?.clone();
+            self.changes.names.insert(identity.name().into(), None);
+            self.changes.fingerprints.insert(identity.fingerprint(), false);
             (0..=self.height()).for_each(|level| self.put(self.ancestor(leaf, level), None));
         }
         self.settle();
@@ -113,6 +115,12 @@ impl<'a> Draft<'a> {
         let before = self.changes.names.insert(name.into(), Some(index));
         if before.unwrap_or_else(|| self.base.find(name)).is_some() {
             return Err(Error::NameTaken { name: name.into() });
+        }
+        // Or a stolen signing key would get a second leaf, which outlasts its owner's removal.
+        let fingerprint = leaf.identity.fingerprint();
+        let before = self.changes.fingerprints.insert(fingerprint, true);
+        if before.unwrap_or_else(|| self.base.fingerprints.contains(&fingerprint)) {
+            return Err(Error::FingerprintTaken { name: name.into() });
         }
         self.put(index.position(), Some(Node { since, content: Content::Leaf(leaf) }));
         Ok(())

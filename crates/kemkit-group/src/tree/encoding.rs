@@ -25,7 +25,7 @@ impl Draft<'_> {
 }
 
 impl Tree {
-    /// Checks the structure and the names. A stranger's tree must be [validated](Draft::validate) too.
+    /// Checks the structure and the identities. A stranger's tree must be [validated](Draft::validate) too.
     pub fn read(input: &mut Reader, parameters: &Parameters) -> Result<Self, Error> {
         let width = read_u32(input)?;
         if width as usize > MAX_MEMBERS {

@@ -10,7 +10,7 @@ mod parent_hash;
 mod route;
 mod shape;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 pub use draft::Draft;
@@ -96,6 +96,7 @@ pub struct Tree {
     /// By level, from the leaves up.
     rows: Vec<Vec<Cell>>,
     names: HashMap<Box<str>, LeafIndex>,
+    fingerprints: HashSet<Digest>,
 }
 
 /// Where a draft differs from its tree.
@@ -104,11 +105,14 @@ pub struct Changes {
     cells: BTreeMap<Position, Cell>,
     /// `None` for a name that is freed.
     names: HashMap<Box<str>, Option<LeafIndex>>,
+    /// Whether each is taken or freed.
+    fingerprints: HashMap<Digest, bool>,
 }
 
 impl Tree {
     pub fn new(arity: u32) -> Self {
-        Self { shape: Shape::new(arity, 0), rows: Vec::new(), names: HashMap::new() }
+        let (names, fingerprints) = Default::default();
+        Self { shape: Shape::new(arity, 0), rows: Vec::new(), names, fingerprints }
     }
 
     pub fn draft(&self) -> Draft<'_> {
@@ -128,6 +132,12 @@ impl Tree {
             match index {
                 Some(index) => self.names.insert(name, index),
                 None => self.names.remove(&name),
+            };
+        }
+        for (fingerprint, is_taken) in changes.fingerprints {
+            match is_taken {
+                true => self.fingerprints.insert(fingerprint),
+                false => self.fingerprints.remove(&fingerprint),
             };
         }
     }

@@ -75,10 +75,10 @@ impl Draft<'_> {
         if let Some(node) = self.node(position) {
             let is_committed = node.parent_hash().is_some();
             if node.since > if is_committed { latest } else { epoch } {
-                return Err(Error::ParentHash);
+                return Err(Error::BadParentHash);
             }
             if position.level > 0 && !self.is_vouched_for(position, node) {
-                return Err(Error::ParentHash);
+                return Err(Error::BadParentHash);
             }
             latest = node.since;
         }

@@ -28,6 +28,13 @@ impl Draft<'_> {
         (1..=self.height()).filter_map(step).collect()
     }
 
+    /// Whether the parents of `author` with keys are the steps of its `route`, but for the root.
+    pub fn has_keys_of(&self, author: LeafIndex, route: &[Step]) -> bool {
+        let parents = (1..=self.height()).map(|level| self.ancestor(author, level));
+        let below_root = route.iter().take(route.len().saturating_sub(1)).map(|step| step.position);
+        parents.filter(|&parent| self.node(parent).is_some()).eq(below_root)
+    }
+
     /// Appends the fewest nodes whose keys reach every member under `position`.
     fn resolve(&self, position: Position, nodes: &mut Vec<Position>) {
         let (cell, children) = (self.cell(position), self.shape().children(position));

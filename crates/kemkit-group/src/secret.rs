@@ -1,0 +1,57 @@
+//! Secret bytes, and deriving others from them.
+
+use kemkit::RandomSource;
+use kemkit_kernels::Backend;
+use kemkit_kernels::keccak::{Function, Hash};
+use zeroize::Zeroizing;
+
+use crate::Error;
+use crate::format::Reader;
+
+pub const SECRET_LEN: usize = 32;
+
+/// Wiped on drop. It is on the heap, so that a move leaves no copy.
+#[derive(Clone)]
+pub struct Secret(Zeroizing<Vec<u8>>);
+
+impl Secret {
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub fn copy(bytes: &[u8]) -> Self {
+        Self(bytes.to_vec().into())
+    }
+
+    pub fn read(input: &mut Reader) -> Result<Self, Error> {
+        input.take(SECRET_LEN).map(Self::copy)
+    }
+
+    pub fn random(len: usize, rng: &mut dyn RandomSource) -> Result<Self, Error> {
+        let mut secret = Self(vec![0; len].into());
+        rng.fill(&mut secret.0)?;
+        Ok(secret)
+    }
+
+    pub fn derive(&self, label: &str, context: &[&[u8]], len: usize) -> Self {
+        let mut derived = Self(vec![0; len].into());
+        self.derive_into(label, context, &mut derived.0);
+        derived
+    }
+
+    /// SHAKE256 of a label, this secret and a context.
+    pub fn derive_into(&self, label: &str, context: &[&[u8]], out: &mut [u8]) {
+        let mut kdf = Hash::new(Backend::current(), Function::SHAKE256);
+        kdf.absorb_now(b"kemkit group ").absorb_now(label.as_bytes());
+        kdf.absorb_now(&[0, self.0.len() as u8]).absorb_now(&self.0);
+        for part in context {
+            kdf.absorb_now(part);
+        }
+        kdf.read(out);
+    }
+
+    pub fn xor(mut self, other: &[u8]) -> Self {
+        self.0.iter_mut().zip(other).for_each(|(byte, other)| *byte ^= other);
+        self
+    }
+}
