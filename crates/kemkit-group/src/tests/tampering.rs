@@ -102,6 +102,15 @@ fn a_doctored_state_is_refused_or_read_as_it_is() {
 }
 
 #[test]
+fn a_later_version_is_named() {
+    let mut scene = Scene::new();
+    for (kind, mut bytes) in scene.files.clone() {
+        assert_eq!(std::mem::replace(&mut bytes[HEADER_LEN - 1], 2), 1);
+        assert_eq!(scene.take(kind, &bytes), Err(Error::UnknownVersion { kind, version: 2 }));
+    }
+}
+
+#[test]
 fn a_huge_count_is_refused_at_once() {
     let mut scene = Scene::new();
     let mut welcome = scene.files[2].1.clone();
