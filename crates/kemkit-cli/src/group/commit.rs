@@ -1,13 +1,14 @@
 //! The commands that make and apply commits.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use kemkit_group::{Error, Group, Identity};
+use kemkit_group::{Error, Group, Identity, Kind};
 
-use super::describe;
-use super::store::{self, StateFile};
+use super::state::StateFile;
+use super::{describe, ensure_apart, input};
 use crate::files::{self, Access, Staged};
 use crate::output;
 
@@ -34,7 +35,7 @@ impl Author {
         make: impl FnOnce(&mut Group) -> Result<Vec<Vec<u8>>>,
     ) -> Result<()> {
         let paths = Vec::from_iter([&*self.output].into_iter().chain(welcome));
-        store::ensure_apart(&[&paths[..], &[&self.state]].concat())?;
+        ensure_apart(&[&paths[..], &[&self.state]].concat())?;
         let mut file = StateFile::lock(&self.state)?;
         let mut group = file.group()?;
         paths.iter().try_for_each(|path| files::ensure_writable(path, self.force))?;
@@ -53,11 +54,23 @@ impl Author {
                 "warning: an earlier commit is pending too; this one does not include it, and only one can be applied",
             );
         }
+        if welcome.is_some_and(Path::is_file) && self.force && !files::is_stdout(&self.output) {
+            remove_old_commit(&self.output)?;
+        }
         staged.into_iter().rev().try_for_each(Staged::commit)?;
         let epoch = group.epoch() + 1;
         output::note(format_args!("the commit for epoch {epoch} is pending until `group apply`"));
         Ok(())
     }
+}
+
+/// Or a kill could leave it beside the new welcome, which would lead its joiners astray.
+fn remove_old_commit(path: &Path) -> Result<()> {
+    if path.is_file() {
+        (path.canonicalize().and_then(fs::remove_file))
+            .with_context(|| format!("cannot replace {}", path.display()))?;
+    }
+    Ok(())
 }
 
 #[derive(Args)]
@@ -84,19 +97,20 @@ impl Add {
                 bail!(Error::TooManyMembers);
             }
             let read = |path: &PathBuf| {
-                let package = store::read_package(path)?;
-                let (ours, theirs) = (group.algorithm(), package.algorithm());
-                if ours != theirs {
+                let package = input::read_package(path)?;
+                let (expected, found) = (group.algorithm(), package.algorithm());
+                if expected != found {
                     bail!(
                         "cannot add {}: {}",
                         files::name(path),
-                        Error::OtherAlgorithm { ours, theirs }
+                        Error::WrongAlgorithm { expected, found }
                     );
                 }
                 Ok(package)
             };
             let packages = self.packages.iter().map(read).collect::<Result<Vec<_>>>()?;
-            Ok(<[_; 2]>::from(group.add(&packages)?).into())
+            let addition = group.add(&packages)?;
+            Ok(vec![addition.commit, addition.welcome])
         })
     }
 }
@@ -112,8 +126,7 @@ pub struct Remove {
 
 impl Remove {
     pub fn run(self) -> Result<()> {
-        let names: Vec<_> = self.names.iter().map(String::as_str).collect();
-        self.author.commit(None, |group| Ok(vec![group.remove(&names)?]))
+        self.author.commit(None, |group| Ok(vec![group.remove(&self.names)?]))
     }
 }
 
@@ -140,7 +153,7 @@ pub struct Apply {
 impl Apply {
     pub fn run(self) -> Result<()> {
         // Before the lock, which the other end of a pipe may need to make the commit.
-        let commit = store::read(&self.commit)?;
+        let commit = input::read(&self.commit, Kind::Commit)?;
         let mut file = StateFile::lock(&self.state)?;
         let mut group = file.group()?;
         let (me, had_pending) = (group.identity().clone(), group.has_pending_commit());

@@ -7,8 +7,9 @@ use base16ct::lower::encode_string as hex;
 use clap::Args;
 use kemkit_group::Identity;
 use serde_json::{Value, json};
+use zeroize::Zeroizing;
 
-use super::store;
+use super::{input, state};
 use crate::encaps::print_secret;
 use crate::output;
 
@@ -23,7 +24,9 @@ pub struct Secret {
 
 impl Secret {
     pub fn run(self) -> Result<()> {
-        print_secret(store::read_group(&self.state)?.export(self.label.as_bytes(), 32).as_bytes())
+        let mut key = Zeroizing::new([0; 32]);
+        state::read_group(&self.state)?.export(self.label.as_bytes(), b"", &mut *key)?;
+        print_secret(&*key)
     }
 }
 
@@ -45,7 +48,7 @@ pub struct Members {
 
 impl Members {
     pub fn run(self) -> Result<()> {
-        let group = store::read_group(&self.state)?;
+        let group = state::read_group(&self.state)?;
         if self.json {
             return output::json(json!({
                 "group": hex(group.id()),
@@ -76,7 +79,7 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self) -> Result<()> {
-        let package = store::read_package(&self.package)?;
+        let package = input::read_package(&self.package)?;
         let (member, algorithm) = (package.identity(), package.algorithm());
         if self.json {
             let mut json = to_json(member);

@@ -11,6 +11,11 @@ use crate::Folder;
 
 const MOMENTS: u32 = 60;
 
+fn key(member: &Group) -> [u8; 32] {
+    let mut key = [0; 32];
+    member.export(b"", b"", &mut key).map(|()| key).unwrap()
+}
+
 impl Folder {
     fn start(&self, arguments: &str) -> Child {
         self.command(arguments).stderr(Stdio::piped()).spawn().unwrap()
@@ -77,16 +82,16 @@ fn a_killed_command_leaves_the_old_state_or_the_new() {
                 alice.apply(&folder.read("c2")).unwrap();
                 let carol =
                     Candidate::load(&folder.read("carol")).unwrap().join(&folder.read("w2"));
-                assert_eq!(alice.export(b"", 32), carol.unwrap().export(b"", 32));
+                assert_eq!(key(&alice), key(&carol.unwrap()));
             }
         },
     );
 
     folder.succeed("group apply alice c2");
-    let expected = folder.load("alice").export(b"", 32);
+    let expected = key(&folder.load("alice"));
     for (arguments, state) in [("group apply bob c2", "bob"), ("group join carol w2", "carol")] {
         folder.kill_at_each_moment(arguments, state, &[], || {
-            assert_eq!(folder.load(state).export(b"", 32), expected);
+            assert_eq!(key(&folder.load(state)), expected);
         });
     }
 }
@@ -135,4 +140,26 @@ fn commands_at_once_take_turns() {
         assert_eq!(successes("group apply bob next"), 1);
         assert_eq!(folder.apply("next", &["alice"]), folder.common_secret(&["bob"]));
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_old_commit_goes_before_its_welcome_and_the_new_one_comes_last() {
+    use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
+
+    let folder = Folder::with_group(&["alice", "bob"]);
+    folder.succeed("group init carol --name carol -o carol.pkg");
+    let watch = inotify::init(CreateFlags::NONBLOCK).unwrap();
+    inotify::add_watch(&watch, folder.0.path(), WatchFlags::DELETE | WatchFlags::MOVED_TO).unwrap();
+    folder.succeed("group add alice carol.pkg -o c1 --welcome w1 --force");
+
+    let (mut buffer, mut changed) = ([std::mem::MaybeUninit::uninit(); 4096], Vec::new());
+    let mut events = inotify::Reader::new(&watch, &mut buffer);
+    while let Ok(event) = events.next() {
+        changed.extend(event.file_name().map(|name| name.to_string_lossy().into_owned()));
+    }
+    changed.retain(|name| folder.at(name).exists());
+    assert_eq!(changed, ["alice", "c1", "w1", "c1"]);
+    folder.succeed("group join carol w1");
+    assert_eq!(folder.apply("c1", &["alice", "bob"]), folder.common_secret(&["carol"]));
 }

@@ -1,5 +1,7 @@
 //! `kemkit group`.
 
+#[cfg(target_os = "linux")]
+mod failed_writes;
 mod interruptions;
 
 use std::path::PathBuf;
@@ -109,7 +111,8 @@ fn mistakes_are_named_and_change_nothing() {
     folder.succeed("group init new --name new -o new.pkg");
     folder.succeed("group init small --name small -a mkem512 -o small.pkg");
     folder.write("empty", "");
-    for (name, start) in [("huge", "kkgroupC"), ("huge.pkg", "kkgroupP")] {
+    for (name, start) in [("huge", "kkgroupC"), ("huge.pkg", "kkgroupP"), ("huge.new", "kkgroupI")]
+    {
         folder.write(name, start);
         std::fs::File::options()
             .write(true)
@@ -118,6 +121,7 @@ fn mistakes_are_named_and_change_nothing() {
             .set_len(5 << 30)
             .unwrap();
     }
+    let crowd = format!("group add alice -o x --welcome y{}", " p".repeat(65_535));
     let long_name = format!("group init x --name {} -o x.pkg", "n".repeat(256));
     for (arguments, status, cause) in [
         ("group init alice --name a -o x.pkg", 1, "--force"),
@@ -142,6 +146,9 @@ fn mistakes_are_named_and_change_nothing() {
         ("group add alice bob.pkg -o x --welcome y", 1, "two members would be named \"bob\""),
         ("group add alice small.pkg -o x --welcome y", 1, "small.pkg: it is for mKEM-512"),
         ("group add alice huge.pkg -o x --welcome y", 1, "more than 65536 bytes"),
+        ("group add alice huge -o x --welcome y", 1, "it is a commit, not a package"),
+        (&crowd, 1, "at most 65536 members"),
+        ("group create huge.new", 1, "more than 65536 bytes"),
         ("group remove alice alice -o x", 1, "cannot remove its author"),
         ("group remove alice zed -o x", 1, "no member is named \"zed\""),
         ("group apply alice empty", 1, "not a kemkit commit"),

@@ -1,0 +1,117 @@
+//! The commands that bring a member into a group.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use kemkit::any::Algorithm;
+use kemkit_group::{Candidate, Error, Kind};
+
+use super::state::{self, StateFile};
+use super::{describe, ensure_apart, input};
+use crate::files::{self, Access, Staged};
+use crate::{algorithms, output, usage};
+
+/// An error that the command line alone caused is wrong usage.
+fn blame_arguments(error: impl Into<Error>) -> anyhow::Error {
+    match error.into() {
+        error @ (Error::InvalidName | Error::InvalidArity { .. }) => usage(error),
+        error => error.into(),
+    }
+}
+
+fn multi_recipient(name: &str) -> Result<Algorithm, String> {
+    let algorithm = algorithms::parse(name)?;
+    let names = Algorithm::all().filter(|a| a.is_multi_recipient()).map(Algorithm::name);
+    algorithm.is_multi_recipient().then_some(algorithm).ok_or_else(|| {
+        format!("a group needs a multi-recipient KEM: {}", Vec::from_iter(names).join(", "))
+    })
+}
+
+#[derive(Args)]
+pub struct Init {
+    /// Where the member's secrets go
+    state: PathBuf,
+    /// The name that the other members see
+    #[arg(long)]
+    name: String,
+    /// The group's multi-recipient KEM
+    #[arg(short, long, value_name = "ALG", default_value = "mKEM-768-X25519", value_parser = multi_recipient)]
+    algorithm: Algorithm,
+    /// Where the public package goes
+    #[arg(short, long, value_name = "PACKAGE")]
+    output: PathBuf,
+    /// Replace existing files
+    #[arg(long)]
+    force: bool,
+}
+
+impl Init {
+    pub fn run(self) -> Result<()> {
+        state::ensure_file(&self.state)?;
+        ensure_apart(&[&self.state, &self.output])?;
+        files::ensure_not_terminal(&self.output)?;
+        let candidate = Candidate::generate(self.algorithm, &self.name).map_err(blame_arguments)?;
+        let (state, package) = (candidate.save(), candidate.package().to_bytes());
+        files::ensure_writable(&self.state, self.force)?;
+        let package = Staged::new(&self.output, &package, Access::Anyone, self.force)?;
+        // Both are on disk before either is in place. The state goes last, so that a failure leaves
+        // the old one.
+        if self.force && self.state.exists() {
+            StateFile::lock(&self.state)?.replace_after(&state, || package.commit())?;
+        } else {
+            let state = Staged::new(&self.state, &state, Access::Owner, self.force)?;
+            package.commit().and_then(|()| state.commit())?;
+        }
+        output::note(format_args!(
+            "made the package of {}",
+            describe(candidate.package().identity())
+        ));
+        Ok(())
+    }
+}
+
+#[derive(Args)]
+pub struct Create {
+    /// A state from `group init`, whose algorithm becomes the group's
+    state: PathBuf,
+    /// The children of a node in the tree [default: the best for large groups]
+    #[arg(long, value_name = "M")]
+    arity: Option<usize>,
+}
+
+impl Create {
+    pub fn run(self) -> Result<()> {
+        let mut file = StateFile::lock(&self.state)?;
+        let group = file.candidate()?.create(self.arity).map_err(blame_arguments)?;
+        file.replace(&group.save())?;
+        output::note(format_args!(
+            "created a group over {} with arity {}",
+            group.algorithm(),
+            group.arity()
+        ));
+        Ok(())
+    }
+}
+
+#[derive(Args)]
+pub struct Join {
+    /// The state whose package was added
+    state: PathBuf,
+    /// The welcome that `group add` wrote
+    welcome: PathBuf,
+}
+
+impl Join {
+    pub fn run(self) -> Result<()> {
+        let welcome = input::read(&self.welcome, Kind::Welcome)?;
+        let mut file = StateFile::lock(&self.state)?;
+        let group = (file.candidate()?.join(&welcome))
+            .with_context(|| format!("cannot join with {}", files::name(&self.welcome)))?;
+        drop(welcome);
+        file.replace(&group.save())?;
+        let (members, epoch) = (group.members().count(), group.epoch());
+        output::note(format_args!("joined a group of {members} in epoch {epoch}"));
+        Ok(())
+    }
+}

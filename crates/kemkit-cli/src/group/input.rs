@@ -1,0 +1,49 @@
+//! Reading the group's files, whose limits depend on their kind.
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use kemkit_group::{Kind, Package};
+use zeroize::Zeroizing;
+
+use crate::files;
+
+/// Above the largest welcome of the largest group.
+const MAX_FILE_LEN: u64 = u32::MAX as u64;
+/// Above the largest package, with its secrets too.
+const MAX_PACKAGE_LEN: u64 = 1 << 16;
+
+/// Of a file of another kind it reads only the first bytes, from which the library says what it is.
+pub fn read_from(
+    mut source: impl Read,
+    size: Option<u64>,
+    kind: Kind,
+) -> io::Result<Zeroizing<Vec<u8>>> {
+    let mut bytes = Zeroizing::new(Vec::new());
+    source.by_ref().take(8).read_to_end(&mut bytes)?;
+    if Kind::of(&bytes) != Some(kind) {
+        return Ok(bytes);
+    }
+    let is_small = matches!(kind, Kind::Package | Kind::Candidate);
+    let (size, limit) = (size.unwrap_or(0), if is_small { MAX_PACKAGE_LEN } else { MAX_FILE_LEN });
+    if size <= limit {
+        // Growing would leave copies of a state behind.
+        bytes.try_reserve_exact(size as usize)?;
+        source.take(limit).read_to_end(&mut bytes)?;
+    }
+    if size.max(bytes.len() as u64) > limit {
+        return Err(io::Error::other(format!("it has more than {limit} bytes")));
+    }
+    Ok(bytes)
+}
+
+pub fn read(path: &Path, kind: Kind) -> Result<Zeroizing<Vec<u8>>> {
+    let (source, size) = files::open(path)?;
+    read_from(source, size, kind).with_context(|| format!("cannot read {}", files::name(path)))
+}
+
+pub fn read_package(path: &Path) -> Result<Package> {
+    let bytes = read(path, Kind::Package)?;
+    Package::from_bytes(&bytes).with_context(|| format!("cannot use {}", files::name(path)))
+}
