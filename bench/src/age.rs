@@ -57,10 +57,10 @@ impl Site {
             let key = DecapsulationKey::generate(algorithm.parse().unwrap()).unwrap();
             list += &match algorithm {
                 HYBRID => keyfile::write_public(&key.encapsulation_key()).unwrap(),
-                _ => kemkit_age::recipient_string(&key.encapsulation_key()).unwrap() + "\n",
+                _ => kemkit_age::encode_recipient(&key.encapsulation_key()).unwrap() + "\n",
             };
             if number == count {
-                let identity = kemkit_age::identity_string(&key).unwrap();
+                let identity = kemkit_age::encode_identity(&key).unwrap();
                 fs::write(self.path(&format!("{name}.key")), identity).unwrap();
             }
         }

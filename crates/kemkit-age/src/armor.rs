@@ -1,25 +1,24 @@
-//! Finding an armored file in text as people save it. The `age` crate takes only the bare block.
+//! Finding an armored file in a mail or a note. The `age` crate takes only the bare block.
 
 use std::io::{self, BufRead, BufReader, Read};
 
 use age::armor::ArmoredReader;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::Error;
 
 const BEGIN: &[u8] = b"-----BEGIN AGE ENCRYPTED FILE-----";
 const END: &[u8] = b"-----END AGE ENCRYPTED FILE-----";
-/// The most text before the block, after it, or in one line.
-const MAX_TEXT: usize = 64 << 10;
+/// The most text before the block, after it, or from one of its lines to the end of the next.
+pub(crate) const MAX_TEXT: usize = 64 << 10;
 
 /// The binary file in `text`.
 pub(crate) fn decode(text: impl Read) -> Result<impl BufRead, Error> {
-    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(text);
     let mut block = Block { text: BufReader::new(text), line: Vec::new(), sent: 0, ended: false };
-    if !block.find_begin().map_err(Error::unwrap)? {
-        return Err(Error::NotAge);
+    match block.find(|line| line == BEGIN) {
+        Ok(true) => Ok(BufReader::new(ArmoredReader::new(block))),
+        Ok(false) | Err(Error::TooMuchText) => Err(Error::NotAge),
+        Err(error) => Err(error),
     }
-    Ok(BufReader::new(ArmoredReader::new(block)))
 }
 
 /// The lines from BEGIN to END, trimmed.
@@ -32,47 +31,48 @@ struct Block<R> {
 }
 
 impl<R: BufRead> Block<R> {
-    /// Returns the bytes that it took from the text.
-    fn next_line(&mut self) -> io::Result<usize> {
-        self.line.clear();
-        let len = (&mut self.text).take(MAX_TEXT as u64).read_until(b'\n', &mut self.line)?;
-        self.line.truncate(self.line.trim_ascii_end().len());
-        self.sent = self.line.len() - self.line.trim_ascii_start().len();
-        self.line.push(b'\n');
-        Ok(len)
-    }
-
-    fn line_is(&self, marker: &[u8]) -> bool {
-        self.line.trim_ascii() == marker
-    }
-
-    fn find_begin(&mut self) -> io::Result<bool> {
-        let mut passed = 0;
-        while passed < MAX_TEXT {
-            match self.next_line()? {
-                0 => break,
-                _ if self.line_is(BEGIN) => return Ok(true),
-                len => passed += len,
+    /// Goes on to the next line that is `wanted`. False if the text ends first.
+    fn find(&mut self, wanted: impl Fn(&[u8]) -> bool) -> Result<bool, Error> {
+        let mut text = (&mut self.text).take(MAX_TEXT as u64 + 1);
+        loop {
+            self.line.clear();
+            self.sent = 0;
+            if text.read_until(b'\n', &mut self.line).map_err(Error::from_io)? == 0 {
+                return Ok(false);
+            } else if text.limit() == 0 {
+                return Err(Error::TooMuchText);
+            } else if wanted(self.line.trim_ascii()) {
+                self.line.truncate(self.line.trim_ascii_end().len());
+                self.sent = self.line.len() - self.line.trim_ascii_start().len();
+                self.line.push(b'\n');
+                return Ok(true);
             }
         }
-        Ok(false)
+    }
+
+    fn advance(&mut self) -> Result<(), Error> {
+        if self.line.trim_ascii() == END {
+            self.ended = true;
+            // A second file would be lost without a word.
+            return match self.find(|line| line.ends_with(BEGIN))? {
+                true => Err(Error::SeveralFiles),
+                false => Ok(()),
+            };
+        }
+        let was_padded = self.line.ends_with(b"=\n");
+        if !self.find(|line| !line.is_empty())? {
+            return Err(Error::Truncated);
+        }
+        // The `age` crate takes padding at the end of any full line.
+        let is_last = self.line.trim_ascii() == END;
+        if was_padded && !is_last { Err(Error::DamagedContents) } else { Ok(()) }
     }
 }
 
 impl<R: BufRead> Read for Block<R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        while self.sent == self.line.len() && !self.ended {
-            if self.line_is(END) {
-                // A second file would be lost without a word.
-                if self.find_begin()? {
-                    return Err(Error::SeveralFiles.wrap());
-                }
-                (self.sent, self.ended) = (self.line.len(), true);
-            } else if self.next_line()? == 0 {
-                return Err(Error::Truncated.wrap());
-            } else if self.line_is(b"") {
-                self.sent = self.line.len();
-            }
+        if self.sent == self.line.len() && !self.ended {
+            self.advance().map_err(Error::into_io)?;
         }
         let len = (&self.line[self.sent..]).read(out)?;
         self.sent += len;

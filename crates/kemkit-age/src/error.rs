@@ -4,7 +4,7 @@ use std::{fmt, io};
 
 use kemkit::any::Algorithm;
 
-use crate::header;
+use crate::{armor, header};
 
 /// Why a file cannot be encrypted or decrypted. No variant quotes its input.
 #[derive(Debug)]
@@ -12,10 +12,13 @@ use crate::header;
 #[allow(missing_docs)] // On the fields, whose names say it all.
 pub enum Error {
     /// A key is neither X-Wing nor multi-recipient.
+    #[non_exhaustive]
     Unusable { algorithm: Algorithm },
     /// A string is not a recipient, or not an identity, that kemkit can use.
+    #[non_exhaustive]
     InvalidString { cause: &'static str },
     /// A key's matrix is not that of the earlier keys of its algorithm.
+    #[non_exhaustive]
     OtherMatrix { algorithm: Algorithm },
     /// There is nobody to encrypt to.
     NoRecipient,
@@ -25,6 +28,8 @@ pub enum Error {
     NotAge,
     /// The input holds more than one armored file.
     SeveralFiles,
+    /// There is more text around an armored file, or blank space in it, than the limit.
+    TooMuchText,
     /// The file is of a later version of the age format.
     UnknownVersion,
     /// The file's header is past its limit.
@@ -48,13 +53,13 @@ pub enum Error {
 }
 
 impl Error {
-    /// Passes through the `age` crate's readers, for [`unwrap`](Self::unwrap).
-    pub(crate) fn wrap(self) -> io::Error {
+    /// Passes through the `age` crate's readers, for [`from_io`](Self::from_io).
+    pub(crate) fn into_io(self) -> io::Error {
         io::Error::other(self)
     }
 
     /// What an error from one of the `age` crate's readers means.
-    pub(crate) fn unwrap(error: io::Error) -> Self {
+    pub(crate) fn from_io(error: io::Error) -> Self {
         match error.downcast() {
             Ok(ours) => ours,
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Self::Truncated,
@@ -88,6 +93,11 @@ impl fmt::Display for Error {
             }
             Self::NotAge => f.write_str("it is not an age file"),
             Self::SeveralFiles => f.write_str("it holds several armored files; give each its own"),
+            Self::TooMuchText => write!(
+                f,
+                "the armored file has over {} KiB of other text after it, or of blank space in it",
+                armor::MAX_TEXT >> 10
+            ),
             Self::UnknownVersion => {
                 f.write_str("the file is of an unknown version of the age format")
             }

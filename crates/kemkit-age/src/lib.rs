@@ -29,15 +29,21 @@ mod armor;
 mod error;
 mod file;
 mod header;
-#[cfg(feature = "plugin")]
 mod plugin;
 mod recipients;
 mod stanza;
+mod streams;
 mod strings;
 
 pub use error::Error;
 pub use file::{decrypt, encrypt};
-#[cfg(feature = "plugin")]
-pub use plugin::run_plugin;
 pub use recipients::Recipients;
-pub use strings::{identity_string, parse_identity, parse_recipient, recipient_string};
+pub use strings::{decode_identity, decode_recipient, encode_identity, encode_recipient};
+
+/// For `kemkit-cli`, which pins this crate's exact version. It makes no API promise.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::plugin::{MAX_IDENTITIES, identity_v1, recipient_v1};
+    pub use crate::recipients::suits_go_age;
+    pub use crate::strings::ensure_usable;
+}

@@ -8,8 +8,8 @@ use age_core::format::{FileKey, Stanza};
 use kemkit::any::{Algorithm, EncapsulationKey};
 use kemkit::mkem::Setup;
 
-use crate::strings::X_WING;
-use crate::{Error, header, recipient_string, stanza};
+use crate::strings::{X_WING, ensure_usable};
+use crate::{Error, encode_recipient, header, stanza};
 
 /// The version line, the MAC, and the longest stanza of grease that the `age` crate adds.
 const OVERHEAD: usize = 22 + 48 + 192;
@@ -43,21 +43,22 @@ impl Recipients {
         let room = header::MAX_LEN - self.header_len();
         if algorithm == X_WING {
             // We have checked the rest of the key.
-            let native = recipient_string(key)?.parse().or(Err(kemkit::Error::SmallOrderPoint))?;
+            let native = encode_recipient(key)?.parse().or(Err(kemkit::Error::SmallOrderPoint))?;
             ensure_room(room, NATIVE_STANZA_LEN)?;
             self.native.push(native);
         } else {
-            let setup = Setup::of(key).or(Err(Error::Unusable { algorithm }))?;
-            match self.shared.iter_mut().find(|(other, _)| other.algorithm() == algorithm) {
-                Some((other, _)) if *other != setup => {
+            ensure_usable(algorithm)?;
+            match self.shared.iter_mut().find(|(setup, _)| setup.algorithm() == algorithm) {
+                Some((setup, _)) if !setup.contains(key) => {
                     return Err(Error::OtherMatrix { algorithm });
                 }
-                Some((_, keys)) => {
-                    let [old, new] = [0, 1].map(|more| stanza::len(&setup, keys.len() + more));
+                Some((setup, keys)) => {
+                    let [old, new] = [0, 1].map(|more| stanza::len(setup, keys.len() + more));
                     ensure_room(room, new - old)?;
                     keys.push(key.clone());
                 }
                 None => {
+                    let setup = Setup::of(key)?;
                     ensure_room(room, stanza::len(&setup, 1))?;
                     let threads = std::thread::available_parallelism().map_or(1, Into::into);
                     self.shared.push((setup.with_threads(threads), vec![key.clone()]));
@@ -78,13 +79,6 @@ impl Recipients {
         self.fingerprints.is_empty()
     }
 
-    /// Whether Go's age would read the header: it takes 1,024 stanzas and 2 MiB. That is room for
-    /// 1,023 X-Wing keys, or about 12,000 of an mKEM.
-    pub fn suits_go_age(&self) -> bool {
-        // One more stanza is grease.
-        self.shared.len() + self.native.len() < GO_STANZAS && self.header_len() <= GO_HEADER_LEN
-    }
-
     /// An upper bound, which only the grease keeps from being exact.
     fn header_len(&self) -> usize {
         let shared = self.shared.iter().map(|(setup, keys)| stanza::len(setup, keys.len()));
@@ -97,10 +91,17 @@ impl Recipients {
         let all = shared.chain(self.native.iter().map(|native| native as _));
         age::Encryptor::with_recipients(all).map_err(|error| match error {
             EncryptError::MissingRecipients => Error::NoRecipient,
-            EncryptError::Io(error) => Error::unwrap(error),
+            EncryptError::Io(error) => Error::from_io(error),
             other => Error::Write(io::Error::other(other)),
         })
     }
+}
+
+/// Whether Go's age would read the header. It has room for 1,023 X-Wing keys, or about 12,000 of an
+/// mKEM.
+pub fn suits_go_age(all: &Recipients) -> bool {
+    // One more stanza is grease.
+    all.shared.len() + all.native.len() < GO_STANZAS && all.header_len() <= GO_HEADER_LEN
 }
 
 fn ensure_room(room: usize, needed: usize) -> Result<(), Error> {
@@ -117,7 +118,7 @@ struct Shared<'a>(&'a Setup, &'a [EncapsulationKey]);
 
 impl age::Recipient for Shared<'_> {
     fn wrap_file_key(&self, key: &FileKey) -> Result<(Vec<Stanza>, HashSet<String>), EncryptError> {
-        let stanza = stanza::wrap(self.0, self.1, key).map_err(Error::wrap)?;
+        let stanza = stanza::wrap(self.0, self.1, key).map_err(Error::into_io)?;
         Ok((vec![stanza], ["postquantum".to_owned()].into()))
     }
 }

@@ -14,7 +14,7 @@ use age_core::secrecy::ExposeSecret;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
 use kemkit::SharedSecret;
-use kemkit::any::{DecapsulationKey, EncapsulationKey};
+use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 use kemkit::mkem::{Ciphertext, Setup};
 use zeroize::Zeroizing;
 
@@ -49,27 +49,67 @@ pub(crate) fn wrap(
     })
 }
 
-/// The stanza is one of ours, and damaged.
-pub(crate) struct Damaged;
+/// The positions of the stanzas that are ours, and damaged.
+pub(crate) struct Damaged(pub Vec<usize>);
 
-/// None if the stanza is not for `key`.
-pub(crate) fn unwrap(stanza: &Stanza, key: &DecapsulationKey) -> Option<Result<FileKey, Damaged>> {
+/// A well-formed stanza of ours.
+struct Parsed<'a> {
+    position: usize,
+    algorithm: Algorithm,
+    ciphertext: Vec<u8>,
+    body: &'a [u8],
+}
+
+/// None for another's stanza, or for an algorithm that a later version added.
+fn parse(position: usize, stanza: &Stanza) -> Option<Result<Parsed<'_>, ()>> {
     if stanza.tag != TAG {
         return None;
     }
     let ([name, encoded], BODY_LEN) = (&stanza.args[..], stanza.body.len()) else {
-        return Some(Err(Damaged));
+        return Some(Err(()));
     };
-    if name != key.algorithm().name() {
-        return None;
+    let algorithm = Algorithm::all().find(|a| a.is_multi_recipient() && a.name() == name)?;
+    Some(match BASE64.decode(encoded) {
+        Ok(ciphertext) if Ciphertext::from_bytes(algorithm, &ciphertext).is_ok() => {
+            Ok(Parsed { position, algorithm, ciphertext, body: &stanza.body })
+        }
+        _ => Err(()),
+    })
+}
+
+impl Parsed<'_> {
+    fn open(&self, key: &DecapsulationKey) -> Option<Result<FileKey, Damaged>> {
+        let ciphertext = Ciphertext::from_bytes(self.algorithm, &self.ciphertext).ok()?;
+        // The body's tag must have no part in finding the slot: see `Ciphertext::decapsulate`.
+        let secret = ciphertext.decapsulate(key).ok()?;
+        Some(match aead_decrypt(&wrapping_key(&ciphertext, &secret), FILE_KEY_BYTES, self.body) {
+            Ok(bytes) => {
+                Ok(FileKey::init_with_mut(|key| key.copy_from_slice(bytes.expose_secret())))
+            }
+            Err(_) => Err(Damaged(vec![self.position])),
+        })
     }
-    let bytes = BASE64.decode(encoded).unwrap_or_default();
-    let Ok(ciphertext) = Ciphertext::from_bytes(key.algorithm(), &bytes) else {
-        return Some(Err(Damaged));
-    };
-    // The body's tag must have no part in finding the slot: see `Ciphertext::decapsulate`.
-    let secret = ciphertext.decapsulate(key).ok()?;
-    let opened = aead_decrypt(&wrapping_key(&ciphertext, &secret), FILE_KEY_BYTES, &stanza.body);
-    let file_key = |bytes: &[u8]| FileKey::init_with_mut(|key| key.copy_from_slice(bytes));
-    Some(opened.map(|bytes| file_key(bytes.expose_secret())).map_err(|_| Damaged))
+}
+
+/// The file key in a header's stanzas, or None if they are for none of `keys`. One malformed stanza
+/// spoils the header, whomever it is for.
+pub(crate) fn unwrap(
+    stanzas: &[Stanza],
+    keys: &[DecapsulationKey],
+) -> Option<Result<FileKey, Damaged>> {
+    let (mut ours, mut damaged) = (Vec::new(), Vec::new());
+    for (position, stanza) in stanzas.iter().enumerate() {
+        match parse(position, stanza) {
+            Some(Ok(parsed)) => ours.push(parsed),
+            Some(Err(())) => damaged.push(position),
+            None => {}
+        }
+    }
+    if !damaged.is_empty() {
+        return Some(Err(Damaged(damaged)));
+    }
+    ours.iter().find_map(|stanza| {
+        let mut keys = keys.iter().filter(|key| key.algorithm() == stanza.algorithm);
+        keys.find_map(|key| stanza.open(key))
+    })
 }

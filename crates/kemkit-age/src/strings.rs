@@ -19,6 +19,7 @@ struct Kind {
     ours: Hrp,
     classical: Hrp,
     if_other: &'static str,
+    if_other_case: &'static str,
 }
 
 const RECIPIENT: Kind = Kind {
@@ -26,6 +27,7 @@ const RECIPIENT: Kind = Kind {
     ours: Hrp::parse_unchecked("age1kemkit"),
     classical: Hrp::parse_unchecked("age"),
     if_other: "kemkit takes age recipients that begin with age1pq1 or age1kemkit1",
+    if_other_case: "an age recipient must be in lower case",
 };
 
 const IDENTITY: Kind = Kind {
@@ -33,18 +35,25 @@ const IDENTITY: Kind = Kind {
     ours: Hrp::parse_unchecked("AGE-PLUGIN-KEMKIT-"),
     classical: Hrp::parse_unchecked("AGE-SECRET-KEY-"),
     if_other: "kemkit takes age identities that begin with AGE-SECRET-KEY-PQ-1 or AGE-PLUGIN-KEMKIT-1",
+    if_other_case: "an age identity must be in upper case",
 };
 
 fn invalid(cause: &'static str) -> Error {
     Error::InvalidString { cause }
 }
 
+/// Fails unless files can be encrypted to keys of `algorithm`.
+pub fn ensure_usable(algorithm: Algorithm) -> Result<(), Error> {
+    let is_usable = algorithm == X_WING || algorithm.is_multi_recipient();
+    if is_usable { Ok(()) } else { Err(Error::Unusable { algorithm }) }
+}
+
 impl Kind {
     fn encode(&self, algorithm: Algorithm, key: &[u8]) -> Result<String, Error> {
-        let (prefix, head) = match algorithm {
-            _ if algorithm == X_WING => (self.native, &[][..]),
-            _ if algorithm.is_multi_recipient() => (self.ours, &[VERSION, algorithm.code()][..]),
-            _ => return Err(Error::Unusable { algorithm }),
+        ensure_usable(algorithm)?;
+        let (prefix, head) = match algorithm == X_WING {
+            true => (self.native, &[][..]),
+            false => (self.ours, &[VERSION, algorithm.code()][..]),
         };
         let bytes = Zeroizing::new([head, key].concat());
         // Growing would leave copies of an identity behind.
@@ -53,61 +62,63 @@ impl Kind {
         Ok(text)
     }
 
+    fn check_prefix(&self, prefix: Hrp) -> Result<(), Error> {
+        // Prefixes compare equal in either case, and age takes each kind in only one.
+        match [self.native, self.ours].iter().find(|known| **known == prefix) {
+            Some(known) if known.as_str() == prefix.as_str() => Ok(()),
+            Some(_) => Err(invalid(self.if_other_case)),
+            None if prefix == self.classical => Err(invalid(
+                "it is a classical age key, which a quantum computer breaks; `age-keygen -pq` makes a post-quantum one",
+            )),
+            None => Err(invalid(self.if_other)),
+        }
+    }
+
     fn decode<T>(
         &self,
         text: &str,
         key: impl FnOnce(Algorithm, &[u8]) -> Result<T, kemkit::Error>,
     ) -> Result<T, Error> {
-        let damaged =
-            |_| invalid("the age string is mistyped or cut short: it is not valid Bech32");
-        bech32_decode(
+        let (prefix, bytes) = bech32_decode(
             text,
-            damaged,
-            |_| Ok(()),
+            |_| invalid("the age string is mistyped or cut short: it is not valid Bech32"),
+            |prefix| self.check_prefix(prefix),
             |prefix, data| {
                 let mut bytes = Zeroizing::new(Vec::with_capacity(data.len()));
                 bytes.extend(data);
-                match &bytes[..] {
-                    bytes if prefix == self.native => Ok(key(X_WING, bytes)?),
-                    _ if prefix == self.classical => Err(invalid(
-                        "it is a classical age key, which a quantum computer breaks; `age-keygen -pq` makes a post-quantum one",
-                    )),
-                    _ if prefix != self.ours => Err(invalid(self.if_other)),
-                    [VERSION, code, bytes @ ..] => {
-                        let algorithm =
-                            Algorithm::from_code(*code).filter(|a| a.is_multi_recipient());
-                        Ok(key(
-                            algorithm
-                                .ok_or(invalid("the age string names an unknown algorithm"))?,
-                            bytes,
-                        )?)
-                    }
-                    _ => Err(invalid("the age string is of an unknown version")),
-                }
+                Ok((prefix, bytes))
             },
-        )
+        )?;
+        if prefix == self.native {
+            return Ok(key(X_WING, &bytes)?);
+        }
+        let [VERSION, code, bytes @ ..] = &bytes[..] else {
+            return Err(invalid("the age string is of an unknown version"));
+        };
+        let algorithm = Algorithm::from_code(*code).filter(|a| a.is_multi_recipient());
+        Ok(key(algorithm.ok_or(invalid("the age string names an unknown algorithm"))?, bytes)?)
     }
 }
 
 /// A public key as `age1pq1…` for X-Wing, or `age1kemkit1…` for an mKEM.
-pub fn recipient_string(key: &EncapsulationKey) -> Result<String, Error> {
+pub fn encode_recipient(key: &EncapsulationKey) -> Result<String, Error> {
     RECIPIENT.encode(key.algorithm(), key.as_bytes())
 }
 
 /// A private key as `AGE-SECRET-KEY-PQ-1…` for X-Wing, or `AGE-PLUGIN-KEMKIT-1…` for an mKEM.
-pub fn identity_string(key: &DecapsulationKey) -> Result<Zeroizing<String>, Error> {
+pub fn encode_identity(key: &DecapsulationKey) -> Result<Zeroizing<String>, Error> {
     // The keys that may lack a seed are of no use here.
     let mut text = IDENTITY.encode(key.algorithm(), key.seed().unwrap_or_default())?;
     text.make_ascii_uppercase();
     Ok(text.into())
 }
 
-/// Undoes [`recipient_string`], and checks the key.
-pub fn parse_recipient(text: &str) -> Result<EncapsulationKey, Error> {
+/// Undoes [`encode_recipient`], and checks the key.
+pub fn decode_recipient(text: &str) -> Result<EncapsulationKey, Error> {
     RECIPIENT.decode(text, EncapsulationKey::from_bytes)
 }
 
-/// Undoes [`identity_string`].
-pub fn parse_identity(text: &str) -> Result<DecapsulationKey, Error> {
+/// Undoes [`encode_identity`].
+pub fn decode_identity(text: &str) -> Result<DecapsulationKey, Error> {
     IDENTITY.decode(text, DecapsulationKey::from_seed)
 }

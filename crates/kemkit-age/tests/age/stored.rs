@@ -1,0 +1,46 @@
+//! The fixtures stand for what users have stored. Add to them, and never change one.
+
+use kemkit::any::DecapsulationKey;
+use kemkit_age::{decode_identity, decode_recipient, encode_identity, encode_recipient};
+
+use crate::{decrypt, usable_names};
+
+const IDENTITIES: &str = include_str!("../fixtures/v1-identities.txt");
+const RECIPIENTS: &str = include_str!("../fixtures/v1-recipients.txt");
+
+fn stored_key(algorithm: &str) -> DecapsulationKey {
+    let mut keys = IDENTITIES.lines().map(|identity| decode_identity(identity).unwrap());
+    keys.find(|key| key.algorithm().name() == algorithm).expect(algorithm)
+}
+
+#[test]
+fn stored_strings_are_read_and_written_as_before() {
+    for (identity, recipient) in IDENTITIES.lines().zip(RECIPIENTS.lines()) {
+        let key = decode_identity(identity).unwrap();
+        assert_eq!(decode_recipient(recipient).unwrap(), key.encapsulation_key());
+        assert_eq!(*encode_identity(&key).unwrap(), identity);
+        assert_eq!(encode_recipient(&key.encapsulation_key()).unwrap(), recipient);
+    }
+}
+
+#[test]
+fn a_stored_file_opens_for_every_kind_of_key() {
+    for name in usable_names() {
+        let file = include_bytes!("../fixtures/v1.age");
+        assert_eq!(decrypt(&stored_key(name), &file[..]).unwrap(), b"stored\n");
+    }
+}
+
+#[test]
+fn a_stored_armored_file_from_gos_age_opens() {
+    let file = include_bytes!("../fixtures/v1-armored.age");
+    assert_eq!(decrypt(&stored_key("X-Wing"), &file[..]).unwrap(), b"stored\n");
+}
+
+#[test]
+fn a_stored_file_opens_for_the_second_of_three_slots_in_each_family() {
+    for name in ["mKEM-768", "mKEM-768-X25519", "mKEM-Frodo-640"] {
+        let file = include_bytes!("../fixtures/v1-three-slots.age");
+        assert_eq!(decrypt(&stored_key(name), &file[..]).unwrap(), b"stored\n");
+    }
+}
