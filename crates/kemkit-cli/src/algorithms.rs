@@ -16,6 +16,15 @@ pub fn parse(name: &str) -> Result<Algorithm, String> {
     })
 }
 
+/// Whether `part` can stand for a stretch of the name. Which spellings are equal is left to the library.
+pub fn name_contains(algorithm: Algorithm, part: &str) -> bool {
+    let name = algorithm.name();
+    let mut stretches = (0..=name.len()).flat_map(|end| (0..=end).map(move |start| (start, end)));
+    stretches.any(|(start, end)| {
+        Algorithm::from_name(&[&name[..start], part, &name[end..]].concat()) == Some(algorithm)
+    })
+}
+
 #[derive(Args)]
 pub struct List {
     /// Print JSON

@@ -40,7 +40,9 @@ impl Encaps {
                 "the secret goes to stdout, so the ciphertext cannot: give -o a file",
             ));
         }
-        files::ensure_distinct(&self.public, &self.output)?;
+        let inputs = self.input.password_file.iter().chain([&self.public]);
+        files::check_paths(inputs, &self.output, self.force)?;
+        files::ensure_not_terminal(&self.output)?;
         let (ciphertext, secret) =
             self.input.open(&self.public)?.encapsulation_key().encapsulate()?;
         let staged = Staged::new(&self.output, &ciphertext, Access::Anyone, self.force)?;

@@ -17,6 +17,9 @@ mod output;
 mod password;
 mod progress;
 mod reference;
+mod signals;
+#[cfg(test)]
+mod snapshot;
 mod speed;
 mod tunnel;
 
@@ -90,7 +93,14 @@ fn usage(message: impl ToString) -> anyhow::Error {
     Usage(message.to_string()).into()
 }
 
-fn run(command: Command) -> anyhow::Result<()> {
+fn run() -> anyhow::Result<()> {
+    signals::survive_file_size_limit();
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(error) if error.use_stderr() => error.exit(),
+        // Help is a result, and clap would exit with success even if it could not be written.
+        Err(help) => return Ok(help.print().map_err(output::StdoutError)?),
+    };
     let backend = kemkit::backend()?;
     match command {
         Command::List(list) => list.run(),
@@ -114,7 +124,7 @@ fn run(command: Command) -> anyhow::Result<()> {
 }
 
 fn main() -> ExitCode {
-    let Err(error) = run(Cli::parse().command) else { return ExitCode::SUCCESS };
+    let Err(error) = run() else { return ExitCode::SUCCESS };
     let reader_left = error
         .downcast_ref::<output::StdoutError>()
         .is_some_and(|error| error.0.kind() == ErrorKind::BrokenPipe);

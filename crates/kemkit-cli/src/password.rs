@@ -46,11 +46,12 @@ pub fn prompt(question: &str, flag: &str) -> Result<Password> {
     Ok(Zeroizing::new(answer.into_bytes()))
 }
 
-/// A password to protect a key with.
-pub fn new(file: Option<&Path>, flag: &str) -> Result<Password> {
-    let password = file.map_or_else(|| prompt("New password: ", flag), from_file)?;
-    if file.is_none() {
-        ensure!(password == prompt("Repeat it: ", flag)?, "the two passwords differ");
+/// A password to protect a key with, if there is a `file` with one or the user would `type_it`.
+pub fn new(type_it: bool, file: Option<&Path>, flag: &str) -> Result<Option<Password>> {
+    if file.is_some() || !type_it {
+        return file.map(from_file).transpose();
     }
-    Ok(password)
+    let password = prompt("New password: ", flag)?;
+    ensure!(password == prompt("Repeat it: ", flag)?, "the two passwords differ");
+    Ok(Some(password))
 }

@@ -1,19 +1,24 @@
 //! `kemkit encrypt` and `kemkit decrypt`.
 
+mod list;
 mod recipients;
+pub mod strings;
 
 use std::io::{IsTerminal, Read, Write, stdin};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
-use kemkit_age::{Error, Recipients};
+use kemkit::any::Algorithm;
+use kemkit_age::Error;
+use kemkit_age::internal::{ensure_usable, suits_go_age};
 
+use self::recipients::Gathering;
 use crate::files::{self, Access};
 use crate::key_input::KeyInput;
 use crate::output::{self, StdoutError};
 use crate::progress::Reading;
-use crate::usage;
+use crate::{algorithms, usage};
 
 #[derive(Args)]
 struct Streams {
@@ -32,8 +37,7 @@ impl Streams {
     /// Before anyone is asked for a password. `keys` are the other files that will be read.
     fn check<'a>(&'a self, keys: impl Iterator<Item = &'a PathBuf> + Clone) -> Result<()> {
         files::ensure_one_stdin(keys.clone().chain([&self.input]))?;
-        keys.into_iter().try_for_each(|key| files::ensure_distinct(key, &self.output))?;
-        files::ensure_writable(&self.output, self.force)
+        files::check_paths(keys, &self.output, self.force)
     }
 
     fn run(
@@ -70,8 +74,9 @@ pub struct Encrypt {
     lists: Vec<PathBuf>,
     #[command(flatten)]
     streams: Streams,
-    #[command(flatten)]
-    keys: KeyInput,
+    /// The algorithm of a raw or hex key; other files name their own
+    #[arg(short, long, value_name = "ALG", value_parser = algorithms::parse)]
+    algorithm: Option<Algorithm>,
 }
 
 impl Encrypt {
@@ -82,17 +87,15 @@ impl Encrypt {
             ));
         }
         files::ensure_not_terminal(&self.streams.output)?;
-        self.streams
-            .check(self.recipients.iter().chain(&self.lists).chain(&self.keys.password_file))?;
+        self.streams.check(self.recipients.iter().chain(&self.lists))?;
 
-        let mut all = Recipients::new();
+        let mut gathering = Gathering::new(self.algorithm, &self.streams.output);
         for (number, recipient) in (1..).zip(&self.recipients) {
-            recipients::add_argument(&mut all, &self.keys, recipient, number)?;
+            gathering.add_argument(recipient, number)?;
         }
-        for list in &self.lists {
-            recipients::add_list(&mut all, &self.keys, list).with_context(|| files::name(list))?;
-        }
-        if !all.suits_go_age() {
+        self.lists.iter().try_for_each(|list| gathering.add_list(list))?;
+        let all = gathering.all;
+        if !suits_go_age(&all) {
             output::note(format_args!(
                 "warning: with these {} recipients Go's age will refuse the file, because it reads \
                  only 1,024 stanzas and 2 MiB of header; kemkit will open it",
@@ -122,15 +125,18 @@ impl Decrypt {
             for file in self.keys.open_all(path)? {
                 let key = file.decapsulation_key().with_context(|| files::name(path))?;
                 // So that a key of another kind is named, and not the input.
-                kemkit_age::recipient_string(&file.encapsulation_key())
-                    .with_context(|| files::name(path))?;
+                ensure_usable(key.algorithm()).with_context(|| files::name(path))?;
                 keys.push(key);
             }
         }
         let is_shown = files::is_terminal(&self.streams.output);
-        self.streams.run(Access::Owner, |input, output| match is_shown {
-            true => kemkit_age::decrypt(&keys, input, output::Escaped::new(output)),
-            false => kemkit_age::decrypt(&keys, input, output),
+        self.streams.run(Access::Owner, |input, output| {
+            // An armored file may have been saved as UTF-16.
+            let input = files::text(input);
+            match is_shown {
+                true => kemkit_age::decrypt(&keys, input, output::Escaped::new(output)),
+                false => kemkit_age::decrypt(&keys, input, output),
+            }
         })
     }
 }

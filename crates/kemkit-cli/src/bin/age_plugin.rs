@@ -2,10 +2,11 @@
 
 #![forbid(unsafe_code)]
 
-use std::io::Write;
+use std::io::{Write, stderr, stdin, stdout};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{Parser, ValueEnum};
+use kemkit_age::internal::{identity_v1, recipient_v1};
 
 /// Lets age and rage open files that `kemkit encrypt` made for an mKEM key. They start it themselves.
 #[derive(Parser)]
@@ -18,13 +19,21 @@ use clap::Parser;
 struct Cli {
     /// The state machine to run
     #[arg(long, value_name = "NAME")]
-    age_plugin: String,
+    age_plugin: StateMachine,
+}
+
+#[derive(Clone, ValueEnum)]
+enum StateMachine {
+    IdentityV1,
+    RecipientV1,
 }
 
 fn main() -> ExitCode {
-    let Err(error) = kemkit_age::run_plugin(&Cli::parse().age_plugin) else {
-        return ExitCode::SUCCESS;
+    let result = match Cli::parse().age_plugin {
+        StateMachine::IdentityV1 => identity_v1(stdin(), stdout()),
+        StateMachine::RecipientV1 => recipient_v1(stdin(), stdout()),
     };
-    let _ = writeln!(std::io::stderr(), "age-plugin-kemkit: {}", error.to_string().escape_debug());
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    let _ = writeln!(stderr(), "age-plugin-kemkit: {error}");
     ExitCode::FAILURE
 }

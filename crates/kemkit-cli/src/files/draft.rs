@@ -3,13 +3,14 @@
 //! On Linux it has no name until then, so even a killed process leaves nothing behind. Elsewhere,
 //! and on file systems without that feature, it has a hidden one.
 
-use std::fs::{self, File};
+use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, NamedTempFile, TempPath};
 
-use super::{folder_of, sync_folder_of};
+use super::folder_of;
+use crate::signals;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
@@ -20,7 +21,7 @@ pub enum Access {
 pub struct Draft {
     pub file: File,
     hidden_name: Option<TempPath>,
-    path: PathBuf,
+    pub path: PathBuf,
     may_replace: bool,
 }
 
@@ -33,6 +34,15 @@ fn hidden_beside<T>(
 
 impl Draft {
     pub fn new(path: &Path, access: Access, may_replace: bool) -> io::Result<Self> {
+        Self::with(nameless::create, path, access, may_replace)
+    }
+
+    fn with(
+        create_nameless: fn(OpenOptions, &Path) -> Option<File>,
+        path: &Path,
+        access: Access,
+        may_replace: bool,
+    ) -> io::Result<Self> {
         // Replace what a link points to, not the link.
         let target = path.is_symlink().then(|| fs::canonicalize(path).ok()).flatten();
         let path = target.unwrap_or(path.to_owned());
@@ -46,38 +56,32 @@ impl Draft {
         #[cfg(not(unix))]
         let _ = access; // The file inherits its folder's access list.
 
-        if let Some(file) = nameless::create(options.clone(), folder_of(&path)) {
+        if let Some(file) = create_nameless(options.clone(), folder_of(&path)) {
             return Ok(Self { file, hidden_name: None, path, may_replace });
         }
-        let named = hidden_beside(&path, |name| options.create_new(true).open(name))?;
-        let (file, name) = named.into_parts();
+        let (file, name) = signals::remove_on_interrupt(|| {
+            Ok(hidden_beside(&path, |name| options.create_new(true).open(name))?.into_parts())
+        })?;
         Ok(Self { file, hidden_name: Some(name), path, may_replace })
     }
 
-    /// For a draft that takes long to write. From now on, Ctrl-C ends the process with status 130.
-    pub fn remove_on_interrupt(&self) {
-        let Some(name) = self.hidden_name.as_deref().map(Path::to_owned) else { return };
-        let _ = std::thread::Builder::new().spawn(move || {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build();
-            if runtime.is_ok_and(|runtime| runtime.block_on(tokio::signal::ctrl_c()).is_ok()) {
-                let _ = fs::remove_file(name);
-                std::process::exit(130);
-            }
-        });
+    /// Only a rename replaces a file in one step, and that takes a name to start from.
+    pub fn make_ready(&mut self) -> io::Result<()> {
+        if self.may_replace && self.hidden_name.is_none() {
+            let linked = hidden_beside(&self.path, |name| nameless::link(&self.file, name))?;
+            self.hidden_name = Some(linked.into_temp_path());
+        }
+        Ok(())
     }
 
-    /// The caller has synced the contents.
-    pub fn put_in_place(self) -> io::Result<()> {
-        let link = |name: &Path| nameless::link(&self.file, name);
-        match (self.hidden_name, self.may_replace) {
-            (Some(name), true) => name.persist(&self.path)?,
-            (Some(name), false) => name.persist_noclobber(&self.path)?,
-            // Only a rename replaces a file in one step.
-            (None, true) => hidden_beside(&self.path, link)?.persist(&self.path)?,
-            (None, false) => link(&self.path)?,
+    /// The caller has synced the contents, and goes on to sync the folder.
+    pub fn put_in_place(&mut self) -> io::Result<()> {
+        self.make_ready()?;
+        match self.hidden_name.take() {
+            Some(name) if self.may_replace => Ok(name.persist(&self.path)?),
+            Some(name) => Ok(name.persist_noclobber(&self.path)?),
+            None => nameless::link(&self.file, &self.path),
         }
-        sync_folder_of(&self.path);
-        Ok(())
     }
 }
 
@@ -117,5 +121,67 @@ mod nameless {
 
     pub fn link(_: &File, _: &Path) -> io::Result<()> {
         Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::io::{BufRead, BufReader, Write};
+    use std::os::unix::fs::PermissionsExt;
+    use std::process::{Command, Stdio};
+
+    use super::*;
+
+    fn count(folder: &Path) -> usize {
+        folder.read_dir().unwrap().count()
+    }
+
+    #[test]
+    fn either_kind_of_draft_is_private_whole_and_replaces_only_with_leave() {
+        for create in [nameless::create, |_, _: &Path| None] {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join("key");
+            let draft = |contents: &str, may_replace| {
+                let mut draft = Draft::with(create, &path, Access::Owner, may_replace).unwrap();
+                assert_eq!(draft.file.metadata().unwrap().permissions().mode() & 0o077, 0);
+                draft.file.write_all(contents.as_bytes()).unwrap();
+                draft
+            };
+            drop(draft("dropped", false));
+            assert_eq!(count(folder.path()), 0);
+
+            let (mut first, mut late) = (draft("first", false), draft("late", false));
+            assert!(!path.exists());
+            first.put_in_place().unwrap();
+            assert_eq!(late.put_in_place().unwrap_err().kind(), io::ErrorKind::AlreadyExists);
+            draft("dropped", true).make_ready().unwrap();
+            assert_eq!(fs::read(&path).unwrap(), b"first");
+
+            draft("second", true).put_in_place().unwrap();
+            assert_eq!((fs::read(&path).unwrap(), count(folder.path())), (b"second".into(), 1));
+        }
+    }
+
+    /// It starts a copy of itself, to be interrupted.
+    #[test]
+    fn an_interrupt_removes_hidden_drafts() {
+        if let Some(path) = std::env::var_os("DRAFT_TO_HOLD") {
+            let hidden = || Draft::with(|_, _| None, path.as_ref(), Access::Owner, true).unwrap();
+            let _held = [hidden(), hidden()];
+            eprintln!("holding");
+            return std::thread::sleep(std::time::Duration::from_secs(20));
+        }
+        for (signal, status) in [("INT", 130), ("TERM", 143)] {
+            let folder = tempfile::tempdir().unwrap();
+            let mut copy = Command::new(std::env::current_exe().unwrap());
+            copy.args(["an_interrupt_removes", "--nocapture"]).stdout(Stdio::null());
+            copy.env("DRAFT_TO_HOLD", folder.path().join("key")).stderr(Stdio::piped());
+            let mut copy = copy.spawn().unwrap();
+            BufReader::new(copy.stderr.as_mut().unwrap()).skip_until(b'\n').unwrap();
+            assert_eq!(count(folder.path()), 2);
+            let kill = format!("kill -s {signal} {}", copy.id());
+            Command::new("sh").args(["-c", &kill]).status().unwrap();
+            assert_eq!((copy.wait().unwrap().code(), count(folder.path())), (Some(status), 0));
+        }
     }
 }

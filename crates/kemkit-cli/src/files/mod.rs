@@ -1,19 +1,20 @@
 //! The files named on the command line: what they are, and reading them within a limit.
 
 mod draft;
+mod text;
 mod write;
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, IsTerminal, Read};
+use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use zeroize::Zeroizing;
 
 use crate::usage;
 
 pub use draft::Access;
+pub use text::{Line, Lines, text, trim};
 pub use write::{Staged, ensure_writable, write_with};
 
 pub fn is_standard_stream(path: &Path) -> bool {
@@ -112,13 +113,6 @@ pub fn open(path: &Path) -> Result<(Box<dyn Read>, Option<u64>)> {
     Ok((Box::new(file), size))
 }
 
-/// Text as UTF-8 without a byte order mark, whether it was saved so or as UTF-16.
-pub fn text(source: impl Read) -> impl BufRead {
-    BufReader::new(
-        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source),
-    )
-}
-
 /// Reads up to one byte more than `limit`, so that the caller can tell that there is too much.
 pub fn read(path: &Path, limit: usize) -> Result<Zeroizing<Vec<u8>>> {
     let (source, size) = open(path)?;
@@ -137,11 +131,23 @@ pub fn ensure_one_stdin<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>) -> Re
     }
 }
 
-/// Not even `--force` may replace a key or a package with something that was made from it.
-pub fn ensure_distinct(key: &Path, output: &Path) -> Result<()> {
-    let are_files = [key, output].iter().all(|path| !is_standard_stream(path) && path.is_file());
-    if are_files && same_file::is_same_file(key, output).unwrap_or(false) {
-        return Err(usage(format!("writing to {} would destroy the key", output.display())));
+/// Not even `--force` may replace a key or a password with something that was made from it.
+pub fn ensure_distinct(input: &Path, output: &Path) -> Result<()> {
+    let are_files = [input, output].iter().all(|path| !is_standard_stream(path) && path.is_file());
+    if are_files && same_file::is_same_file(input, output).unwrap_or(false) {
+        let output = output.display();
+        return Err(usage(format!("writing to {output} would destroy the key or password in it")));
     }
     Ok(())
+}
+
+/// What can be known to fail before anyone is asked for a password.
+pub fn check_paths<'a>(
+    inputs: impl IntoIterator<Item = &'a PathBuf> + Clone,
+    output: &Path,
+    force: bool,
+) -> Result<()> {
+    ensure_one_stdin(inputs.clone())?;
+    inputs.into_iter().try_for_each(|input| ensure_distinct(input, output))?;
+    ensure_writable(output, force)
 }

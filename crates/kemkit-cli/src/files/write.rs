@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::draft::{Access, Draft};
-use super::{is_standard_stream, is_stream};
+use super::{is_standard_stream, is_stream, sync_folder_of};
 use crate::output;
 
 /// Fails if writing to `path` would replace a file without leave.
@@ -58,11 +58,31 @@ impl<'a> Staged<'a> {
     }
 
     pub fn commit(self) -> Result<()> {
-        match self.draft {
-            Some(draft) => about(&self.path, draft.put_in_place()),
-            None if is_standard_stream(&self.path) => output::bytes(self.contents),
-            None => about(&self.path, fs::write(&self.path, self.contents)),
+        Self::commit_all(&mut [self])
+    }
+
+    /// For a key and its public half, which must not be left one new and one old. Whatever needs
+    /// room on the disk or takes time comes before or after the two renames.
+    pub fn commit_with(self, other: Self) -> Result<()> {
+        Self::commit_all(&mut [self, other])
+    }
+
+    fn commit_all(outputs: &mut [Self]) -> Result<()> {
+        for Self { path, draft, .. } in &mut *outputs {
+            about(path, draft.as_mut().map_or(Ok(()), Draft::make_ready))?;
         }
+        for Self { path, contents, draft } in &mut *outputs {
+            match draft {
+                Some(draft) => about(path, draft.put_in_place())?,
+                None if is_standard_stream(path) => output::bytes(contents)?,
+                None => about(path, fs::write(&path, contents))?,
+            }
+        }
+        outputs
+            .iter()
+            .flat_map(|output| &output.draft)
+            .for_each(|draft| sync_folder_of(&draft.path));
+        Ok(())
     }
 }
 
@@ -75,9 +95,10 @@ pub fn write_with(
 ) -> Result<()> {
     match draft_for(path, access, force)? {
         Some(mut draft) => {
-            draft.remove_on_interrupt();
             write(&mut draft.file)?;
-            about(path, draft.file.sync_all().and_then(|()| draft.put_in_place()))
+            about(path, draft.file.sync_all().and_then(|()| draft.put_in_place()))?;
+            sync_folder_of(&draft.path);
+            Ok(())
         }
         None if is_standard_stream(path) => write(&mut io::stdout().lock()),
         None => write(&mut about(path, File::create(path))?),

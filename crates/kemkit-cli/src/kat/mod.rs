@@ -2,30 +2,37 @@
 
 mod reply;
 
-use std::io::{self, BufRead, Read};
+use std::io;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 
-use crate::{files, output};
+use crate::files::{Line, Lines};
+use crate::output;
 
 const MAX_LINE_LEN: usize = 16 << 20;
+/// A line this many times too long is taken to have no end.
+const MAX_PIECES: usize = 8;
 
 pub fn run() -> Result<()> {
-    let (mut input, mut line) = (files::text(io::stdin()), Vec::new());
+    // The pieces of the current line that have been passed over.
+    let (mut lines, mut pieces) = (Lines::new(io::stdin(), MAX_LINE_LEN), 0);
     loop {
-        line.clear();
-        let mut bounded = (&mut input).take(MAX_LINE_LEN as u64 + 1);
-        if bounded.read_until(b'\n', &mut line).context("cannot read stdin")? == 0 {
-            return Ok(());
-        }
-        let request = if line.len() > MAX_LINE_LEN && !line.ends_with(b"\n") {
-            input.skip_until(b'\n').context("cannot read stdin")?;
-            Err(anyhow!("the request is over {} MiB", MAX_LINE_LEN >> 20))
-        } else if line.trim_ascii().is_empty() {
-            continue;
-        } else {
-            Ok(&line[..])
+        let request = match lines.next().context("cannot read stdin")? {
+            Line::End => return Ok(()),
+            Line::TooLong => {
+                pieces += 1;
+                let limit = (MAX_PIECES * MAX_LINE_LEN) >> 20;
+                ensure!(pieces < MAX_PIECES, "a line on stdin goes on for over {limit} MiB");
+                (pieces == 1)
+                    .then(|| Err(anyhow!("the request is over {} MiB", MAX_LINE_LEN >> 20)))
+            }
+            Line::Whole(line) => {
+                let is_rest = std::mem::take(&mut pieces) > 0;
+                (!is_rest && !line.trim_ascii().is_empty()).then_some(Ok(line))
+            }
         };
-        output::line(reply::reply(request))?;
+        if let Some(request) = request {
+            output::line(reply::reply(request))?;
+        }
     }
 }

@@ -6,19 +6,22 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use kemkit::kex::{Auth, Server};
+use kemkit::any::Algorithm;
+use kemkit::kex::{self, Auth, Server};
 use serde_json::json;
 
 use super::connection::Connection;
 use super::{Credentials, Endpoint, UNAUTHENTICATED};
 use crate::output;
 
-/// Below the usual limit of 1,024 open files.
 const MAX_CLIENTS: usize = 1000;
+/// The usual limit on open files, which some systems set lower.
+const OPEN_FILES: u64 = 1024;
 
 pub fn run(endpoint: &Endpoint) -> Result<()> {
     let Credentials { auth, own, peer } = endpoint.credentials(true)?;
     let server = Arc::new(Server::new(&endpoint.options.kems, auth, own, peer)?);
+    let _ = rlimit::increase_nofile_limit(OPEN_FILES);
     let listener = TcpListener::bind(&endpoint.address)
         .with_context(|| format!("cannot listen on {}", endpoint.address))?;
     output::note(format_args!("listening on {} in auth mode {auth}", listener.local_addr()?));
@@ -41,11 +44,11 @@ pub fn run(endpoint: &Endpoint) -> Result<()> {
         let started = if Arc::strong_count(&server) > MAX_CLIENTS {
             Err(anyhow!("refused: {MAX_CLIENTS} clients are connected already"))
         } else {
-            let server = Arc::clone(&server);
+            let (server, kems) = (Arc::clone(&server), endpoint.options.kems.clone());
             let attend = move || {
                 let mut agreed = 0;
                 let outcome = attend(&server, socket, timeout, &mut agreed);
-                log(client, agreed, outcome, as_json);
+                log(client, agreed, outcome.map_err(|error| name_all(&kems, error)), as_json);
             };
             thread::Builder::new().spawn(attend).context("refused: cannot start a thread")
         };
@@ -69,6 +72,14 @@ fn attend(server: &Server, socket: TcpStream, timeout: Duration, agreed: &mut u6
         Ok(())
     };
     converse().inspect_err(|error| connection.abort(error))
+}
+
+/// The library's error has room for only one of the KEMs that a server accepts.
+fn name_all(kems: &[Algorithm], error: anyhow::Error) -> anyhow::Error {
+    let Some(kex::Error::KemMismatch { theirs, .. }) = error.downcast_ref() else { return error };
+    let ours = Vec::from_iter(kems.iter().map(|kem| kem.name())).join(" or ");
+    let theirs = theirs.map_or("one that is unknown here", Algorithm::name);
+    anyhow!("different KEMs: this end uses {ours}, the peer {theirs}")
 }
 
 fn log(client: SocketAddr, agreed: u64, outcome: Result<()>, as_json: bool) {

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use crate::{Folder, stdout_of, with_stdin};
 
 /// Keys `alice` and `bob` of the hybrid mKEM, `carol` of X-Wing, and a file `plans`.
-fn team() -> Folder {
+pub fn team() -> Folder {
     let folder = Folder::new();
     folder.succeed("keygen -a mKEM-768-X25519 -o alice");
     folder.succeed("keygen -a mKEM-768-X25519 -o bob");
@@ -41,6 +41,7 @@ fn recipients_come_as_files_strings_and_lists() {
         list.clone().into_bytes(),
         windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         windows.into_bytes(),
+        list.replace('\n', "\r").into_bytes(),
         format!("Alice, and Bob:\n{}{}{carol}", alice_pem.trim(), bob_pem.trim()).into_bytes(),
     ] {
         folder.write("team", list);
@@ -82,6 +83,12 @@ fn a_broken_entry_is_named_by_its_line() {
         (format!("bob.pub # Bob\n{pem}"), "it is not an age recipient"),
         (format!("carol\n{pem}"), "carol: it is a private key"),
         ("x".repeat(70_000), "it is too long"),
+        ("some words".to_owned(), "it is not an age recipient"),
+        (format!("Bob: {}\n{pem}", &string[1..]), "it is not an age recipient"),
+        (
+            format!("{}\n{pem}", pem.lines().nth(1).unwrap().replace('/', "+") + " x"),
+            "it is not an age",
+        ),
     ] {
         folder.write("team", format!("# the team\nalice.pub\n{entry}"));
         folder.fail("encrypt -R team -o sealed plans", 1, &format!("team: line 3: {cause}"));
@@ -116,6 +123,8 @@ fn each_failure_has_its_cause_and_leaves_no_file() {
         ("encrypt -r alice.pub absent", 1, "cannot read absent"),
         ("encrypt -r alice.pub .", 1, "cannot read ."),
         ("encrypt -r two plans", 1, "two holds several keys: pass it with -R"),
+        ("encrypt -r alice.pub --password-file plans plans", 2, "unexpected argument"),
+        ("decrypt -i - -", 2, "only one input can come from stdin"),
         ("decrypt -i sealed alice", 1, "sealed: it is an encrypted file, not a key"),
         ("decrypt -i AGE-SECRET-KEY-PQ-1X sealed", 1, "cannot read (a private key, where"),
         ("encrypt -R -", 2, "only one input can come from stdin"),
@@ -135,7 +144,6 @@ fn each_failure_has_its_cause_and_leaves_no_file() {
     folder.fail("decrypt -i alice sealed -o absent/", 1, "it is a directory");
     folder.fail("decrypt -i alice sealed -o plans", 1, "plans exists");
     folder.fail("decrypt -i alice altered -o plans --force", 1, "altered");
-    folder.fail("decrypt -i alice sealed -o alice --force", 2, "would destroy the key");
 }
 
 #[test]
@@ -151,7 +159,8 @@ fn an_identity_file_serves_as_a_key() {
     assert_eq!(text(&folder, "opened"), "the plans");
     folder.fail("pubkey both", 1, "several keys");
 
-    folder.write("identity", bob);
+    folder.write("identity", format!("# Bob\n\u{feff}{bob}").replace('\n', "\r"));
+    folder.fail("inspect identity -a X-Wing", 1, "expected a key for X-Wing");
     assert_eq!(folder.json("inspect identity --json")["format"], "age");
     assert_eq!(folder.succeed("convert identity --form seed -o -"), text(&folder, "bob"));
     #[cfg(unix)]
@@ -190,52 +199,49 @@ fn a_stream_takes_little_memory_and_a_kill_leaves_nothing() {
     let mut decrypt = folder.command("decrypt -i alice -o opened");
     let decrypt = decrypt.stdin(encrypt.stdout.take().unwrap()).spawn().unwrap();
     let mut input = encrypt.stdin.take().unwrap();
-    (0..64).for_each(|_| input.write_all(&vec![7; 1 << 20]).unwrap());
+    let mut peaks_after = |bytes: usize| {
+        input.write_all(&vec![7; bytes]).unwrap();
+        [&decrypt, &encrypt].map(|child| {
+            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+            let peak = status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap();
+            peak.parse::<u32>().unwrap()
+        })
+    };
+    let (early, late) = (peaks_after(1 << 20), peaks_after(6 << 20));
+    assert!((0..2).all(|end| late[end] < early[end] + 3000), "{early:?} kB, then {late:?}");
 
     for mut child in [decrypt, encrypt] {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
-        let peak = status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap();
-        assert!(peak.parse::<u32>().unwrap() < 30_000, "{peak} kB");
         child.kill().and_then(|()| child.wait()).unwrap();
     }
     assert_eq!(folder.listing(), before);
 }
 
-#[cfg(target_os = "linux")]
 #[test]
-fn a_full_disk_is_an_error() {
-    team().fail("encrypt -r alice.pub -o /dev/full plans", 1, "cannot write /dev/full: No space");
-}
-
-/// Sends `commands` and accepts every reply. Returns the replies, without the grease.
-fn ask_plugin(state_machine: &str, commands: &str) -> Vec<String> {
-    let mut plugin = Command::new(env!("CARGO_BIN_EXE_age-plugin-kemkit"));
-    let input = format!("{commands}-> done\n\n{}", "-> ok\n\n".repeat(100));
-    let replies = with_stdin(plugin.arg(format!("--age-plugin={state_machine}")), input.as_bytes());
-    let replies = replies.lines().filter_map(|line| line.strip_prefix("-> "));
-    replies.filter(|line| !line.contains("-grease")).map(str::to_owned).collect()
-}
-
-#[test]
-fn the_plugin_unwraps_its_own_stanzas_and_only_decrypts() {
+fn an_armored_file_may_be_saved_on_windows() {
     let folder = team();
-    let identity = folder.succeed("convert alice --form age -o -");
-    let identity = format!("-> add-identity {}\n\n", identity.lines().nth(1).unwrap());
-    let [own, other] = ["alice", "bob"].map(|key| {
-        let file = folder.command(&format!("encrypt -r {key}")).output().unwrap().stdout;
-        let file = String::from_utf8_lossy(&file);
-        String::from_iter(file.split_inclusive('\n').skip(1).take(2))[3..].to_owned()
-    });
-    let stanzas = format!(
-        "-> recipient-stanza 0 {other}-> recipient-stanza 1 X25519 a\n\n-> recipient-stanza 1 {own}\
-         -> recipient-stanza 2 kemkit-mkem-v1\n\n"
-    );
-    let ask = |commands: &str| ask_plugin("identity-v1", commands);
-    assert_eq!(ask(&(identity.clone() + &stanzas)), ["file-key 1", "error stanza 2 0", "done"]);
-    assert_eq!(ask(&(identity + "-> add-identity x\n\n")), ["error identity 1", "done"]);
-    assert_eq!(ask("-> recipient-stanza x y\n\n"), ["error internal", "done"]);
-    assert_eq!(ask_plugin("recipient-v1", ""), ["error internal", "done"]);
+    folder.write("identity", include_str!("../../../kemkit-age/tests/fixtures/v1-identities.txt"));
+    let clean = include_str!("../../../kemkit-age/tests/fixtures/v1-armored.age");
+    let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+    for text in [windows.encode_utf16().flat_map(u16::to_le_bytes).collect(), windows.into_bytes()]
+    {
+        folder.write("sealed", text);
+        assert_eq!(folder.succeed("decrypt -i identity sealed"), "stored\n");
+    }
+}
 
-    let help = Command::new(env!("CARGO_BIN_EXE_age-plugin-kemkit")).arg("--help").output();
-    assert!(stdout_of(help.unwrap()).contains("--form age"));
+#[test]
+fn the_plugin_runs_the_state_machine_that_it_is_given() {
+    let plugin = |argument: &str| {
+        let mut plugin = Command::new(env!("CARGO_BIN_EXE_age-plugin-kemkit"));
+        plugin.arg(argument).stdin(Stdio::null());
+        plugin
+    };
+    let ask = |argument| with_stdin(&mut plugin(argument), b"-> done\n\n-> ok\n\n");
+    assert_eq!(ask("--age-plugin=identity-v1"), "-> done\n\n");
+    assert!(ask("--age-plugin=recipient-v1").starts_with("-> error internal\n"));
+    for (argument, status) in [("--age-plugin=identity-v2", 2), ("--age-plugin=identity-v1", 1)] {
+        let output = plugin(argument).output().unwrap();
+        assert_eq!((output.status.code(), output.stdout.len()), (Some(status), 0));
+    }
+    assert!(stdout_of(plugin("--help").output().unwrap()).contains("--form age"));
 }

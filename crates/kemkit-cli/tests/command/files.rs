@@ -72,6 +72,7 @@ fn conversions_and_passwords_keep_the_key() {
     folder.succeed("convert locked --form seed --password-file from-windows -o unlocked");
     assert_eq!(folder.read("unlocked"), folder.read("key"));
     folder.fail("pubkey locked --password-file wrong -o out", 1, "locked: wrong password");
+    folder.fail("encrypt -r locked", 1, "locked: it is a private key");
     folder.write("damaged", b"\xef\xbb\xbf\xe4\xf6\xfc");
     folder.write("unmarked", b"s\0e\0");
     folder.fail("keygen --password-file damaged -o out", 1, "not valid UTF-8");
@@ -91,18 +92,49 @@ fn conversions_and_passwords_keep_the_key() {
 #[test]
 fn nothing_is_replaced_without_force() {
     let folder = folder_with_key();
+    folder.succeed("keygen -o x-wing");
+    folder.succeed("encrypt -r x-wing -o sealed");
     folder.write("other.pub", "precious");
+    // The missing password shows that the refusal comes before any password is read.
     for arguments in [
-        "keygen -o key",
-        "keygen -o other",
+        "keygen -o key --password-file absent",
+        "keygen -o other --password-file absent",
+        "convert key --form seed -o other.pub --new-password-file absent",
         "pubkey key -o other.pub",
         "encaps key.pub -o other.pub",
+        "encrypt -r x-wing -o other.pub",
+        "decrypt -i x-wing sealed -o other.pub",
     ] {
         folder.fail(arguments, 1, "exists; pass --force");
     }
-    folder.fail("pubkey key -o ./key --force", 2, "would destroy the key");
     folder.succeed("keygen -o other --force");
     assert_eq!(folder.succeed("pubkey other").as_bytes(), folder.read("other.pub"));
+}
+
+#[test]
+fn not_even_force_replaces_a_key_or_password_that_is_read() {
+    let folder = Folder::new();
+    folder.succeed("keygen -o key");
+    folder.write("word", "sesame");
+    folder.write("team", "key.pub");
+    for arguments in [
+        "keygen --password-file word -o word",
+        "keygen --password-file key.pub -o key",
+        "convert key --form seed --new-password-file word -o word",
+        "convert key --form seed --password-file word -o word",
+        "pubkey key -o ./key",
+        "pubkey key --password-file word -o word",
+        "encaps key -o key",
+        "encaps key --password-file word -o word",
+        "encrypt -r key -o key",
+        "encrypt -R team -o team",
+        "encrypt -R team -o key.pub",
+        "decrypt -i key -o key",
+        "decrypt -i key --password-file word -o word",
+    ] {
+        folder.fail(&format!("{arguments} --force"), 2, "would destroy the key or password");
+    }
+    folder.succeed("convert key --form seed -o key --force");
 }
 
 #[test]
@@ -119,6 +151,8 @@ fn bad_input_names_its_cause_and_leaves_nothing() {
         ("decaps key huge", 1, "expected 1088 bytes, got over"),
         ("decaps key.pub short", 1, "key.pub: the file holds a public key"),
         ("decaps - -", 2, "only one input"),
+        ("inspect - --password-file -", 2, "only one input"),
+        ("convert - --form seed --new-password-file - -o out", 2, "only one input"),
         ("encaps empty -o ct", 1, "empty: the file is empty"),
         ("encaps huge -o ct", 1, "too large"),
         ("encaps short -o ct", 1, "with -a"),
@@ -158,12 +192,12 @@ fn a_stream_by_another_name_is_still_a_stream() {
     assert!(!folder.0.path().join("link.pub").exists());
 }
 
-#[cfg(target_os = "linux")]
+#[cfg(unix)]
 #[test]
-fn a_ciphertext_is_not_kept_if_its_secret_cannot_be_printed() {
+fn force_replaces_what_a_link_points_to() {
     let folder = folder_with_key();
-    let full = std::fs::File::create("/dev/full").unwrap();
-    let output = folder.command("encaps key.pub -o ct").stdout(full).output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stderr).starts_with("error: cannot write to stdout"));
-    assert_eq!((output.status.code(), folder.listing().len()), (Some(1), 2));
+    folder.write("target", "");
+    std::os::unix::fs::symlink("target", folder.0.path().join("link")).unwrap();
+    folder.succeed("pubkey key -o link --force");
+    assert_eq!(folder.read("target"), folder.read("key.pub"));
 }

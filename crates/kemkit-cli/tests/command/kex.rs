@@ -75,6 +75,9 @@ fn wrong_flags_are_explained() {
     let folder = Folder::new();
     folder.fail("kex --static-kem ML-KEM-EtM-768-GMAC", 2, "recover a key that is reused");
     folder.fail("kex --rounds 0", 2, "--rounds");
+    folder.fail("kex connect 0 --rounds 10000001", 2, "--rounds");
+    folder.fail("kex connect 0 --timeout 0", 2, "--timeout");
+    folder.fail("kex connect 0 --key - --peer -", 2, "only one input");
     folder.fail("kex serve 0 --auth all", 2, "takes --key and --peer");
     folder.fail("kex connect 0 --auth server", 2, "takes --peer and no --key");
     folder.fail("kex connect localhost", 2, "HOST:PORT");
@@ -99,7 +102,7 @@ fn two_processes_agree_and_both_name_what_differs() {
         (
             "--key client --peer server.pub --kem ML-KEM-1024",
             "uses ML-KEM-1024, the peer ML-KEM-768",
-            "the peer ML-KEM-1024",
+            "uses ML-KEM-768 or ML-KEM-EtM-768-Poly1305, the peer ML-KEM-1024",
         ),
     ] {
         folder.fail(&format!("{connect} {flags}"), 1, client_says);
@@ -168,4 +171,25 @@ fn a_client_hears_that_its_last_confirmation_was_refused() {
     });
     Folder::new().fail(&arguments, 1, "the peer gave up: key confirmation failed");
     server.join().unwrap();
+}
+
+#[test]
+fn a_client_beyond_the_limit_is_refused_until_another_leaves() {
+    rlimit::increase_nofile_limit(4096).unwrap();
+    let folder = Folder::new();
+    let (mut server, hello) = (serve(&folder, "--timeout 600"), hello());
+    let connect = || TcpStream::connect(&server.address).unwrap();
+    let clients = Vec::from_iter((1..=1000).map(|number| {
+        let mut client = connect();
+        // Waiting for a reply now and then keeps the listener's queue from overflowing.
+        if number % 50 == 0 {
+            client.write_all(&hello).and_then(|()| client.read_exact(&mut [0])).unwrap();
+        }
+        client
+    }));
+    let _refused = connect();
+    server.logs("refused: 1000 clients are connected already");
+    drop(clients);
+    (0..1000).for_each(|_| server.logs("keys agreed: 0"));
+    folder.succeed(&format!("kex connect {} --rounds 1", server.address));
 }

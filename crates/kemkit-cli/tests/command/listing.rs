@@ -36,6 +36,10 @@ fn speed_times_every_operation_of_what_the_filter_matches() {
 #[test]
 fn speed_gives_an_mkems_time_for_each_recipient() {
     let report = Folder::new().json("speed mkem-512 --json");
+    crate::json::assert_fields(
+        &report,
+        "{backend, results: [{alg, op, ns}], per_recipient: [{alg, op, ns}]}",
+    );
     let many = report["per_recipient"].as_array().unwrap();
     assert_eq!(Vec::from_iter(many.iter().map(|row| &row["op"])), ["encaps", "encaps-prepared"]);
     assert_eq!(report["results"].as_array().unwrap().len(), 5);
@@ -56,14 +60,6 @@ fn a_back_end_that_cannot_run_is_an_error() {
     let output = Folder::new().command("list").env("KEMKIT_BACKEND", absent).output().unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("it can run: portable"));
     assert_eq!(output.status.code(), Some(1));
-}
-
-#[test]
-fn a_closed_pipe_ends_the_command_quietly() {
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let output = Folder::new().command("list").stdout(writer).output().unwrap();
-    assert_eq!(String::from_utf8_lossy(&output.stderr), "");
 }
 
 #[test]

@@ -3,9 +3,16 @@
 mod age;
 mod files;
 mod group;
+mod json;
 mod kat;
 mod kex;
+#[cfg(unix)]
+mod limits;
 mod listing;
+#[cfg(unix)]
+mod outputs;
+#[cfg(target_os = "linux")]
+mod terminal;
 mod tunnel;
 
 use std::io::{BufRead, BufReader, Write};

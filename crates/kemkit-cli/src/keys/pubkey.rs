@@ -1,0 +1,42 @@
+//! `kemkit pubkey`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use kemkit::keyfile;
+
+use crate::files::{self, Access, Staged};
+use crate::key_input::KeyInput;
+
+#[derive(Args)]
+pub struct Pubkey {
+    /// The private key or certificate
+    key: PathBuf,
+    /// Write an age recipient instead of PEM
+    #[arg(long)]
+    age: bool,
+    /// Where the public key goes
+    #[arg(short, long, value_name = "PUB", default_value = "-")]
+    output: PathBuf,
+    #[command(flatten)]
+    input: KeyInput,
+    /// Replace an existing file
+    #[arg(long)]
+    force: bool,
+}
+
+impl Pubkey {
+    pub fn run(self) -> Result<()> {
+        let inputs = self.input.password_file.iter().chain([&self.key]);
+        files::check_paths(inputs, &self.output, self.force)?;
+        let key = self.input.open(&self.key)?.encapsulation_key();
+        let text = match self.age {
+            true => {
+                kemkit_age::encode_recipient(&key).with_context(|| files::name(&self.key))? + "\n"
+            }
+            false => keyfile::write_public(&key)?,
+        };
+        Staged::new(&self.output, text.as_bytes(), Access::Anyone, self.force)?.commit()
+    }
+}

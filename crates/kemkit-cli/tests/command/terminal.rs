@@ -1,0 +1,108 @@
+//! The command at a terminal: its prompts, and what it will not show.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, ExitStatus};
+
+use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+use rustix::termios::{LocalModes, tcgetattr};
+
+use crate::Folder;
+use crate::age::team;
+use crate::outputs::heed_interrupts;
+
+struct Terminal {
+    user: File,
+    child: Child,
+    shown: Vec<u8>,
+}
+
+impl Terminal {
+    fn run(folder: &Folder, arguments: &str) -> Self {
+        let user = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
+        grantpt(&user).and_then(|()| unlockpt(&user)).unwrap();
+        let name = ptsname(&user, Vec::new()).unwrap();
+        let flags =
+            rustix::fs::OFlags::RDWR | rustix::fs::OFlags::NOCTTY | rustix::fs::OFlags::CLOEXEC;
+        let open = || rustix::fs::open(&name, flags, rustix::fs::Mode::empty()).unwrap();
+        let mut command = folder.command(arguments);
+        heed_interrupts(&mut command).stdin(open()).stdout(open()).stderr(open());
+        // SAFETY: both are plain system calls, which may be made between a fork and an exec.
+        unsafe {
+            command.pre_exec(|| {
+                match libc::setsid() < 0 || libc::ioctl(0, libc::TIOCSCTTY, 0) < 0 {
+                    true => Err(io::Error::last_os_error()),
+                    false => Ok(()),
+                }
+            });
+        }
+        Self { user: user.into(), child: command.spawn().unwrap(), shown: Vec::new() }
+    }
+
+    fn echoes(&self) -> bool {
+        tcgetattr(&self.user).unwrap().local_modes.contains(LocalModes::ECHO)
+    }
+
+    fn answer(mut self, prompt: &str, keys: &str) -> Self {
+        while !self.shown.ends_with(prompt.as_bytes()) {
+            let mut byte = [0];
+            self.user.read_exact(&mut byte).expect(prompt);
+            self.shown.extend(byte);
+        }
+        while self.echoes() {
+            assert!(self.child.try_wait().unwrap().is_none());
+            std::thread::yield_now();
+        }
+        self.user.write_all(keys.as_bytes()).unwrap();
+        self
+    }
+
+    fn finish(mut self) -> (ExitStatus, String) {
+        // The reading ends with an error, once the other side is closed.
+        let _ = self.user.read_to_end(&mut self.shown);
+        assert!(self.echoes());
+        (self.child.wait().unwrap(), String::from_utf8_lossy(&self.shown).into_owned())
+    }
+}
+
+#[test]
+fn a_typed_password_is_not_shown_and_must_be_repeated() {
+    let folder = Folder::new();
+    let keygen = |first, second| {
+        let terminal = Terminal::run(&folder, "keygen --encrypt -o key");
+        terminal.answer("New password: ", first).answer("Repeat it: ", second).finish()
+    };
+    for (first, second, cause) in [("sesame\r", "barley\r", "differ"), ("\r", "\r", "empty")] {
+        let (status, shown) = keygen(first, second);
+        assert!(status.code() == Some(1) && shown.contains(cause), "{shown}");
+    }
+    let (status, shown) = keygen("sesame\r", "sesame\r");
+    assert!(status.success() && !shown.contains("sesame"), "{shown}");
+    let inspect = Terminal::run(&folder, "inspect key --json");
+    assert!(
+        inspect.answer("Password for key: ", "sesame\r").finish().1.contains("\"encrypted\":true")
+    );
+}
+
+#[test]
+fn ctrl_c_at_the_prompt_brings_the_echo_back() {
+    let folder = Folder::new();
+    let terminal = Terminal::run(&folder, "keygen --encrypt -o key");
+    let (status, _) = terminal.answer("New password: ", "ses\x03").finish();
+    assert_eq!((status.signal(), folder.listing().len()), (Some(libc::SIGINT), 0));
+}
+
+#[test]
+fn a_terminal_gets_no_binary_and_no_controls() {
+    let folder = team();
+    for arguments in
+        ["encrypt -r alice plans", "encrypt -r alice plans -o /dev/tty", "encaps alice -o /dev/tty"]
+    {
+        let (status, shown) = Terminal::run(&folder, arguments).finish();
+        assert!(status.code() == Some(2) && shown.contains("not for a terminal"), "{arguments}");
+    }
+    folder.write("plans", "\x1b[2J");
+    folder.succeed("encrypt -r alice -o sealed plans");
+    assert_eq!(Terminal::run(&folder, "decrypt -i alice sealed").finish().1, "\\u{1b}[2J");
+}
