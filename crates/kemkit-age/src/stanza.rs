@@ -108,8 +108,5 @@ pub(crate) fn unwrap(
     if !damaged.is_empty() {
         return Some(Err(Damaged(damaged)));
     }
-    ours.iter().find_map(|stanza| {
-        let mut keys = keys.iter().filter(|key| key.algorithm() == stanza.algorithm);
-        keys.find_map(|key| stanza.open(key))
-    })
+    ours.iter().find_map(|stanza| keys.iter().find_map(|key| stanza.open(key)))
 }

@@ -41,7 +41,7 @@ impl Encaps {
             ));
         }
         let inputs = self.input.password_file.iter().chain([&self.public]);
-        files::check_paths(inputs, &self.output, self.force)?;
+        files::check_output(inputs, &self.output, self.force)?;
         files::ensure_not_terminal(&self.output)?;
         let (ciphertext, secret) =
             self.input.open(&self.public)?.encapsulation_key().encapsulate()?;

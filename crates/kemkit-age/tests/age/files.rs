@@ -142,11 +142,13 @@ fn other_inputs_get_their_cause_without_being_read_to_their_end() {
     assert_fails!(endless("", b"\0"), Error::NotAge);
     assert_fails!(endless("", b"\n"), Error::NotAge);
     assert_fails!(endless("age-encryption.org/v2\n", b"x"), Error::UnknownVersion);
-    assert_fails!(endless(start, b"x"), Error::HeaderTooLarge);
     assert_fails!(endless(start, b"-> a\n\n"), Error::HeaderTooLarge);
     assert_fails!(endless(start, b"\n"), Error::DamagedHeader);
     assert_fails!(endless("age-encryption.org/v1\r\n", b"x"), Error::DamagedHeader);
     assert_fails!(endless(&format!("{start}->"), b" a"), Error::HeaderTooLarge);
+    assert_fails!(endless(&format!("{start}-> a\n\n--- AAAA\n"), b"x"), Error::DamagedHeader);
+    let one_byte_over = format!("{start}{}\n", "x".repeat((32 << 20) - start.len()));
+    assert_fails!(decrypt(&key, one_byte_over.as_bytes()), Error::HeaderTooLarge);
     let stanzas = |count: usize| {
         format!("{start}{}--- {}\n{:16}", "-> a\n\n".repeat(count), "A".repeat(43), "")
     };

@@ -98,7 +98,7 @@ fn a_broken_conversation_ends_with_its_cause() {
         assert!(cause(&mut input.as_bytes()).contains(expected), "{input}");
     }
     let full_line = "A".repeat(64) + "\n";
-    for (start, repeated) in [("-> a\n", &full_line[..]), ("", "-> a b c d e f g\n\n")] {
-        assert!(cause(&mut endless(start, repeated.as_bytes())).contains("over 64 MiB"));
-    }
+    assert!(cause(&mut endless("-> a\n", full_line.as_bytes())).contains("over 64 MiB"));
+    let fields = format!("->{}\n\n", " a".repeat(524_289));
+    assert!(cause(&mut fields.as_bytes()).contains("over 524288 fields"));
 }

@@ -37,7 +37,7 @@ impl Streams {
     /// Before anyone is asked for a password. `keys` are the other files that will be read.
     fn check<'a>(&'a self, keys: impl Iterator<Item = &'a PathBuf> + Clone) -> Result<()> {
         files::ensure_one_stdin(keys.clone().chain([&self.input]))?;
-        files::check_paths(keys, &self.output, self.force)
+        files::check_output(keys, &self.output, self.force)
     }
 
     fn run(

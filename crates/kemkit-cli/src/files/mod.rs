@@ -141,13 +141,12 @@ pub fn ensure_distinct(input: &Path, output: &Path) -> Result<()> {
     Ok(())
 }
 
-/// What can be known to fail before anyone is asked for a password.
-pub fn check_paths<'a>(
-    inputs: impl IntoIterator<Item = &'a PathBuf> + Clone,
+/// Refuses an output before any work is done, or anyone is asked for a password.
+pub fn check_output<'a>(
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
     output: &Path,
     force: bool,
 ) -> Result<()> {
-    ensure_one_stdin(inputs.clone())?;
     inputs.into_iter().try_for_each(|input| ensure_distinct(input, output))?;
     ensure_writable(output, force)
 }

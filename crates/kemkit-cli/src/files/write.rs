@@ -104,3 +104,40 @@ pub fn write_with(
         None => write(&mut about(path, File::create(path))?),
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    fn stage(path: &Path, force: bool) -> Result<Staged<'static>> {
+        Staged::new(path, b"new", Access::Owner, force)
+    }
+
+    #[test]
+    fn a_file_that_appears_before_or_after_staging_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("key");
+        let early = stage(&path, false).unwrap();
+        fs::write(&path, "old").unwrap();
+        for result in [stage(&path, false).map(drop), early.commit()] {
+            assert!(
+                result.unwrap_err().to_string().ends_with("exists; pass --force to replace it")
+            );
+        }
+        assert_eq!(fs::read(&path).unwrap(), b"old");
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_key_stays_if_its_public_half_can_get_no_name() {
+        let [kept, lost] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let (key, public) = (kept.path().join("key"), lost.path().join("key.pub"));
+        fs::write(&key, "old").unwrap();
+        let [new_key, new_public] = [&key, &public].map(|path| stage(path, true).unwrap());
+        // The folder is empty only where drafts have no names.
+        if fs::remove_dir(&lost).is_ok() {
+            assert!(new_key.commit_with(new_public).is_err());
+            assert_eq!(fs::read(&key).unwrap(), b"old");
+        }
+    }
+}

@@ -53,7 +53,7 @@ impl Convert {
         let passwords = self.input.password_file.iter().chain(&self.new_password_file);
         files::ensure_one_stdin(passwords.clone().chain([&self.key]))?;
         // The key itself may be replaced, since the new file holds it too.
-        files::check_paths(passwords, &self.output, self.force)?;
+        files::check_output(passwords, &self.output, self.force)?;
         let form = match self.form {
             FormName::Seed => Some(Form::Seed),
             FormName::Expanded => Some(Form::Expanded),

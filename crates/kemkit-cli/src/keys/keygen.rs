@@ -53,7 +53,7 @@ impl Keygen {
         let setup = setup.transpose()?;
         let public_path = files::beside(&self.output, ".pub");
         for path in [&self.output].into_iter().chain(&public_path) {
-            files::check_paths(&self.password_file, path, self.force)?;
+            files::check_output(&self.password_file, path, self.force)?;
         }
         let password =
             password::new(self.encrypt, self.password_file.as_deref(), "--password-file")?;

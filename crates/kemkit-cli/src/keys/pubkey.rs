@@ -29,7 +29,7 @@ pub struct Pubkey {
 impl Pubkey {
     pub fn run(self) -> Result<()> {
         let inputs = self.input.password_file.iter().chain([&self.key]);
-        files::check_paths(inputs, &self.output, self.force)?;
+        files::check_output(inputs, &self.output, self.force)?;
         let key = self.input.open(&self.key)?.encapsulation_key();
         let text = match self.age {
             true => {

@@ -69,7 +69,9 @@ fn conversions_and_passwords_keep_the_key() {
     folder.write("wrong", "barley");
     folder.write("blank", "\n");
     folder.succeed("convert key --form both --new-password-file password -o locked");
-    folder.succeed("convert locked --form seed --password-file from-windows -o unlocked");
+    let mut unlock =
+        folder.command("convert locked --form seed --password-file from-windows -o unlocked");
+    assert!(unlock.output().unwrap().stderr.starts_with(b"note: the new file has no password"));
     assert_eq!(folder.read("unlocked"), folder.read("key"));
     folder.fail("pubkey locked --password-file wrong -o out", 1, "locked: wrong password");
     folder.fail("encrypt -r locked", 1, "locked: it is a private key");
@@ -82,7 +84,7 @@ fn conversions_and_passwords_keep_the_key() {
         2,
         "--new-password-file",
     );
-    folder.fail("keygen --password-file blank -o out", 1, "password is empty");
+    folder.fail("keygen --password-file blank -o out", 1, "blank: the password is empty");
 
     folder.succeed("convert key --form expanded -o expanded");
     assert_eq!(folder.succeed("pubkey expanded").as_bytes(), folder.read("key.pub"));
@@ -187,6 +189,9 @@ fn a_private_key_is_for_its_owner_only_even_over_a_public_file() {
 fn a_stream_by_another_name_is_still_a_stream() {
     let folder = folder_with_key();
     folder.fail("encaps key.pub -o /dev/stdout", 2, "give -o a file");
+    let mut discarded = folder.command("encaps key.pub -o /dev/null");
+    assert!(discarded.stdout(std::process::Stdio::null()).status().unwrap().success());
+    folder.fail("keygen -o key/new --password-file absent", 1, "cannot write key/new");
     std::os::unix::fs::symlink("/dev/stdout", folder.0.path().join("link")).unwrap();
     assert!(folder.succeed("keygen -o link").starts_with("-----BEGIN PRIVATE KEY-----"));
     assert!(!folder.0.path().join("link.pub").exists());

@@ -154,23 +154,36 @@ fn a_stalled_peer_is_timed_out_by_either_end() {
 }
 
 #[test]
-fn a_client_hears_that_its_last_confirmation_was_refused() {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let arguments =
-        format!("kex connect {} --kem ML-KEM-768 --rounds 1", listener.local_addr().unwrap());
-    let server = std::thread::spawn(move || {
-        let server =
-            kex::Server::new(&["ML-KEM-768".parse().unwrap()], Auth::None, None, None).unwrap();
-        let (mut socket, mut hello, mut confirmation) =
-            (listener.accept().unwrap().0, [0; 1196], [0; 28]);
-        socket.read_exact(&mut hello).unwrap();
-        let (state, reply) = server.respond(&hello).unwrap();
-        socket.write_all(&reply).and_then(|()| socket.read_exact(&mut confirmation)).unwrap();
-        confirmation[27] ^= 1;
-        socket.write_all(&state.finish(&confirmation).unwrap_err().alert().unwrap()).unwrap();
-    });
-    Folder::new().fail(&arguments, 1, "the peer gave up: key confirmation failed");
-    server.join().unwrap();
+fn a_refused_client_cannot_hold_its_connection_open() {
+    let mut server = serve(&Folder::new(), "--timeout 600");
+    let mut client = TcpStream::connect(&server.address).unwrap();
+    client.write_all(&[&hello()[..12], &[0xff; 1184]].concat()).unwrap();
+    server.logs("modulus check");
+}
+
+#[test]
+fn a_client_heeds_what_follows_its_last_confirmation() {
+    for (refuses, cause) in
+        [(true, "the peer gave up: key confirmation failed"), (false, "nobody asked for")]
+    {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let arguments =
+            format!("kex connect {} --kem ML-KEM-768 --rounds 1", listener.local_addr().unwrap());
+        let server = std::thread::spawn(move || {
+            let server =
+                kex::Server::new(&["ML-KEM-768".parse().unwrap()], Auth::None, None, None).unwrap();
+            let (mut socket, mut hello, mut confirmation) =
+                (listener.accept().unwrap().0, [0; 1196], [0; 28]);
+            socket.read_exact(&mut hello).unwrap();
+            let (state, reply) = server.respond(&hello).unwrap();
+            socket.write_all(&reply).and_then(|()| socket.read_exact(&mut confirmation)).unwrap();
+            confirmation[27] ^= 1;
+            let alert = state.finish(&confirmation).unwrap_err().alert().unwrap();
+            socket.write_all(if refuses { &alert } else { &reply }).unwrap();
+        });
+        Folder::new().fail(&arguments, 1, cause);
+        server.join().unwrap();
+    }
 }
 
 #[test]
