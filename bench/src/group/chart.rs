@@ -1,6 +1,12 @@
 //! The paper's figure 10, as a line chart in SVG.
 
-use super::sizes::Point;
+/// An update's bytes in a binary tree, and with the best arity for this many members.
+pub struct Point {
+    pub members: usize,
+    pub binary: usize,
+    pub arity: usize,
+    pub wide: usize,
+}
 
 const PANEL: usize = 390;
 const LEFT: f64 = 50.0;

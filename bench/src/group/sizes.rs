@@ -4,6 +4,7 @@ use kemkit::mkem::Setup;
 use kemkit_group::Candidate;
 use kemkit_group::hazmat::act_as;
 
+use super::chart::Point;
 use super::{Stage, candidates, chart, payload};
 use crate::results::print_table;
 
@@ -11,14 +12,6 @@ const ALGORITHMS: [&str; 2] = ["mKEM-768", "mKEM-Frodo-640"];
 const LARGEST: u32 = 15;
 /// The size of the groups whose trees are not full.
 const WORN: usize = 4096;
-
-/// An update's bytes in a binary tree, and with the best arity for this many members.
-pub struct Point {
-    pub members: usize,
-    pub binary: usize,
-    pub arity: usize,
-    pub wide: usize,
-}
 
 /// The paper's formula (9), which the real commits are held against.
 fn update_bound(setup: &Setup, arity: usize, members: usize) -> usize {

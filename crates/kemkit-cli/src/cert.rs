@@ -1,6 +1,5 @@
 //! `kemkit cert`: a certificate authority for KEM keys.
 
-use std::fs;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -109,9 +108,7 @@ impl Ca {
         let certificate =
             Staged::new(&certificate_path, certificate.as_bytes(), Access::Anyone, self.force)?;
         // The key goes last: an old one that it replaces may have no copy.
-        let is_new = certificate_path.symlink_metadata().is_err();
-        certificate.commit()?;
-        key.commit().inspect_err(|_| _ = is_new.then(|| fs::remove_file(&certificate_path)))?;
+        certificate.commit_with(key)?;
         output::note(format_args!(
             "wrote the {} authority's key {} and its certificate {}",
             self.algorithm,

@@ -128,6 +128,11 @@ pub fn table(header: &[&str], text_columns: usize, rows: &[Vec<String>]) -> Resu
     line(lines.collect::<Vec<_>>().join("\n"))
 }
 
+/// A SHA-256 fingerprint as every command shows it.
+pub fn fingerprint(digest: [u8; 32]) -> String {
+    format!("sha256:{}", base16ct::lower::encode_string(&digest))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

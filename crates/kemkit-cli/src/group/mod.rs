@@ -9,11 +9,10 @@ mod state;
 use std::path::Path;
 
 use anyhow::Result;
-use base16ct::lower::encode_string as hex;
 use clap::Subcommand;
 use kemkit_group::Identity;
 
-use crate::{files, usage};
+use crate::{files, output, usage};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -57,7 +56,7 @@ impl Command {
 }
 
 fn describe(member: &Identity) -> String {
-    format!("{} (fingerprint {})", member.name(), hex(&member.fingerprint()))
+    format!("{} (fingerprint {})", member.name(), output::fingerprint(member.fingerprint()))
 }
 
 /// Not even `--force` lets one of a command's files replace another.

@@ -31,7 +31,7 @@ impl Secret {
 }
 
 fn to_json(member: &Identity) -> Value {
-    json!({"name": member.name(), "fingerprint": hex(&member.fingerprint())})
+    json!({"name": member.name(), "fingerprint": output::fingerprint(member.fingerprint())})
 }
 
 #[derive(Args)]
@@ -61,7 +61,9 @@ impl Members {
             }));
         }
         let lines = group.members().map(|member| match output::escape(member.name()) {
-            name if self.fingerprints => format!("{}  {name}", hex(&member.fingerprint())),
+            name if self.fingerprints => {
+                format!("{}  {name}", output::fingerprint(member.fingerprint()))
+            }
             name => name,
         });
         output::line(Vec::from_iter(lines).join("\n"))
@@ -86,7 +88,8 @@ impl Inspect {
             json["alg"] = algorithm.name().into();
             return output::json(json);
         }
-        let (name, fingerprint) = (output::escape(member.name()), hex(&member.fingerprint()));
+        let (name, fingerprint) =
+            (output::escape(member.name()), output::fingerprint(member.fingerprint()));
         output::line(format_args!(
             "name:        {name}\nalgorithm:   {algorithm}\nfingerprint: {fingerprint}"
         ))

@@ -14,6 +14,9 @@ pub fn reply(line: Result<&[u8]>) -> Value {
     line.and_then(answer).unwrap_or_else(|error| json!({"error": format!("{error:#}")}))
 }
 
+/// Each takes memory far beyond its bytes. A line has room for some 10,000 keys.
+const MAX_VALUES: usize = 1 << 15;
+
 struct Request(Value);
 
 impl Request {
@@ -81,6 +84,8 @@ fn ephemeral_key(algorithm: Algorithm, seed: &[u8]) -> Result<EphemeralKey> {
 }
 
 fn answer(line: &[u8]) -> Result<Value> {
+    let separators = line.iter().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
+    ensure!(separators <= MAX_VALUES, "the request has over {MAX_VALUES} values");
     let request = Request(serde_json::from_slice(line).context("the request is not JSON")?);
     let operation = match request.text("op")? {
         "keygen" => keygen,

@@ -29,7 +29,7 @@ impl Inspect {
         let kind = if file.form().is_some() { "private key" } else { "public key" };
         let (algorithm, status) = (public.algorithm(), public.algorithm().status());
         let form = file.form().map(|form| form.to_string());
-        let fingerprint = format!("sha256:{}", hex(&public.fingerprint()));
+        let fingerprint = output::fingerprint(public.fingerprint());
         let matrix = Setup::of(&public).ok().map(|setup| hex(setup.matrix_seed()));
         if self.json {
             return output::line(json!({

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use base16ct::lower::encode_string as hex;
 use kemkit_tls::{AsyncStream, Client, Connection, HandshakeKind, Server};
 use socket2::{SockRef, TcpKeepalive};
 use tokio::net::TcpStream;
@@ -48,7 +47,7 @@ fn describe(connection: &Connection) -> String {
     };
     let Some(peer) = connection.peer() else { return format!("anonymous peer, {kind}; ") };
     let names: String = peer.names.iter().map(|name| format!(" {name}")).collect();
-    format!("peer sha256:{}{names}, {kind}; ", hex(&peer.key.fingerprint()))
+    format!("peer {}{names}, {kind}; ", crate::output::fingerprint(peer.key.fingerprint()))
 }
 
 impl Relay {

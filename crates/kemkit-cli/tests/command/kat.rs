@@ -63,6 +63,7 @@ fn a_bad_request_gets_its_cause_and_the_next_is_answered() {
         (b"[]".to_vec(), "needs a string `op`"),
         (br#"{"op": "sign"}"#.to_vec(), "unknown `op`"),
         (vec![b'x'; 17 << 20], "over 16 MiB"),
+        (json!(vec![0; 40_000]).to_string().into(), "over 32768 values"),
         (keygen("kyber512", ""), "Kyber is not ML-KEM"),
         (keygen("ML-KEM-512", "xy"), "`seed` is not hex"),
         (keygen("ML-KEM-EtM-512-GMAC", &"00".repeat(65)), "expected 64 bytes, got 65"),

@@ -71,7 +71,11 @@ impl fmt::Display for Error {
         match self {
             Self::Empty => f.write_str("the file is empty"),
             Self::TooLarge => {
-                write!(f, "the file is over {} MiB: too large for a key", MAX_LEN >> 20)
+                write!(
+                    f,
+                    "the file is over {} MiB: too large for a key or a certificate",
+                    MAX_LEN >> 20
+                )
             }
             Self::Unrecognized => f.write_str(
                 "the file is neither PEM nor DER; a raw or hex key needs its algorithm named",

@@ -44,14 +44,14 @@ fn a_full_disk_changes_nothing_and_a_closed_stderr_stops_nothing() {
         let before = folder.listing();
         // Nine blocks hold no state, but they do hold the removal's commit.
         for blocks in [1, 9] {
-            let output = folder.cramped("trap '' XFSZ", blocks, arguments);
-            assert!(output.stderr.starts_with(b"error: cannot write"), "{arguments}: {output:?}");
-            assert_eq!((output.status.code(), &folder.listing()), (Some(1), &before));
-
-            assert_eq!(folder.cramped(":", blocks, arguments).status.code(), None, "{arguments}");
-            let mut after = folder.listing();
-            after.retain(|(path, _)| path.extension().is_none_or(|end| end != "kemkit-next"));
-            assert_eq!(after, before, "{arguments}");
+            for prelude in ["trap '' XFSZ", ":"] {
+                let output = folder.cramped(prelude, blocks, arguments);
+                assert!(
+                    output.stderr.starts_with(b"error: cannot write"),
+                    "{arguments}: {output:?}"
+                );
+                assert_eq!((output.status.code(), &folder.listing()), (Some(1), &before));
+            }
         }
         assert!(folder.command(arguments).stderr(closed_pipe()).status().unwrap().success());
     }
