@@ -57,3 +57,7 @@ pub use stream::AsyncStream;
 pub use stream::Stream;
 pub use suite::CipherSuite;
 pub use trust::{Identity, Peer, Trust};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/kemtls.md")]
+struct ManualExamples;
