@@ -6,6 +6,15 @@ impl Integer for u8 {}
 impl Integer for i8 {}
 impl Integer for u16 {}
 impl Integer for i16 {}
+impl Integer for u32 {}
+impl Integer for u64 {}
+
+/// Makes the compiler multiply by a table's entries as they are, instead of specializing on them.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(crate) fn from_memory<T>(table: &T) -> &T {
+    core::hint::black_box(table)
+}
 
 /// Repeats a block for each listed index. The compiler does not unroll loops of this size reliably.
 macro_rules! unrolled {

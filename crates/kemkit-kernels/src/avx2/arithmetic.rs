@@ -10,7 +10,7 @@ use core::arch::x86_64::*;
 use super::vector::{load, opaque, splat, store};
 use crate::lattice::field::{Factor, Factors, Q_INVERSE, factor_table, reciprocal};
 use crate::lattice::{Coefficients, Multiplier, NttPoly, Poly, Q};
-use crate::simd::{for_rank, table, unrolled};
+use crate::simd::{for_rank, from_memory, table, unrolled};
 
 type Pair = (__m256i, __m256i);
 
@@ -46,17 +46,8 @@ static INVERSE: Twiddles = twiddles(true);
 static GAMMAS: [Factors<16>; 16] =
     factor_table!(|i in 16, lane in 16| Factor::gamma(16 * i + lane));
 
-static SCALING: [Factors<16>; 2] = [everywhere(Factor::SCALE), everywhere(Factor::SCALED_ZETA)];
-
-/// Makes the compiler multiply by a table's entries as they are, instead of specializing on them.
-#[inline(always)]
-fn from_memory<T>(table: &T) -> &T {
-    core::hint::black_box(table)
-}
-
-const fn everywhere(factor: Factor) -> Factors<16> {
-    Factors { value: [factor.value; 16], twisted: [factor.twisted; 16] }
-}
+static SCALING: [Factors<16>; 2] =
+    [Factors::everywhere(Factor::SCALE), Factors::everywhere(Factor::SCALED_ZETA)];
 
 #[inline]
 #[target_feature(enable = "avx2")]
@@ -189,7 +180,7 @@ pub(super) fn multiplier(f: &NttPoly, out: &mut Multiplier) {
     for (i, from) in f.0.as_chunks::<16>().0.iter().enumerate() {
         let b = load(from);
         let swapped = _mm256_shuffle_epi8(b, swap_pairs);
-        let linear = multiply(swapped, const { &everywhere(Factor::MONTGOMERY) });
+        let linear = multiply(swapped, const { &Factors::everywhere(Factor::MONTGOMERY) });
         store(&mut out.constant.as_chunks_mut::<16>().0[i], multiply(b, &GAMMAS[i]));
         store(&mut out.linear.as_chunks_mut::<16>().0[i], linear);
     }

@@ -37,7 +37,7 @@ pub(crate) unsafe fn permute_four(lanes: &mut Lanes<'_>) {
 /// # Safety
 /// The CPU must have AVX2, and each address must be valid for reading a state.
 #[inline(always)]
-pub(crate) unsafe fn gather(states: [*mut i64; 4]) -> [Four; 25] {
+unsafe fn gather(states: [*mut i64; 4]) -> [Four; 25] {
     let [a, b, c, d] = states;
     // SAFETY: the loads cover words 0 to 24 of each state.
     unsafe {
@@ -58,7 +58,7 @@ pub(crate) unsafe fn gather(states: [*mut i64; 4]) -> [Four; 25] {
 /// # Safety
 /// The CPU must have AVX2, and each address must be valid for writing a state.
 #[inline(always)]
-pub(crate) unsafe fn scatter(states: [*mut i64; 4], words: &[Four; 25]) {
+unsafe fn scatter(states: [*mut i64; 4], words: &[Four; 25]) {
     let [a, b, c, d] = states;
     // SAFETY: the stores cover words 0 to 24 of each state.
     unsafe {
@@ -77,7 +77,7 @@ pub(crate) unsafe fn scatter(states: [*mut i64; 4], words: &[Four; 25]) {
 
 /// One word of four states. Only code that needs AVX2 makes these, so it is there for the methods.
 #[derive(Clone, Copy)]
-pub(crate) struct Four(pub __m256i);
+struct Four(__m256i);
 
 impl Word for Four {
     #[inline(always)]

@@ -1,24 +1,12 @@
-//! Rejection sampling, 32 candidates at a time and without a table.
+//! Turning random bytes into coefficients, 32 at a time.
 
 use core::arch::x86_64::*;
 
+use super::pack::unpack;
+use super::vector::{load, store};
 use crate::keccak::State;
-use crate::lattice::{Candidates, Q};
+use crate::lattice::{Candidates, Poly, Q};
 use crate::simd::{table, unrolled};
-
-#[inline]
-#[target_feature(enable = "avx512f")]
-fn load(from: &[u8]) -> __m512i {
-    // SAFETY: the slice is 64 bytes long, and the load needs no alignment.
-    unsafe { _mm512_loadu_si512(from[..64].as_ptr().cast()) }
-}
-
-#[inline]
-#[target_feature(enable = "avx512f")]
-fn store(to: &mut [i16], vector: __m512i) {
-    // SAFETY: the slice is 64 bytes long, and the store needs no alignment.
-    unsafe { _mm512_storeu_si512(to[..32].as_mut_ptr().cast(), vector) }
-}
 
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,avx512vbmi2,popcnt")]
 pub(super) fn uniform(block: &State, out: &mut Candidates) -> usize {
@@ -39,4 +27,27 @@ pub(super) fn uniform(block: &State, out: &mut Candidates) -> usize {
         count += good.count_ones() as usize;
     });
     count
+}
+
+// A permutation is a table in registers: looking secrets up in it touches no memory. It reads the
+// low five or six bits of each index.
+
+#[target_feature(enable = "avx512bw,avx512vbmi")]
+pub(super) fn cbd2(bytes: &[u8; 128], out: &mut Poly) {
+    let values = load(
+        &const { table!(|i in 32| (i & 3).count_ones() as i16 - (i & 12).count_ones() as i16) },
+    );
+    unpack::<4>(bytes, 0, |i, bits| {
+        store(&mut out.0[32 * i..], _mm512_permutexvar_epi16(bits, values))
+    });
+}
+
+#[target_feature(enable = "avx512bw,avx512vbmi")]
+pub(super) fn cbd3(bytes: &[u8; 192], out: &mut Poly) {
+    let values =
+        const { table!(|i in 64| (i & 7).count_ones() as i16 - (i & 56).count_ones() as i16) };
+    let (low, high) = (load(&values), load(&values[32..]));
+    unpack::<6>(bytes, 0, |i, bits| {
+        store(&mut out.0[32 * i..], _mm512_permutex2var_epi16(low, bits, high))
+    });
 }

@@ -94,6 +94,11 @@ pub(crate) struct Factors<const N: usize> {
 }
 
 impl<const N: usize> Factors<N> {
+    #[allow(dead_code)] // Only the x86-64 back ends keep one factor in a whole vector.
+    pub const fn everywhere(factor: Factor) -> Self {
+        Self { value: [factor.value; N], twisted: [factor.twisted; N] }
+    }
+
     #[inline(always)]
     pub const fn lane(&self, i: usize) -> Factor {
         Factor { value: self.value[i], twisted: self.twisted[i] }

@@ -33,12 +33,12 @@ pub type Candidates = [i16; 128];
 
 /// An element of R_q.
 #[derive(Clone, Copy)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub struct Poly(pub Coefficients);
 
 /// An element of T_q: 128 polynomials of degree one.
 #[derive(Clone, Copy)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub struct NttPoly(pub Coefficients);
 
 /// An element of T_q laid out to be multiplied by, many times.
@@ -46,7 +46,7 @@ pub struct NttPoly(pub Coefficients);
 /// (a₀ + a₁X)(b₀ + b₁X) = (a₀b₀ + a₁b₁γ) + (a₀b₁ + a₁b₀)X, so each half of the product is the
 /// inner product of (a₀, a₁) with a pair kept here, in Montgomery form and below 2q/3.
 #[derive(Clone, Copy)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub struct Multiplier {
     /// The pairs (b₀, b₁γ).
     pub(crate) constant: Coefficients,
