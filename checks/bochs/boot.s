@@ -1,4 +1,4 @@
-# From the BIOS to 64-bit Rust, and the way back in for system calls.
+# From the BIOS to 64-bit Rust, and the ways back in for system calls and single steps.
 
 .section .boot, "ax"
 .code16
@@ -50,6 +50,9 @@ long_mode:
     mov $0xe7, %eax             # every register file up to AVX-512
     xsetbv
     mov $kernel_stack, %esp
+    mov $24, %ax
+    ltr %ax
+    lidt gates_descriptor
     call start
 
 rest_of_kernel:
@@ -57,8 +60,9 @@ rest_of_kernel:
     .quad 1
 segments:
     .quad 0, 0x00209a0000000000, 0x0000920000000000
+    .word 103, task, 0x8900, 0, 0, 0, 0, 0
 segments_descriptor:
-    .word 23
+    .word 39
     .long segments
 .org 510
     .word 0xaa55
@@ -81,3 +85,34 @@ syscall_entry:
     .endr
     mov kernel_stack, %rsp
     jmp *%rcx
+
+# The debug exception is the only one with a gate. It switches stacks, for the red zone's sake.
+gates_descriptor:
+    .word 31
+    .quad gates
+gates:
+    .quad 0, 0
+    .word trap_entry, 8, 0x8e01, 0, 0, 0, 0, 0
+task:
+    .skip 36
+    .quad kernel_stack
+    .skip 60
+
+# Calls the handler of SIGTRAP, with the registers where a ucontext_t has them.
+trap_entry:
+    pushq (%rsp)
+    pushq 32(%rsp)
+    .irp register, rcx, rax, rdx, rbx, rbp, rsi, rdi, r15, r14, r13, r12, r11, r10, r9, r8
+    push %\register
+    .endr
+    lea -40(%rsp), %rdx
+    sub $512, %rsp
+    fxsave (%rsp)
+    call *TRAP_HANDLER
+    fxrstor (%rsp)
+    add $512, %rsp
+    .irp register, r8, r9, r10, r11, r12, r13, r14, r15, rdi, rsi, rbp, rbx, rdx, rax, rcx
+    pop %\register
+    .endr
+    add $16, %rsp
+    iretq

@@ -8,6 +8,7 @@
 
 use core::arch::{asm, global_asm};
 use core::ffi::CStr;
+use core::sync::atomic::{AtomicUsize, Ordering};
 use core::{ptr, slice};
 
 global_asm!(include_str!("boot.s"), options(att_syntax));
@@ -31,6 +32,9 @@ struct Process {
 }
 
 static mut PROCESS: Process = Process { heap: HEAP, unread: &[], random: 1 };
+
+#[unsafe(no_mangle)]
+static TRAP_HANDLER: AtomicUsize = AtomicUsize::new(0);
 
 fn write_port(port: u16, bytes: &[u8]) {
     // SAFETY: the machine is ours, and no port that we write to touches memory.
@@ -168,6 +172,11 @@ extern "C" fn syscall(a: usize, b: usize, c: usize, call: usize) -> isize {
             let address = process.heap;
             process.heap += b.next_multiple_of(4096);
             address as isize
+        }
+        // rt_sigaction, for SIGTRAP
+        13 if a == 5 => {
+            TRAP_HANDLER.store(number::<8>(memory(b, 8), 0), Ordering::Relaxed);
+            0
         }
         // clone. The test harness then runs each test on the main thread.
         56 => EAGAIN,
