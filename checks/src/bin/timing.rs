@@ -1,5 +1,5 @@
-//! A statistical timing test, for what valgrind cannot run: does decapsulation take as long for a
-//! valid ciphertext as for an invalid one?
+//! A statistical timing test: does decapsulation take as long for a valid ciphertext as for an
+//! invalid one?
 //!
 //! It times both kinds in random order and applies Welch's t-test, to all samples and to the
 //! fastest half and nine tenths. A control that leaks a few nanoseconds must be detected.
