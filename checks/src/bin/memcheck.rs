@@ -3,6 +3,7 @@
 //!
 //! With an argument it runs the controls instead, which leak on purpose and must be reported.
 
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::error::Error;
 use std::hint::black_box;
 
@@ -28,6 +29,29 @@ fn classify(bytes: &mut [u8]) {
 fn reports() -> usize {
     black_box(0)
 }
+
+/// Valgrind cannot replace a static program's `malloc`, and musl's reads a stale byte of a block that
+/// it reuses. A struct's padding left there would be reported like a secret.
+struct ZeroOnFree;
+
+// SAFETY: every call is passed on to the system's allocator.
+unsafe impl GlobalAlloc for ZeroOnFree {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's contract is the same.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the caller gives up the whole block. The writes are volatile so that they stay.
+        unsafe {
+            (0..layout.size()).for_each(|i| block.add(i).write_volatile(0));
+            System.dealloc(block, layout);
+        }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: ZeroOnFree = ZeroOnFree;
 
 struct Secrets;
 
