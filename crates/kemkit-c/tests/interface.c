@@ -147,7 +147,7 @@ static void names_and_lengths(void) {
     }
 
     ENSURE(!strcmp(kemkit_version(), getenv("EXPECTED_VERSION")));
-    ENSURE(strstr("portable avx2 avx512", kemkit_backend()) && *kemkit_backend());
+    ENSURE(strstr("portable avx2 avx512vl avx512", kemkit_backend()) && *kemkit_backend());
     // The first of these is no status, so none may share its message.
     for (kemkit_status a = -1; a <= KEMKIT_ERROR_INTERNAL; a++) {
         for (kemkit_status b = -1; b < a; b++) ENSURE(strcmp(kemkit_strerror(a), kemkit_strerror(b)));

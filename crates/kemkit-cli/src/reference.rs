@@ -83,7 +83,7 @@ A file is written whole or not at all, and replaced only with \fB\-\-force\fR.
 .SH ENVIRONMENT
 .TP
 .B KEMKIT_BACKEND
-Forces a back end: portable, avx2, avx512 or neon.
+Forces a back end: portable, avx2, avx512vl, avx512 or neon.
 .SH "EXIT STATUS"
 0 for success, 1 for failure, and 2 for wrong usage.
 "#;

@@ -48,6 +48,8 @@ static COMPILED: &[&Kernels] = &[
     #[cfg(target_arch = "x86_64")]
     &crate::avx2::KERNELS,
     #[cfg(target_arch = "x86_64")]
+    &crate::avx512::NARROW_KERNELS,
+    #[cfg(target_arch = "x86_64")]
     &crate::avx512::KERNELS,
     #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
     &crate::neon::KERNELS,

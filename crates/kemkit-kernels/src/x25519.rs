@@ -22,8 +22,8 @@ pub fn has_small_order(point: &[u8; 32]) -> bool {
 impl Backend {
     /// Whether to use graviola. The portable back end does not, so that dalek's path gets tested.
     pub fn runs_graviola(self) -> bool {
-        // Bochs 2.7, where the AVX-512 back end is tested, claims ADX and gets `adox` wrong.
-        !(cfg!(kemkit_bochs) && self.name() == "avx512")
+        // Bochs 2.7, where the AVX-512 back ends are tested, claims ADX and gets `adox` wrong.
+        !(cfg!(kemkit_bochs) && self.name().starts_with("avx512"))
             && self.name() != crate::portable::KERNELS.name
             && fast::is_supported()
     }

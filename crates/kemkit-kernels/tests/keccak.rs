@@ -21,7 +21,9 @@ fn their_shake256(message: &[u8], len: usize) -> Vec<u8> {
 fn the_portable_back_end_is_always_supported() {
     let supported: Vec<_> = Backend::supported().map(Backend::name).collect();
     assert_eq!(supported[0], "portable");
-    for name in ["avx2", "avx512", "neon"].iter().filter(|name| !supported.contains(name)) {
+    for name in
+        ["avx2", "avx512vl", "avx512", "neon"].iter().filter(|name| !supported.contains(name))
+    {
         announce(&format!("SKIPPED: this CPU cannot run the {name} back end"));
     }
 }

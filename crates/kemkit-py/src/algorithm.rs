@@ -73,7 +73,7 @@ pub fn algorithms(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
     Algorithm::all().map(|algorithm| (algorithm.name(), AlgorithmInfo(algorithm))).into_py_dict(py)
 }
 
-/// Return the name of the code in use: "portable", "avx2", "avx512" or "neon".
+/// Return the name of the code in use: "portable", "avx2", "avx512vl", "avx512" or "neon".
 ///
 /// It is the fastest that the CPU can run, unless the environment variable
 /// KEMKIT_BACKEND names another. If that one cannot run here, this raises Error,

@@ -73,7 +73,7 @@ pub use secret::SharedSecret;
 
 use kemkit_kernels::Backend;
 
-/// The name of the back end in use: `portable`, `avx2`, `avx512` or `neon`.
+/// The name of the back end in use: `portable`, `avx2`, `avx512vl`, `avx512` or `neon`.
 ///
 /// It is the fastest that the CPU can run, unless the environment variable `KEMKIT_BACKEND` names
 /// another. If that one cannot run here, the library ignores it and this returns

@@ -25,13 +25,23 @@ pub(super) fn permute(State(bytes): &mut State) {
 
 #[target_feature(enable = "avx512f,avx512vl")]
 pub(super) fn permute_lanes(lanes: &mut Lanes<'_>) {
+    // More execution units take 256-bit vectors.
+    if lanes.free() >= 4 { permute_four_lanes(lanes) } else { permute_eight_lanes(lanes) }
+}
+
+/// Inlined here, AVX2's code gets AVX-512's rotations and 32 registers.
+#[inline(never)]
+#[target_feature(enable = "avx512f,avx512vl")]
+pub(super) fn permute_four_lanes(lanes: &mut Lanes<'_>) {
     keep_frame_in_one_page!();
-    if lanes.free() >= 4 {
-        // More execution units take 256-bit vectors. Inlined here, the code gets AVX-512's
-        // rotations and 32 registers.
-        // SAFETY: AVX-512 implies AVX2.
-        return unsafe { permute_four(lanes) };
-    }
+    // SAFETY: AVX-512 implies AVX2.
+    unsafe { permute_four(lanes) }
+}
+
+#[inline(never)]
+#[target_feature(enable = "avx512f,avx512vl")]
+fn permute_eight_lanes(lanes: &mut Lanes<'_>) {
+    keep_frame_in_one_page!();
     let Some(states) = lanes.addresses::<i64, 8>() else { return };
     let mut words = [Eight(_mm512_setzero_si512()); 25];
     // SAFETY: the addresses come from the exclusive references in `lanes`, and the loads cover words

@@ -1,5 +1,4 @@
-//! The back end for x86-64 with AVX-512 and VBMI2: Ice Lake, Zen 4 and later. Requiring VBMI2 also
-//! leaves out the older CPUs that slow their clock for 512-bit code.
+//! The two back ends for x86-64 with AVX-512.
 //!
 //! The kernels of Classic McEliece and FrodoKEM are AVX2's.
 
@@ -14,18 +13,22 @@ pub(crate) mod vector;
 use crate::avx2;
 use crate::backend::{Kernels, cpu_has};
 
+/// For Skylake and Cascade Lake servers. A 512-bit vector would slow their clock for the whole
+/// program, so this has none.
+pub(crate) const NARROW_KERNELS: Kernels = Kernels {
+    name: "avx512vl",
+    is_supported: || (avx2::KERNELS.is_supported)() && cpu_has!("avx512f", "avx512vl"),
+    permute: keccak::permute,
+    permute_lanes: keccak::permute_four_lanes,
+    ..avx2::KERNELS
+};
+
+/// For Ice Lake, Zen 4 and later.
 pub(crate) const KERNELS: Kernels = Kernels {
     name: "avx512",
     is_supported: || {
-        (avx2::KERNELS.is_supported)()
-            && cpu_has!(
-                "avx512f",
-                "avx512vl",
-                "avx512bw",
-                "avx512vbmi",
-                "avx512vbmi2",
-                "avx512ifma"
-            )
+        (NARROW_KERNELS.is_supported)()
+            && cpu_has!("avx512bw", "avx512vbmi", "avx512vbmi2", "avx512ifma")
     },
     lanes: 8,
 
