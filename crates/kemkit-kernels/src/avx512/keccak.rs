@@ -25,8 +25,7 @@ pub(super) fn permute(State(bytes): &mut State) {
 
 #[target_feature(enable = "avx512f,avx512vl")]
 pub(super) fn permute_lanes(lanes: &mut Lanes<'_>) {
-    // More execution units take 256-bit vectors.
-    if lanes.free() >= 4 { permute_four_lanes(lanes) } else { permute_eight_lanes(lanes) }
+    if lanes.are_few() { permute_four_lanes(lanes) } else { permute_eight_lanes(lanes) }
 }
 
 /// Inlined here, AVX2's code gets AVX-512's rotations and 32 registers.

@@ -112,7 +112,7 @@ impl<'a> Hash<'a> {
     /// [`read`](Self::read), with `company` in the lanes that the remaining work leaves free.
     #[inline]
     pub fn read_beside(&mut self, company: impl Job, output: &mut [u8]) {
-        self.backend.run((self.close(), Meanwhile(company)));
+        self.backend.run_chain((self.close(), Meanwhile(company)));
         self.read(output);
     }
 

@@ -6,6 +6,10 @@ use crate::backend::{Backend, call};
 /// The most lanes that any back end has.
 pub const MAX_LANES: usize = 8;
 
+/// The lanes of a 256-bit vector. AVX-512 permutes these in the time of one state, but most CPUs
+/// take up to twice as long for eight.
+const QUICK_LANES: usize = 4;
+
 /// The states that go through the next permutation together.
 pub struct Lanes<'a> {
     states: [Option<&'a mut State>; MAX_LANES],
@@ -29,6 +33,13 @@ impl<'a> Lanes<'a> {
             self.taken += 1;
         }
         accepted
+    }
+
+    /// Whether the states fit in [`QUICK_LANES`].
+    #[cfg(target_arch = "x86_64")]
+    #[inline]
+    pub(crate) fn are_few(&self) -> bool {
+        self.taken <= QUICK_LANES
     }
 
     /// The states that have a lane.
@@ -68,10 +79,21 @@ pub trait Job {
 impl Backend {
     /// Runs `job` until it is done, or until it can only wait for more input.
     #[inline]
-    pub fn run(self, mut job: impl Job) {
+    pub fn run(self, job: impl Job) {
+        self.run_in(self.lanes(), job);
+    }
+
+    /// [`run`](Self::run), for work that lasts as long as one serial hash. That needs its steps
+    /// whatever the width, so they are kept to the quick ones.
+    #[inline]
+    pub fn run_chain(self, job: impl Job) {
+        self.run_in(self.lanes().min(QUICK_LANES), job);
+    }
+
+    #[inline]
+    fn run_in(self, width: usize, mut job: impl Job) {
         while !job.is_done() {
-            let mut lanes =
-                Lanes { states: [const { None }; MAX_LANES], taken: 0, width: self.lanes() };
+            let mut lanes = Lanes { states: [const { None }; MAX_LANES], taken: 0, width };
             job.board(&mut lanes);
             match &mut lanes.states {
                 [None, ..] => return,

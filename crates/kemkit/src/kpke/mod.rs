@@ -117,13 +117,14 @@ pub(crate) fn generate<'a, P: Params>(
     // 3–15: Â from ρ; s and e from σ.
     let mut matrix = MatrixSampler::new(backend, P::K, a.as_mut());
     let mut noise = NoiseSampler::new(backend);
-    backend.run((noise.start(sigma, P::ETA1, 2 * P::K, 0), matrix.start(&rho).through_row(0)));
+    backend
+        .run_chain((noise.start(sigma, P::ETA1, 2 * P::K, 0), matrix.start(&rho).through_row(0)));
 
     // 16–19: ek ← ByteEncode₁₂(Â ∘ ŝ + ê) ‖ ρ
     let mut maker = KeyMaker::new(backend, &noise);
     maker.private_key(s);
     for (i, t) in t.as_mut().iter_mut().enumerate() {
-        backend.run((Meanwhile(&mut *h), matrix.through_row(i)));
+        backend.run_chain((Meanwhile(&mut *h), matrix.through_row(i)));
         let piece; // The row, and after the last one ρ.
         (piece, unwritten) = unwritten.split_at_mut(if i + 1 < P::K { 384 } else { 384 + 32 });
         maker.public_row(matrix.entries(), s, i, t, &mut piece.as_chunks_mut().0[0]);

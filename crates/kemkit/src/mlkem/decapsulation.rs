@@ -162,7 +162,7 @@ impl<P: Params> DecapsulationKey<P> {
 
         // 8: c′ ← K-PKE.Encrypt(ek, m′, r′)
         let mut noise = NoiseSampler::new(backend);
-        backend.run((Meanwhile(&mut j), start_noise::<P>(&mut noise, halves(&k_r).1)));
+        backend.run_chain((Meanwhile(&mut j), start_noise::<P>(&mut noise, halves(&k_r).1)));
         let genuine = self.reencrypts_to(backend, &m, &noise, ciphertext);
 
         // 9–12: K′ if c = c′, and K̄ otherwise.
