@@ -27,8 +27,14 @@ impl Job for Idle<'_> {
     }
 }
 
+/// The permutations that a back end has. Of eight lanes, half can run by themselves.
+fn widths(backend: Backend) -> impl Iterator<Item = (&'static str, usize)> {
+    let half = (backend.lanes() == 8).then_some(("four states", 4));
+    [("one state", 1), ("all lanes", backend.lanes())].into_iter().chain(half)
+}
+
 pub fn add_permutations(suite: &mut Suite<'_>, backend: Backend) {
-    for (operation, lanes) in [("one state", 1), ("all lanes", backend.lanes())] {
+    for (operation, lanes) in widths(backend) {
         let mut states = vec![State::ZERO; lanes];
         suite.custom(operation, "", move || {
             harness::time([()], |()| backend.run(Idle(&mut states, REPEATS))) / REPEATS as f64
@@ -53,18 +59,26 @@ pub struct Permutations {
 }
 
 impl Permutations {
-    /// The cheapest mix of vector and single calls that has both enough lanes and enough steps.
+    /// The cheapest mix of permutations that has both enough lanes and enough steps.
     pub fn floor(self, results: &Results) -> f64 {
-        let (single, vector) =
-            (results.ours(SCHEME, "one state"), results.ours(SCHEME, "all lanes"));
-        let lanes = Backend::current().lanes() as u32;
+        let timed = |(operation, lanes)| (lanes as u32, results.ours(SCHEME, operation));
+        let widths = Vec::from_iter(widths(Backend::current()).map(timed));
         if self.chain == 0 {
-            return f64::from(self.total) * vector / f64::from(lanes);
+            let shares = widths.iter().map(|&(lanes, time)| time / f64::from(lanes));
+            return f64::from(self.total) * shares.fold(f64::INFINITY, f64::min);
         }
-        let mixes = (0..=self.total).map(|vectors| {
-            let singles =
-                self.total.saturating_sub(lanes * vectors).max(self.chain.saturating_sub(vectors));
-            f64::from(vectors) * vector + f64::from(singles) * single
+        self.cheapest(widths[0].1, &widths[1..])
+    }
+
+    /// Tries each number of calls of each of `vectors`, and leaves the rest to single states.
+    fn cheapest(self, single: f64, vectors: &[(u32, f64)]) -> f64 {
+        let Some((&(lanes, time), others)) = vectors.split_first() else {
+            return f64::from(self.total.max(self.chain)) * single;
+        };
+        let mixes = (0..=self.total).map(|calls| {
+            let total = self.total.saturating_sub(lanes * calls);
+            let rest = Self { total, chain: self.chain.saturating_sub(calls) };
+            f64::from(calls) * time + rest.cheapest(single, others)
         });
         mixes.fold(f64::INFINITY, f64::min)
     }
