@@ -74,6 +74,24 @@ impl Algorithm {
         self.0.status
     }
 
+    /// What a user must know before relying on it, such as a published attack. Most have none.
+    pub fn warning(self) -> Option<&'static str> {
+        self.name().starts_with("mceliece").then_some(
+            "Classic McEliece is under attack: key recovery published in 2026 is conjectured to put \
+             every parameter set below NIST's category 1. Do not choose it for new keys",
+        )
+    }
+
+    /// Its identifier in IANA's registry of HPKE KEMs.
+    #[allow(dead_code)]
+    pub(crate) fn hpke_id(self) -> Option<u16> {
+        match self.code() {
+            code @ 1..=3 => Some(0x3f + u16::from(code)),
+            8 => Some(0x647a),
+            _ => None,
+        }
+    }
+
     /// The size of a public key in bytes.
     pub fn encapsulation_key_len(self) -> usize {
         self.0.public_len
