@@ -14,8 +14,8 @@ const REPEATS: usize = 100;
 struct Idle<'a>(&'a mut [State], usize);
 
 impl Job for Idle<'_> {
-    fn board<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
-        self.0.iter_mut().for_each(|state| assert!(lanes.offer(state)));
+    fn request_lanes<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
+        self.0.iter_mut().for_each(|state| assert!(lanes.assign(state)));
     }
 
     fn advance(&mut self) {

@@ -1,7 +1,7 @@
 //! Keccak on every back end: alone, and in every number of lanes.
 
 use kemkit_kernels::Backend;
-use kemkit_kernels::keccak::{Function, Hash, MAX_LANES, Meanwhile};
+use kemkit_kernels::keccak::{Background, Function, Hash, MAX_LANES};
 use kemkit_testing::{Stream, announce, cases};
 use shake::{ExtendableOutput, Shake256, Update, XofReader};
 
@@ -87,10 +87,10 @@ fn input_and_output_may_be_cut_anywhere() {
     let expected = their_shake256(&message, message.len());
     for backend in Backend::supported() {
         for cut in 0..=message.len() {
-            let mut company = Hash::new(backend, Function::SHA3_512);
+            let mut background = Hash::new(backend, Function::SHA3_512);
             let mut hash = Hash::new(backend, Function::SHAKE256);
             hash.absorb(&message[..cut]);
-            backend.run((Meanwhile(&mut hash), company.close()));
+            backend.run((Background(&mut hash), background.close()));
             if cut % 2 == 0 {
                 hash.absorb(&message[cut..]);
             } else {

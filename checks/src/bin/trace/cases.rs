@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use kemkit_kernels::Backend;
 use kemkit_kernels::ct::Zeroed;
-use kemkit_kernels::keccak::{Function, Hash, Siblings};
+use kemkit_kernels::keccak::{Function, Hash, PrefixedHashes};
 use kemkit_kernels::lattice::{MAX_RANK, Multiplier, NttPoly, Poly, Width};
 
 use crate::stepper::trace;
@@ -21,7 +21,7 @@ fn first<const N: usize>(secret: &Secret) -> &[u8; N] {
 fn keccak(backend: Backend, secret: &Secret) {
     for count in [1, 4, 8] {
         let tails = &secret.as_chunks().0[..count];
-        black_box(Siblings::new(Function::SHAKE256, &[]).hash(backend, tails));
+        black_box(PrefixedHashes::new(Function::SHAKE256, &[]).hash(backend, tails));
     }
 }
 

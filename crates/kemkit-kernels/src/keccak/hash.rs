@@ -1,6 +1,6 @@
 //! SHA-3 and SHAKE as a job: a sponge that puts off its permutations until it is run or read.
 
-use super::{Job, Lanes, Meanwhile, State};
+use super::{Background, Job, Lanes, State};
 use crate::Backend;
 use crate::ct::Secret;
 
@@ -80,7 +80,7 @@ impl<'a> Hash<'a> {
         self.absorb_now(head).absorb(tail).close();
     }
 
-    /// Appends `input`. Whatever is left of earlier input is first absorbed without company.
+    /// Appends `input`. Whatever is left of earlier input is first absorbed one permutation at a time, without sharing lanes.
     #[inline]
     pub fn absorb(&mut self, input: &'a [u8]) -> &mut Self {
         self.catch_up();
@@ -109,20 +109,20 @@ impl<'a> Hash<'a> {
         self
     }
 
-    /// [`read`](Self::read), with `company` in the lanes that the remaining work leaves free.
+    /// [`read`](Self::read), with `background` in the lanes that the remaining work leaves free.
     #[inline]
-    pub fn read_beside(&mut self, company: impl Job, output: &mut [u8]) {
-        self.backend.run_chain((self.close(), Meanwhile(company)));
+    pub fn read_with_background(&mut self, background: impl Job, output: &mut [u8]) {
+        self.backend.run_sequential((self.close(), Background(background)));
         self.read(output);
     }
 
-    /// [`read_beside`](Self::read_beside), with `company` beside the later blocks of output too.
-    pub fn stream_beside(&mut self, mut company: impl Job, mut output: &mut [u8]) {
+    /// [`read_with_background`](Self::read_with_background), with `background` beside the later blocks of output too.
+    pub fn stream_with_background(&mut self, mut background: impl Job, mut output: &mut [u8]) {
         while !output.is_empty() {
             if self.phase == Phase::Squeezing && self.position == self.function.rate {
                 self.phase = Phase::Padded;
             }
-            self.backend.run((self.close(), Meanwhile(&mut company)));
+            self.backend.run((self.close(), Background(&mut background)));
             let now;
             (now, output) =
                 output.split_at_mut(output.len().min(self.function.rate - self.position));
@@ -208,8 +208,8 @@ impl<'a> Hash<'a> {
 
 impl Job for Hash<'_> {
     #[inline]
-    fn board<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
-        self.has_lane = self.is_due() && lanes.offer(&mut self.state);
+    fn request_lanes<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
+        self.has_lane = self.is_due() && lanes.assign(&mut self.state);
     }
 
     #[inline]

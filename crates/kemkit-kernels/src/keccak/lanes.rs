@@ -26,7 +26,7 @@ impl<'a> Lanes<'a> {
 
     /// Gives `state` a lane, if one is free.
     #[inline]
-    pub fn offer(&mut self, state: &'a mut State) -> bool {
+    pub fn assign(&mut self, state: &'a mut State) -> bool {
         let accepted = self.free() > 0;
         if accepted {
             self.states[self.taken] = Some(state);
@@ -67,7 +67,7 @@ impl<'a> Lanes<'a> {
 /// Pairs and slices of jobs are jobs; their earlier members get lanes first.
 pub trait Job {
     /// Offers the states that are due for a permutation.
-    fn board<'a>(&'a mut self, lanes: &mut Lanes<'a>);
+    fn request_lanes<'a>(&'a mut self, lanes: &mut Lanes<'a>);
 
     /// Moves on with the states that got a lane, which have now been permuted.
     fn advance(&mut self);
@@ -86,7 +86,7 @@ impl Backend {
     /// [`run`](Self::run), for work that lasts as long as one serial hash. That needs its steps
     /// whatever the width, so they are kept to the quick ones.
     #[inline]
-    pub fn run_chain(self, job: impl Job) {
+    pub fn run_sequential(self, job: impl Job) {
         self.run_in(self.lanes().min(QUICK_LANES), job);
     }
 
@@ -94,7 +94,7 @@ impl Backend {
     fn run_in(self, width: usize, mut job: impl Job) {
         while !job.is_done() {
             let mut lanes = Lanes { states: [const { None }; MAX_LANES], taken: 0, width };
-            job.board(&mut lanes);
+            job.request_lanes(&mut lanes);
             match &mut lanes.states {
                 [None, ..] => return,
                 [Some(state), None, ..] => self.permute(state),
@@ -107,7 +107,7 @@ impl Backend {
     /// Applies Keccak-f\[1600\] to each state, side by side.
     #[inline]
     pub(crate) fn permute_each(self, states: &mut [State]) {
-        self.run(OnceEach { due: states, boarded: 0 });
+        self.run(OnceEach { due: states, scheduled: 0 });
     }
 
     /// Applies Keccak-f\[1600\] to one state.
@@ -120,21 +120,21 @@ impl Backend {
 /// One permutation of each state.
 struct OnceEach<'a> {
     due: &'a mut [State],
-    boarded: usize,
+    scheduled: usize,
 }
 
 impl Job for OnceEach<'_> {
     #[inline]
-    fn board<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
-        self.boarded = self.due.len().min(lanes.free());
-        for state in &mut self.due[..self.boarded] {
-            lanes.offer(state);
+    fn request_lanes<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
+        self.scheduled = self.due.len().min(lanes.free());
+        for state in &mut self.due[..self.scheduled] {
+            lanes.assign(state);
         }
     }
 
     #[inline]
     fn advance(&mut self) {
-        self.due = &mut core::mem::take(&mut self.due)[self.boarded..];
+        self.due = &mut core::mem::take(&mut self.due)[self.scheduled..];
     }
 
     #[inline]
@@ -144,12 +144,12 @@ impl Job for OnceEach<'_> {
 }
 
 /// A job that takes lanes while others run, and that nobody waits for.
-pub struct Meanwhile<J>(pub J);
+pub struct Background<J>(pub J);
 
-impl<J: Job> Job for Meanwhile<J> {
+impl<J: Job> Job for Background<J> {
     #[inline]
-    fn board<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
-        self.0.board(lanes);
+    fn request_lanes<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
+        self.0.request_lanes(lanes);
     }
 
     #[inline]
@@ -163,10 +163,10 @@ impl<J: Job> Job for Meanwhile<J> {
     }
 }
 
-/// No job, for a caller that has no company to offer.
+/// No job, for a caller that has nothing to run in the background.
 impl Job for () {
     #[inline]
-    fn board<'a>(&'a mut self, _: &mut Lanes<'a>) {}
+    fn request_lanes<'a>(&'a mut self, _: &mut Lanes<'a>) {}
 
     #[inline]
     fn advance(&mut self) {}
@@ -179,9 +179,9 @@ impl Job for () {
 
 impl<A: Job, B: Job> Job for (A, B) {
     #[inline]
-    fn board<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
-        self.0.board(lanes);
-        self.1.board(lanes);
+    fn request_lanes<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
+        self.0.request_lanes(lanes);
+        self.1.request_lanes(lanes);
     }
 
     #[inline]
@@ -198,8 +198,8 @@ impl<A: Job, B: Job> Job for (A, B) {
 
 impl<J: Job> Job for [J] {
     #[inline]
-    fn board<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
-        self.iter_mut().for_each(|job| job.board(lanes));
+    fn request_lanes<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
+        self.iter_mut().for_each(|job| job.request_lanes(lanes));
     }
 
     #[inline]
@@ -215,8 +215,8 @@ impl<J: Job> Job for [J] {
 
 impl<J: Job + ?Sized> Job for &mut J {
     #[inline]
-    fn board<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
-        J::board(self, lanes);
+    fn request_lanes<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
+        J::request_lanes(self, lanes);
     }
 
     #[inline]

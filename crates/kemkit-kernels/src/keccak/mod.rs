@@ -6,11 +6,11 @@
 mod hash;
 mod lanes;
 pub(crate) mod permutation;
-mod siblings;
+mod prefixed;
 
 pub use hash::{Function, Hash};
-pub use lanes::{Job, Lanes, MAX_LANES, Meanwhile};
-pub use siblings::Siblings;
+pub use lanes::{Background, Job, Lanes, MAX_LANES};
+pub use prefixed::PrefixedHashes;
 
 use crate::ct::Zeroed;
 

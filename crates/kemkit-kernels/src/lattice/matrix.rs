@@ -28,7 +28,7 @@ pub struct MatrixSampler<'a> {
     /// The unfinished entries that have had no block, one, and more. Most finish with their third.
     by_progress: [Set; 3],
     awaited: Set,
-    boarded: Set,
+    scheduled: Set,
 }
 
 impl<'a> MatrixSampler<'a> {
@@ -44,7 +44,7 @@ impl<'a> MatrixSampler<'a> {
             rank,
             by_progress: [0; 3],
             awaited: Set::MAX,
-            boarded: 0,
+            scheduled: 0,
         }
     }
 
@@ -62,7 +62,7 @@ impl<'a> MatrixSampler<'a> {
 
     /// Makes the job count as done once rows 0 to `row` are. Later rows still fill spare lanes.
     #[inline]
-    pub fn through_row(&mut self, row: usize) -> &mut Self {
+    pub fn until_row(&mut self, row: usize) -> &mut Self {
         self.awaited = (1 << ((row + 1) * self.rank)) - 1;
         self
     }
@@ -110,19 +110,19 @@ impl<'a> MatrixSampler<'a> {
 }
 
 impl Job for MatrixSampler<'_> {
-    fn board<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
-        self.boarded = self.choose(lanes.free());
+    fn request_lanes<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
+        self.scheduled = self.choose(lanes.free());
         let (mut states, mut passed) = (self.states.iter_mut(), 0);
-        for entry in members(self.boarded) {
+        for entry in members(self.scheduled) {
             if let Some(state) = states.nth(entry - passed) {
-                lanes.offer(state);
+                lanes.assign(state);
             }
             passed = entry + 1;
         }
     }
 
     fn advance(&mut self) {
-        let moved = self.boarded;
+        let moved = self.scheduled;
         let [none, one, more] = self.by_progress;
         self.by_progress = [none & !moved, one & !moved | none & moved, more | one & moved];
         for entry in members(moved) {

@@ -29,14 +29,14 @@ pub struct NoiseSampler {
     /// How many polynomials, from the first on, have η = 3.
     wide: usize,
     permuted: usize,
-    boarded: usize,
+    scheduled: usize,
 }
 
 impl NoiseSampler {
     /// A job with nothing to do until [`start`](Self::start).
     #[inline]
     pub fn new(backend: Backend) -> Self {
-        Self { blocks: Secret::ZERO, backend, count: 0, wide: 0, permuted: 0, boarded: 0 }
+        Self { blocks: Secret::ZERO, backend, count: 0, wide: 0, permuted: 0, scheduled: 0 }
     }
 
     /// Asks, once, for `first` polynomials with spread `eta1` and then `rest` with η = 2.
@@ -70,18 +70,18 @@ impl NoiseSampler {
 
 impl Job for NoiseSampler {
     #[inline]
-    fn board<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
+    fn request_lanes<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
         let ready = self.count + self.wide.min(self.permuted);
         let due = &mut self.blocks[self.permuted..ready];
-        self.boarded = due.len().min(lanes.free());
-        for state in &mut due[..self.boarded] {
-            lanes.offer(state);
+        self.scheduled = due.len().min(lanes.free());
+        for state in &mut due[..self.scheduled] {
+            lanes.assign(state);
         }
     }
 
     #[inline]
     fn advance(&mut self) {
-        let end = self.permuted + self.boarded;
+        let end = self.permuted + self.scheduled;
         for n in self.permuted..end.min(self.wide) {
             self.blocks.copy_within(n..=n, self.count + n);
         }

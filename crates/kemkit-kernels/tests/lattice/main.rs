@@ -247,7 +247,7 @@ fn matrix_and_noise_share_the_lanes() {
             let mut noise = NoiseSampler::new(backend);
             noise.start(&sigma, eta1, first, rest);
             for row in 0..rank {
-                backend.run((&mut noise, matrix.through_row(row)));
+                backend.run((&mut noise, matrix.until_row(row)));
                 for (entry, expected) in
                     matrix.entries().iter().zip(&expected).take((row + 1) * rank)
                 {

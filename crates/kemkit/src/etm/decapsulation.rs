@@ -109,7 +109,7 @@ impl<P: Params, M: Mac> DecapsulationKey<P, M> {
     fn open(
         &self,
         backend: Backend,
-        mut company: impl Job,
+        mut background: impl Job,
         ciphertext: &[u8],
     ) -> (Mask, SharedSecret) {
         let (c, tag) = ciphertext.split_at(size_of::<P::Ciphertext>());
@@ -117,7 +117,7 @@ impl<P: Params, M: Mac> DecapsulationKey<P, M> {
         // m ← K-PKE.Decrypt(c′);  K̄ ‖ k ← G(m ‖ h)
         let (mut m, mut keys) = (Secret::<[u8; 32]>::ZERO, Secret::<[u8; 64]>::ZERO);
         self.secret.decrypt(backend, c, &mut m);
-        hash_g(backend, &m, &self.h).read_beside(&mut company, &mut *keys);
+        hash_g(backend, &m, &self.h).read_with_background(&mut background, &mut *keys);
         let (k_bar, k) = halves(&keys);
 
         // The right tag for a forged ciphertext is a secret too.
@@ -125,7 +125,7 @@ impl<P: Params, M: Mac> DecapsulationKey<P, M> {
         *expected = M::tag(backend, k, c);
 
         let mut secret = SharedSecret::ZERO;
-        hash_j(backend, k_bar, tag).read_beside(company, &mut *secret.0);
+        hash_j(backend, k_bar, tag).read_with_background(background, &mut *secret.0);
         (Mask::equal(&*expected, tag), secret)
     }
 }

@@ -59,8 +59,8 @@ impl<P: Params, M: Mac> EncapsulationKey<P, M> {
         key.expand(backend, &self.0, |matrix| {
             let mut sampling = (matrix, start_noise::<P>(&mut noise, r));
             let mut h = [0; 32];
-            self.0.hash(backend).read_beside(&mut sampling, &mut h);
-            hash_g(backend, m, &h).read_beside(&mut sampling, &mut *keys);
+            self.0.hash(backend).read_with_background(&mut sampling, &mut h);
+            hash_g(backend, m, &h).read_with_background(&mut sampling, &mut *keys);
             backend.run(sampling);
         });
         Ok(finish::<P, M>(backend, &key, m, &keys, &noise))
@@ -89,7 +89,8 @@ impl<P: Params, M: Mac> PreparedKey<P, M> {
         let mut keys = Secret::<[u8; 64]>::ZERO;
         let mut noise = NoiseSampler::new(backend);
 
-        hash_g(backend, m, &self.0.h).read_beside(start_noise::<P>(&mut noise, r), &mut *keys);
+        hash_g(backend, m, &self.0.h)
+            .read_with_background(start_noise::<P>(&mut noise, r), &mut *keys);
         backend.run(&mut noise);
         Ok(finish::<P, M>(backend, &self.0.pke, m, &keys, &noise))
     }

@@ -6,7 +6,7 @@ use core::fmt;
 
 use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Mask, Secret, SecretSlice, declassify};
-use kemkit_kernels::keccak::{Hash, Meanwhile};
+use kemkit_kernels::keccak::{Background, Hash};
 use zeroize::Zeroizing;
 
 use super::encapsulation::{EncapsulationKey, PreparedKey, finish};
@@ -125,9 +125,9 @@ impl<P: Params> DecapsulationKey<P> {
 
         // The ciphertext comes before k in the last hash, so it can be absorbed beside the noise.
         let mut hash = Hash::new(backend, set.shake);
-        let company = &mut Meanwhile(hash.absorb(ciphertext));
+        let background = &mut Background(hash.absorb(ciphertext));
         let mut again = SecretSlice::zeroed(ciphertext.len());
-        let k = self.prepared.encrypt(backend, u, salt, &mut again, company);
+        let k = self.prepared.encrypt(backend, u, salt, &mut again, background);
 
         let mut chosen = SharedSecret::new(self.s());
         Mask::equal(ciphertext, &again).copy_if(&mut chosen.0, &k.0);

@@ -11,7 +11,7 @@ use kemkit_kernels::ct::{Secret, declassify};
 use kemkit_kernels::keccak::Hash;
 
 use super::params::{MAX_SECRET_LEN, Params};
-use super::pke::{Company, EncryptionKey, Sender};
+use super::pke::{BackgroundHash, EncryptionKey, Sender};
 use crate::error::ensure_length;
 use crate::{Error, RandomSource, SharedSecret};
 
@@ -108,7 +108,7 @@ impl<P: Params> PreparedKey<P> {
         u: &[u8],
         salt: &[u8],
         ciphertext: &'a mut [u8],
-        company: &mut impl Company<'a>,
+        background: &mut impl BackgroundHash<'a>,
     ) -> SharedSecret {
         let (set, mut coins) = (P::SET, Coins::ZERO);
         let mut hash = Hash::new(backend, set.shake);
@@ -118,10 +118,10 @@ impl<P: Params> PreparedKey<P> {
         let (c1, rest) = ciphertext.split_at_mut(set.packed_len(set.n));
         let (c2, salt_field) = rest.split_at_mut(set.packed_len(8));
         let seed_a = self.public.as_bytes();
-        let (mut sender, mut noise) = Sender::begin(set, backend, seed_a, seed_se, c1, company);
+        let (mut sender, mut noise) = Sender::begin(set, backend, seed_a, seed_se, c1, background);
         sender.encrypt(backend, &self.b, u, |e| e.copy_from_slice(noise.next(64, ())), c2);
         salt_field.copy_from_slice(salt);
-        company.follow(rest);
+        background.absorb_output(rest);
         SharedSecret::new(&k[..set.secret_len()])
     }
 }

@@ -27,20 +27,20 @@ impl Noise {
         noise
     }
 
-    /// The next `count` samples, at most n. The stream is one serial chain, so `company` can use
+    /// The next `count` samples, at most n. The stream is one serial chain, so `background` can use
     /// the other lanes.
-    pub(super) fn next(&mut self, count: usize, company: impl Job) -> &mut [u16] {
+    pub(super) fn next(&mut self, count: usize, background: impl Job) -> &mut [u16] {
         let (bytes, samples) = (&mut self.bytes[..2 * count], &mut self.samples[..count]);
-        self.stream.stream_beside(company, bytes);
+        self.stream.stream_with_background(background, bytes);
         self.set.sample(self.backend, bytes, samples);
         samples
     }
 
     /// The next 8 × n matrix.
-    pub(super) fn matrix(&mut self, mut company: impl Job) -> SecretSlice<Tile> {
+    pub(super) fn matrix(&mut self, mut background: impl Job) -> SecretSlice<Tile> {
         let mut matrix = self.set.zero_matrix();
         for i in 0..8 {
-            super::pke::set_row(&mut matrix, i, self.next(self.set.n, &mut company));
+            super::pke::set_row(&mut matrix, i, self.next(self.set.n, &mut background));
         }
         matrix
     }

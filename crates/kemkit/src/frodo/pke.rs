@@ -7,22 +7,22 @@ use alloc::vec::Vec;
 use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Mask, Secret, SecretSlice, Zeroed};
 use kemkit_kernels::frodo::{PublicMatrix, Square, Tile, pack, unpack};
-use kemkit_kernels::keccak::{Hash, Job, Meanwhile};
+use kemkit_kernels::keccak::{Background, Hash, Job};
 
 use super::noise::{FOR_ENCRYPTION, FOR_KEY, Noise};
 use super::params::{MAX_N, SEED_A_LEN, Set};
 
-/// Hashing that runs in the lanes beside the noise, and may follow the output as it is written.
-pub(crate) trait Company<'a>: Job {
-    fn follow(&mut self, _output: &'a [u8]) {}
+/// Hashing that runs in the lanes beside the noise, and may absorb the output as it is written.
+pub(crate) trait BackgroundHash<'a>: Job {
+    fn absorb_output(&mut self, _output: &'a [u8]) {}
 }
 
-impl Company<'_> for () {}
+impl BackgroundHash<'_> for () {}
 
-impl<J: Job> Company<'_> for Meanwhile<J> {}
+impl<J: Job> BackgroundHash<'_> for Background<J> {}
 
-impl<'a> Company<'a> for Hash<'a> {
-    fn follow(&mut self, output: &'a [u8]) {
+impl<'a> BackgroundHash<'a> for Hash<'a> {
+    fn absorb_output(&mut self, output: &'a [u8]) {
         self.absorb(output);
     }
 }
@@ -97,15 +97,15 @@ impl DecryptionKey {
         seed_a: &[u8],
         seed_se: &[u8],
         mut public: &'a mut [u8],
-        company: &mut impl Company<'a>,
+        background: &mut impl BackgroundHash<'a>,
     ) -> Self {
         let mut noise = Noise::new(set, backend, FOR_KEY, seed_se);
-        let s = noise.matrix(&mut *company);
-        append(&mut public, SEED_A_LEN, company, |bytes| bytes.copy_from_slice(seed_a));
+        let s = noise.matrix(&mut *background);
+        append(&mut public, SEED_A_LEN, background, |bytes| bytes.copy_from_slice(seed_a));
         set.matrix(backend, seed_a).times(&s, |b| {
             let b = b.as_flattened_mut();
-            add(b, noise.next(64, &mut *company));
-            append(&mut public, set.packed_len(8), company, |bytes| pack(set.q, b, bytes));
+            add(b, noise.next(64, &mut *background));
+            append(&mut public, set.packed_len(8), background, |bytes| pack(set.q, b, bytes));
         });
         Self { set, s }
     }
@@ -189,20 +189,20 @@ impl Sender {
         seed_a: &[u8],
         seed_se: &[u8],
         mut c1: &'a mut [u8],
-        company: &mut impl Company<'a>,
+        background: &mut impl BackgroundHash<'a>,
     ) -> (Self, Noise) {
         let mut noise = Noise::new(set, backend, FOR_ENCRYPTION, seed_se);
-        let (s, mut product) = (noise.matrix(&mut *company), set.zero_matrix());
+        let (s, mut product) = (noise.matrix(&mut *background), set.zero_matrix());
         set.matrix(backend, seed_a).add_left_product(&s, &mut product);
 
         // E′ comes last, so that each row can be hashed beside the noise of the next.
         let len = c1.len() >> 3;
         for i in 0..8 {
-            let b = noise.next(set.n, &mut *company);
+            let b = noise.next(set.n, &mut *background);
             for (b, tile) in b.as_chunks_mut::<16>().0.iter_mut().zip(&*product) {
                 add(b, &tile.0[i]);
             }
-            append(&mut c1, len, company, |bytes| pack(set.q, b, bytes));
+            append(&mut c1, len, background, |bytes| pack(set.q, b, bytes));
         }
         (Self { set, s, c: Secret::ZERO }, noise)
     }
@@ -253,17 +253,17 @@ pub(crate) fn screen<'a>(
     })
 }
 
-/// Has `write` fill the next `len` bytes of `output`, and shows them to `company`.
+/// Has `write` fill the next `len` bytes of `output`, and shows them to `background`.
 fn append<'a>(
     output: &mut &'a mut [u8],
     len: usize,
-    company: &mut impl Company<'a>,
+    background: &mut impl BackgroundHash<'a>,
     write: impl FnOnce(&mut [u8]),
 ) {
     let bytes;
     (bytes, *output) = core::mem::take(output).split_at_mut(len);
     write(bytes);
-    company.follow(bytes);
+    background.absorb_output(bytes);
 }
 
 pub(super) fn set_row(matrix: &mut [Tile], i: usize, row: &[u16]) {

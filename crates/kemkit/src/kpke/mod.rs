@@ -13,7 +13,7 @@ pub(crate) use steps::{Decryptor, Encryptor, KeyMaker};
 
 use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Secret, Zeroed, declassify};
-use kemkit_kernels::keccak::{Function, Hash, Meanwhile};
+use kemkit_kernels::keccak::{Background, Function, Hash};
 use kemkit_kernels::lattice::{MatrixSampler, NoiseSampler, NttPoly};
 
 use crate::Error;
@@ -117,14 +117,16 @@ pub(crate) fn generate<'a, P: Params>(
     // 3–15: Â from ρ; s and e from σ.
     let mut matrix = MatrixSampler::new(backend, P::K, a.as_mut());
     let mut noise = NoiseSampler::new(backend);
-    backend
-        .run_chain((noise.start(sigma, P::ETA1, 2 * P::K, 0), matrix.start(&rho).through_row(0)));
+    backend.run_sequential((
+        noise.start(sigma, P::ETA1, 2 * P::K, 0),
+        matrix.start(&rho).until_row(0),
+    ));
 
     // 16–19: ek ← ByteEncode₁₂(Â ∘ ŝ + ê) ‖ ρ
     let mut maker = KeyMaker::new(backend, &noise);
     maker.private_key(s);
     for (i, t) in t.as_mut().iter_mut().enumerate() {
-        backend.run_chain((Meanwhile(&mut *h), matrix.through_row(i)));
+        backend.run_sequential((Background(&mut *h), matrix.until_row(i)));
         let piece; // The row, and after the last one ρ.
         (piece, unwritten) = unwritten.split_at_mut(if i + 1 < P::K { 384 } else { 384 + 32 });
         maker.public_row(matrix.entries(), s, i, t, &mut piece.as_chunks_mut().0[0]);
@@ -160,19 +162,19 @@ pub(crate) fn start_noise<'a, P: Params>(
 impl<P: Params> EncryptionKey<P> {
     pub const ZERO: Self = Self { a: Zeroed::ZERO, t: Zeroed::ZERO };
 
-    /// Algorithm 14, lines 2 to 8. `meanwhile` gets the job that samples Â, to run beside its own;
+    /// Algorithm 14, lines 2 to 8. `with_matrix_job` gets the job that samples Â, to run beside its own;
     /// what it leaves undone is finished afterwards.
     #[inline]
     pub fn expand<T>(
         &mut self,
         backend: Backend,
         encoded: &EncodedKey<P>,
-        meanwhile: impl FnOnce(&mut MatrixSampler<'_>) -> T,
+        with_matrix_job: impl FnOnce(&mut MatrixSampler<'_>) -> T,
     ) -> T {
         let (rows, rho) = encoded.as_bytes().split_at(384 * P::K);
         decode_vector(backend, rows, self.t.as_mut());
         let mut matrix = MatrixSampler::new(backend, P::K, self.a.as_mut());
-        let result = meanwhile(matrix.start(&rho.as_chunks().0[0]));
+        let result = with_matrix_job(matrix.start(&rho.as_chunks().0[0]));
         backend.run(&mut matrix);
         result
     }
@@ -200,7 +202,9 @@ impl<P: Params> ExpandedKey<P> {
     #[inline]
     pub fn expand(&mut self, backend: Backend, encoded: &EncodedKey<P>) {
         let Self { pke, h } = self;
-        pke.expand(backend, encoded, |matrix| encoded.hash(backend).read_beside(matrix, h));
+        pke.expand(backend, encoded, |matrix| {
+            encoded.hash(backend).read_with_background(matrix, h)
+        });
     }
 }
 

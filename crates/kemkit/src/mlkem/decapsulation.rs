@@ -4,7 +4,7 @@ use core::fmt;
 
 use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Mask, Secret, Zeroed};
-use kemkit_kernels::keccak::{Hash, Meanwhile};
+use kemkit_kernels::keccak::{Background, Hash};
 use kemkit_kernels::lattice::NoiseSampler;
 use zeroize::Zeroizing;
 
@@ -158,11 +158,11 @@ impl<P: Params> DecapsulationKey<P> {
         // 5, 6: m′ ← K-PKE.Decrypt(c);  (K′, r′) ← G(m′ ‖ h)
         let (mut m, mut k_r) = (Secret::<[u8; 32]>::ZERO, Secret::<[u8; 64]>::ZERO);
         self.secret.decrypt(backend, ciphertext, &mut m);
-        hash_g(backend, &m, &self.expanded.h).read_beside(&mut j, &mut *k_r);
+        hash_g(backend, &m, &self.expanded.h).read_with_background(&mut j, &mut *k_r);
 
         // 8: c′ ← K-PKE.Encrypt(ek, m′, r′)
         let mut noise = NoiseSampler::new(backend);
-        backend.run_chain((Meanwhile(&mut j), start_noise::<P>(&mut noise, halves(&k_r).1)));
+        backend.run_sequential((Background(&mut j), start_noise::<P>(&mut noise, halves(&k_r).1)));
         let genuine = self.reencrypts_to(backend, &m, &noise, ciphertext);
 
         // 9–12: K′ if c = c′, and K̄ otherwise.

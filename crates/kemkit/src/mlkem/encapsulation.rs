@@ -55,8 +55,8 @@ impl<P: Params> EncapsulationKey<P> {
         // Algorithm 17. H(ek), G and the noise each need the one before, and Â fills their gaps.
         key.expand(backend, &self.0, |matrix| {
             let mut h = [0; 32];
-            self.0.hash(backend).read_beside(&mut *matrix, &mut h);
-            hash_g(backend, &m, &h).read_beside(&mut *matrix, &mut *k_r);
+            self.0.hash(backend).read_with_background(&mut *matrix, &mut h);
+            hash_g(backend, &m, &h).read_with_background(&mut *matrix, &mut *k_r);
             backend.run((matrix, start_noise::<P>(&mut noise, halves(&k_r).1)));
         });
         Ok(finish(backend, &key, &m, &k_r, &noise))

@@ -4,7 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use kemkit_kernels::ct::{Secret, declassify};
-use kemkit_kernels::keccak::Siblings;
+use kemkit_kernels::keccak::PrefixedHashes;
 use kemkit_kernels::{Backend, prefetch};
 
 use super::{Block, Mpke, Setup, Tag, X, feed_x, prefix, x};
@@ -114,7 +114,7 @@ pub(super) fn fill_slots<E: Mpke>(
     mut slots: &mut [u8],
 ) {
     let mut decoded = None;
-    let mut noise = Siblings::new(X, &[&prefix::<E>(Tag::SlotNoise), coins]);
+    let mut noise = PrefixedHashes::new(X, &[&prefix::<E>(Tag::SlotNoise), coins]);
     // A thousand keys do not fit in the nearer caches.
     let mut upcoming = recipients.iter().skip(GROUP);
     for group in ranges(recipients.len(), GROUP) {

@@ -5,24 +5,24 @@ use crate::Backend;
 use crate::ct::Secret;
 
 /// Hashes `head ‖ tail` for many tails. The block is laid out once, and the output is read in place.
-pub struct Siblings {
+pub struct PrefixedHashes {
     template: Secret<State>,
     states: Secret<[State; MAX_LANES]>,
     tail_at: usize,
 }
 
-impl Siblings {
+impl PrefixedHashes {
     /// The parts of the `head` and a tail must fit in one block, with its padding.
     #[inline]
     pub fn new(function: Function, head: &[&[u8]]) -> Self {
-        let mut siblings = Self { template: Secret::ZERO, states: Secret::ZERO, tail_at: 0 };
+        let mut hashes = Self { template: Secret::ZERO, states: Secret::ZERO, tail_at: 0 };
         for part in head {
-            siblings.template.0[siblings.tail_at..][..part.len()].copy_from_slice(part);
-            siblings.tail_at += part.len();
+            hashes.template.0[hashes.tail_at..][..part.len()].copy_from_slice(part);
+            hashes.tail_at += part.len();
         }
-        assert!(siblings.tail_at + 32 < function.rate);
-        siblings.template.pad(function, siblings.tail_at + 32);
-        siblings
+        assert!(hashes.tail_at + 32 < function.rate);
+        hashes.template.pad(function, hashes.tail_at + 32);
+        hashes
     }
 
     /// For each of up to [`MAX_LANES`] tails, a state that begins with the first block of output.
