@@ -1,6 +1,6 @@
 //! Comparing, selecting and wiping secrets without branching on them.
 
-use core::ops::{BitAnd, BitOr, Deref, DerefMut};
+use core::ops::{BitAnd, BitOr, Deref, DerefMut, Not};
 
 #[cfg(feature = "alloc")]
 pub use crate::scratch::SecretSlice;
@@ -21,10 +21,18 @@ impl Mask {
             return Self(0);
         }
         let mut difference = a.iter().zip(b).fold(0, |bits, (x, y)| bits | (x ^ y));
-        // Hidden twice: so that the loop cannot stop early, and so that no user of the mask knows
-        // that it has only two values.
+        // Hiding the difference keeps the compiler from ending the loop early. Hiding the mask keeps
+        // it from learning that the mask has only two values, and branching on them.
         hide(&mut difference);
         let mut mask = (u16::from(difference).wrapping_sub(1) >> 8) as u8;
+        hide(&mut mask);
+        Self(mask)
+    }
+
+    /// Whether the lowest bit of `bit` is set.
+    #[inline]
+    pub fn from_bit(bit: u8) -> Self {
+        let mut mask = (bit & 1).wrapping_neg();
         hide(&mut mask);
         Self(mask)
     }
@@ -61,6 +69,15 @@ impl BitOr for Mask {
     #[inline]
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
+    }
+}
+
+impl Not for Mask {
+    type Output = Self;
+
+    #[inline]
+    fn not(self) -> Self {
+        Self(!self.0)
     }
 }
 

@@ -23,6 +23,7 @@ pub mod keccak;
 pub mod lattice;
 mod poly1305;
 mod prefetch;
+pub mod protect;
 #[cfg(feature = "alloc")]
 mod scratch;
 #[cfg(feature = "x25519")]

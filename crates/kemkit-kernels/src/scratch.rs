@@ -15,6 +15,11 @@ impl<T: Zeroed> SecretSlice<T> {
     pub fn zeroed(len: usize) -> Self {
         Self(vec![T::ZERO; len].into_boxed_slice())
     }
+
+    /// A copy of `values`.
+    pub fn copy_of(values: &[T]) -> Self {
+        Self(values.into())
+    }
 }
 
 impl<T: Zeroed> Deref for SecretSlice<T> {

@@ -1,0 +1,77 @@
+//! Running secret work so that it leaves nothing behind on the stack or in the registers.
+//!
+//! Wiping each variable is not enough, because the compiler copies values when it moves them and
+//! spills registers where it likes. So the work runs in a frame of its own, and afterwards that frame
+//! and everything that was called from it are overwritten.
+
+mod dit;
+mod registers;
+mod stack;
+
+use zeroize::optimization_barrier;
+
+/// Runs `|| work`, and then overwrites the stack that it used and the scratch registers. On 64-bit Arm,
+/// it also asks the CPU for data-independent timing while the work runs.
+///
+/// The frame of the closure is measured. The first argument is an allowance, in bytes, for the
+/// functions that the closure calls without inlining them. The result is written straight to the
+/// caller's memory.
+#[macro_export]
+macro_rules! protect {
+    ($allowance:expr, || $work:expr) => {
+        $crate::protect::run($allowance, |frame| {
+            frame.measure();
+            $work
+        })
+    };
+}
+
+/// The allowance for the Keccak scheduler and the lattice kernels, on any back end.
+pub const KERNEL_STACK: usize = if cfg!(debug_assertions) { 6 << 10 } else { 3 << 10 };
+
+/// The allowance for work that only allocates, copies, and calls functions that protect themselves.
+pub const WRAPPER_STACK: usize = if cfg!(debug_assertions) { 2 << 10 } else { 1 << 10 };
+
+/// The stack frame of protected work. Dropping it cleans up, so that a panic does too.
+pub struct Frame {
+    lowest_address: usize,
+    allowance: usize,
+    _timing: dit::Enabled,
+}
+
+impl Frame {
+    /// Records where the frame of the calling function ends.
+    #[inline(always)]
+    pub fn measure(&mut self) {
+        self.lowest_address = stack::pointer();
+    }
+}
+
+impl Drop for Frame {
+    #[inline(always)]
+    fn drop(&mut self) {
+        registers::clear();
+        stack::wipe_down_to(self.lowest_address.saturating_sub(self.allowance));
+    }
+}
+
+/// The function behind [`protect!`](crate::protect!).
+#[inline(always)]
+pub fn run<T>(allowance: usize, work: impl FnOnce(&mut Frame) -> T) -> T {
+    let mut frame = Frame { lowest_address: usize::MAX, allowance, _timing: dit::Enabled::new() };
+    below_a_gap(&mut frame, work)
+}
+
+/// The frames of the wiping functions have padding that nothing writes. This keeps the work's frame
+/// below them.
+#[inline(never)]
+fn below_a_gap<T>(frame: &mut Frame, work: impl FnOnce(&mut Frame) -> T) -> T {
+    let gap = [0u8; 96];
+    optimization_barrier(&gap);
+    in_a_new_frame(frame, work)
+}
+
+#[inline(never)]
+fn in_a_new_frame<T>(frame: &mut Frame, work: impl FnOnce(&mut Frame) -> T) -> T {
+    work(frame)
+}
