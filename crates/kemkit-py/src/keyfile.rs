@@ -20,18 +20,8 @@ const ENCODINGS: &[(&str, Encoding)] = &[("pem", Encoding::Pem), ("der", Encodin
 const FORMS: &[(&str, Form)] =
     &[("seed", Form::Seed), ("expanded", Form::Expanded), ("both", Form::Both)];
 
-impl Encoding {
-    /// The library writes only PEM.
-    fn convert(self, pem: Zeroizing<String>) -> Result<Zeroizing<Vec<u8>>, keyfile::Error> {
-        match self {
-            Self::Pem => Ok(Zeroizing::new(pem.as_bytes().to_vec())),
-            Self::Der => {
-                let label = pem.trim_start_matches("-----BEGIN ").split('-').next();
-                let mut blocks = keyfile::read_blocks(pem.as_bytes(), label.unwrap_or_default())?;
-                blocks.pop().ok_or(keyfile::Error::Empty)
-            }
-        }
-    }
+fn pem_bytes(pem: impl Into<Zeroizing<String>>) -> Zeroizing<Vec<u8>> {
+    Zeroizing::new(pem.into().as_bytes().to_vec())
 }
 
 pub fn write_public<'py>(
@@ -40,8 +30,9 @@ pub fn write_public<'py>(
     encoding: &str,
 ) -> PyResult<Bound<'py, PyBytes>> {
     let encoding = choose("encoding", encoding, ENCODINGS)?;
-    let file = gil::release_if(py, gil::is_large(key.as_bytes().len()), || {
-        encoding.convert(keyfile::write_public(key)?.into())
+    let file = gil::release_if(py, gil::is_large(key.as_bytes().len()), || match encoding {
+        Encoding::Pem => keyfile::write_public(key).map(String::into_bytes),
+        Encoding::Der => keyfile::write_public_der(key),
     });
     Ok(PyBytes::new(py, &file.or_raise()?))
 }
@@ -59,11 +50,15 @@ pub fn write_private<'py>(
         None => Form::default_for(key),
     };
     let is_long = password.is_some() || gil::is_large(key.algorithm().encapsulation_key_len());
-    let file = gil::release_if(py, is_long, || {
-        encoding.convert(match password {
-            Some(password) => keyfile::write_encrypted(key, form, password)?.into(),
-            None => keyfile::write_private(key, form)?,
-        })
+    let file = gil::release_if(py, is_long, || match (encoding, password) {
+        (Encoding::Pem, None) => keyfile::write_private(key, form).map(pem_bytes),
+        (Encoding::Der, None) => keyfile::write_private_der(key, form),
+        (Encoding::Pem, Some(password)) => {
+            keyfile::write_encrypted(key, form, password).map(pem_bytes)
+        }
+        (Encoding::Der, Some(password)) => {
+            keyfile::write_encrypted_der(key, form, password).map(Zeroizing::new)
+        }
     });
     Ok(PyBytes::new(py, &file.or_raise()?))
 }

@@ -2,7 +2,7 @@
 
 use kemkit::any::{Algorithm, EncapsulationKey};
 use kemkit::keyfile::{self, ReadOptions};
-use x509_cert::der::{AnyRef, Decode, Document, Tag, TagNumber, Tagged};
+use x509_cert::der::{AnyRef, Decode, Tag, TagNumber, Tagged};
 use x509_cert::spki::SubjectPublicKeyInfoRef;
 
 use super::{Certificate, Error};
@@ -50,8 +50,7 @@ pub(super) fn decode_bare(der: &[u8]) -> Result<EncapsulationKey, Error> {
 
 /// The key as a SubjectPublicKeyInfo, or in kemkit's container if it has no object identifier.
 pub fn encode_bare(key: &EncapsulationKey) -> Result<Vec<u8>, Error> {
-    let pem = keyfile::write_public(key).map_err(Error::File)?;
-    Ok(Document::from_pem(&pem).map_err(Error::malformed)?.1.into_vec())
+    keyfile::write_public_der(key).map_err(Error::File)
 }
 
 /// Whether a leaf and the certificates after it are within what a peer takes.

@@ -26,10 +26,13 @@ mod write;
 use core::fmt;
 
 pub use error::Error;
-pub use read::{read, read_blocks};
+pub use read::{read, read_blocks, read_pkcs8};
 #[cfg(feature = "getrandom")]
-pub use write::write_encrypted;
-pub use write::{write_encrypted_with_rng, write_private, write_public};
+pub use write::{write_encrypted, write_encrypted_der};
+pub use write::{
+    write_encrypted_pkcs8, write_encrypted_with_rng, write_private, write_private_der,
+    write_public, write_public_der,
+};
 
 use crate::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 

@@ -40,6 +40,25 @@ pub fn read_blocks(bytes: &[u8], label: &str) -> Result<Vec<Zeroizing<Vec<u8>>>,
     text::blocks(&text).filter(|block| block.label == label).map(|block| block.der()).collect()
 }
 
+/// The DER of a file's one PKCS#8 key, of any algorithm, decrypted with `password` if need be.
+/// A file without a private key gives [`Error::NotPrivate`].
+///
+/// This is for the signing keys of `kemkit-tls`, and is not part of the stable API.
+#[doc(hidden)]
+pub fn read_pkcs8(bytes: &[u8], password: Option<&[u8]>) -> Result<Zeroizing<Vec<u8>>, Error> {
+    let der = match as_text(bytes)? {
+        Some(text) => key_block(&text)?.ok_or(Error::NotPrivate)?.der()?,
+        None => Zeroizing::new(bytes.to_vec()),
+    };
+    let (first, second) = first_fields(&der).map_err(Error::malformed)?;
+    match (first.tag(), second.tag()) {
+        (Tag::Integer, Tag::Sequence) => Ok(der),
+        (Tag::Sequence, Tag::OctetString) => Ok(password::decrypt(&der, password)?.to_bytes()),
+        (Tag::Sequence, _) => Err(Error::NotPrivate),
+        _ => Err(Error::Unsupported { found: "a key that is not PKCS#8".into() }),
+    }
+}
+
 /// None for DER, so that text inside a certificate cannot pass for the file's key.
 fn as_text(bytes: &[u8]) -> Result<Option<Zeroizing<String>>, Error> {
     if bytes.len() > MAX_LEN {

@@ -1,4 +1,4 @@
-//! Writing keys as PEM.
+//! Writing keys as DER and as PEM.
 
 use alloc::format;
 use alloc::string::String;
@@ -14,7 +14,7 @@ use super::{Error, Form, container, oid, password, private};
 use crate::RandomSource;
 use crate::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 
-/// Our own container gets its own labels, so that other programs do not take it for theirs.
+/// kemkit's container has labels of its own, so that other programs do not take it for PKCS#8.
 fn pem(algorithm: Algorithm, label: &str, der: &[u8]) -> Result<String, Error> {
     let prefix = if oid::identifier_of(algorithm).is_some() { "" } else { "KEMKIT " };
     encode_string(&format!("{prefix}{label}"), LineEnding::LF, der).map_err(Error::malformed)
@@ -22,6 +22,12 @@ fn pem(algorithm: Algorithm, label: &str, der: &[u8]) -> Result<String, Error> {
 
 /// A public key as PEM.
 pub fn write_public(key: &EncapsulationKey) -> Result<String, Error> {
+    pem(key.algorithm(), "PUBLIC KEY", &write_public_der(key)?)
+}
+
+/// A public key as DER: a SubjectPublicKeyInfo, or kemkit's container if its algorithm has no
+/// object identifier.
+pub fn write_public_der(key: &EncapsulationKey) -> Result<Vec<u8>, Error> {
     let der = match oid::identifier_of(key.algorithm()) {
         Some(algorithm) => {
             BitStringRef::from_bytes(key.as_bytes()).and_then(|subject_public_key| {
@@ -30,19 +36,21 @@ pub fn write_public(key: &EncapsulationKey) -> Result<String, Error> {
         }
         None => container::encode_public(key),
     };
-    pem(key.algorithm(), "PUBLIC KEY", &der.map_err(Error::malformed)?)
-}
-
-fn private_der(key: &DecapsulationKey, form: Form) -> Result<Zeroizing<Vec<u8>>, Error> {
-    match oid::identifier_of(key.algorithm()) {
-        Some(identifier) => private::encode(key, form, identifier),
-        None => container::encode_private(key, form),
-    }
+    der.map_err(Error::malformed)
 }
 
 /// A private key as PEM, unprotected.
 pub fn write_private(key: &DecapsulationKey, form: Form) -> Result<Zeroizing<String>, Error> {
-    pem(key.algorithm(), "PRIVATE KEY", &private_der(key, form)?).map(Zeroizing::new)
+    pem(key.algorithm(), "PRIVATE KEY", &write_private_der(key, form)?).map(Zeroizing::new)
+}
+
+/// A private key as DER, unprotected: PKCS#8, or kemkit's container if its algorithm has no
+/// object identifier.
+pub fn write_private_der(key: &DecapsulationKey, form: Form) -> Result<Zeroizing<Vec<u8>>, Error> {
+    match oid::identifier_of(key.algorithm()) {
+        Some(identifier) => private::encode(key, form, identifier),
+        None => container::encode_private(key, form),
+    }
 }
 
 /// A private key as PEM, under a password: PBKDF2-HMAC-SHA256 and AES-256-CBC.
@@ -55,13 +63,36 @@ pub fn write_encrypted(
     write_encrypted_with_rng(key, form, password, &mut crate::OsRandom)
 }
 
-/// A private key under a password, with the salt and the IV from `rng`.
+/// A private key as DER, under a password as in [`write_encrypted`].
+#[cfg(feature = "getrandom")]
+pub fn write_encrypted_der(
+    key: &DecapsulationKey,
+    form: Form,
+    password: &[u8],
+) -> Result<Vec<u8>, Error> {
+    password::encrypt(&write_private_der(key, form)?, password, &mut crate::OsRandom)
+}
+
+/// A private key as PEM, under a password, with the salt and the IV from `rng`.
 pub fn write_encrypted_with_rng(
     key: &DecapsulationKey,
     form: Form,
     password: &[u8],
     rng: &mut dyn RandomSource,
 ) -> Result<String, Error> {
-    let der = password::encrypt(&private_der(key, form)?, password, rng)?;
+    let der = password::encrypt(&write_private_der(key, form)?, password, rng)?;
     pem(key.algorithm(), "ENCRYPTED PRIVATE KEY", &der)
+}
+
+/// Puts the PKCS#8 key `der`, of any algorithm, under a password, and returns it as PEM.
+///
+/// This is for the signing keys of `kemkit-tls`, and is not part of the stable API.
+#[doc(hidden)]
+pub fn write_encrypted_pkcs8(
+    der: &[u8],
+    password: &[u8],
+    rng: &mut dyn RandomSource,
+) -> Result<String, Error> {
+    let der = password::encrypt(der, password, rng)?;
+    encode_string("ENCRYPTED PRIVATE KEY", LineEnding::LF, &der).map_err(Error::malformed)
 }

@@ -401,3 +401,33 @@ fn random_damage_gives_an_error_or_a_key_that_works() {
         }
     }
 }
+
+#[test]
+fn der_is_what_the_pem_holds() {
+    for name in ["ML-KEM-512", "mKEM-768-X25519"] {
+        let (key, public) = (counting_key(name), counting_key(name).encapsulation_key());
+        let pem = keyfile::write_public(&public).unwrap();
+        assert_eq!(keyfile::write_public_der(&public).unwrap(), der_of(&pem));
+        let pem = keyfile::write_private(&key, Form::Seed).unwrap();
+        assert_eq!(*keyfile::write_private_der(&key, Form::Seed).unwrap(), der_of(&pem));
+    }
+    let key = counting_key("X-Wing");
+    let der = keyfile::write_encrypted_der(&key, Form::Seed, PASSWORD).unwrap();
+    let file = read(&der).unwrap();
+    assert!(der[0] == 0x30 && file.is_encrypted());
+    assert_eq!(file.decapsulation_key().unwrap().seed(), key.seed());
+}
+
+#[test]
+fn a_key_of_another_algorithm_goes_under_a_password_and_comes_back() {
+    let ed25519 = tlv(0x30, &tlv(0x06, &[0x2b, 0x65, 0x70]));
+    let der = tlv(0x30, &[tlv(0x02, &[0]), ed25519, tlv(0x04, &tlv(0x04, &[7; 32]))].concat());
+    let pem = keyfile::write_encrypted_pkcs8(&der, PASSWORD, &mut kemkit::OsRandom).unwrap();
+    let read = |file: &[u8], password| keyfile::read_pkcs8(file, password).map(|der| der.to_vec());
+    assert_eq!(read(pem.as_bytes(), Some(PASSWORD)), Ok(der.clone()));
+    assert_eq!(read(&der_of(&pem), None), Err(Error::PasswordRequired));
+    assert_eq!(read(pem.as_bytes(), Some(b"wrong")), Err(Error::WrongPassword));
+    assert_eq!(read(&der, None), Ok(der.clone()));
+    assert_eq!(read(pem.repeat(2).as_bytes(), None), Err(Error::SeveralKeys));
+    assert_eq!(read(fixture("x-wing.pub").as_bytes(), None), Err(Error::NotPrivate));
+}
