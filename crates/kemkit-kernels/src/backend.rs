@@ -1,97 +1,23 @@
-//! The table of kernels that a back end fills in, and the choice between back ends.
+//! The token that proves which features the CPU has, and the choice between back ends.
 
 use core::fmt;
 
-use crate::keccak::{Lanes, State};
-use crate::lattice::{Candidates, Coefficients, Multiplier, NttPoly, Poly, Width};
-
-/// One back end. The contracts are on the [`Backend`] methods of the same names.
-///
-/// The functions are `unsafe` for one reason: they may use instructions that only `is_supported`
-/// vouches for.
-pub(crate) struct Kernels {
-    pub name: &'static str,
-    pub is_supported: fn() -> bool,
-    pub lanes: usize,
-
-    pub permute: unsafe fn(&mut State),
-    pub permute_lanes: unsafe fn(&mut Lanes<'_>),
-
-    pub ntt: unsafe fn(&Poly, &mut NttPoly),
-    pub inverse_ntt: unsafe fn(&NttPoly, &mut Poly),
-    pub multiplier: unsafe fn(&NttPoly, &mut Multiplier),
-    pub dot: unsafe fn(&[NttPoly], usize, &[Multiplier], &mut NttPoly),
-    pub add: unsafe fn(&mut Coefficients, &Coefficients),
-    pub subtract: unsafe fn(&mut Coefficients, &Coefficients),
-
-    pub sample_uniform: unsafe fn(&State, &mut Candidates) -> usize,
-    pub sample_cbd2: unsafe fn(&[u8; 128], &mut Poly),
-    pub sample_cbd3: unsafe fn(&[u8; 192], &mut Poly),
-
-    pub encode: unsafe fn(&NttPoly, &mut [u8; 384]),
-    pub decode: unsafe fn(&[u8; 384], &mut NttPoly),
-    pub is_canonical: unsafe fn(&[u8; 384]) -> bool,
-    pub compress: unsafe fn(Width, &Poly, &mut [u8]),
-    pub decompress: unsafe fn(Width, &[u8], &mut Poly),
-
-    pub poly1305: unsafe fn(&[u8; 32], &[u8]) -> [u8; 16],
-
-    #[cfg(feature = "frodo")]
-    pub frodo: crate::frodo::Kernels,
-    #[cfg(feature = "mceliece")]
-    pub goppa: crate::goppa::Kernels,
-}
-
-/// Slowest first.
-static COMPILED: &[&Kernels] = &[
-    &crate::portable::KERNELS,
-    #[cfg(target_arch = "x86_64")]
-    &crate::avx2::KERNELS,
-    #[cfg(target_arch = "x86_64")]
-    &crate::avx512::NARROW_KERNELS,
-    #[cfg(target_arch = "x86_64")]
-    &crate::avx512::KERNELS,
-    #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
-    &crate::neon::KERNELS,
-    #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
-    &crate::neon::KERNELS_WITH_SHA3,
-];
-
-/// Whether the CPU has every one of the named features.
-#[allow(unused_macros)] // On a target with no vector back end.
-macro_rules! cpu_has {
-    ($($feature:tt),+) => {{
-        #[cfg(all(feature = "std", target_arch = "x86_64"))]
-        let present = $(std::arch::is_x86_feature_detected!($feature))&&+;
-        #[cfg(all(feature = "std", target_arch = "aarch64"))]
-        let present = $(std::arch::is_aarch64_feature_detected!($feature))&&+;
-        #[cfg(not(feature = "std"))]
-        let present = cfg!(all($(target_feature = $feature),+));
-        present
-    }};
-}
-#[allow(unused_imports)]
-pub(crate) use cpu_has;
-
-/// Calls a kernel of a [`Backend`].
-macro_rules! call {
-    ($backend:ident$(.$field:ident)+($($argument:expr),*)) => {{
-        let kernel = $backend.kernels()$(.$field)+;
-        // SAFETY: a `Backend` is only ever made from kernels whose `is_supported` returned true.
-        unsafe { kernel($($argument),*) }
-    }};
-}
-pub(crate) use call;
+use crate::cpu::Level;
 
 /// A back end that this CPU can run. All back ends share one data layout.
+///
+/// Only this module makes one, and only after it has detected the level's features. Each primitive
+/// adds its kernels to this type as safe methods.
 #[derive(Clone, Copy)]
-pub struct Backend(&'static Kernels);
+pub struct Backend(Level);
 
 impl Backend {
     /// The back ends that this CPU can run, slowest first.
     pub fn supported() -> impl Iterator<Item = Self> {
-        let supported = COMPILED.iter().filter(|kernels| (kernels.is_supported)());
-        supported.map(|&kernels| Self(kernels))
+        // Of several levels that share a name, only the fastest is offered.
+        let is_replaced =
+            |level| Self::detected().any(|other| other.0 > level && other.name() == level.name());
+        Self::detected().filter(move |backend| !is_replaced(backend.0))
     }
 
     /// The back end that `KEMKIT_BACKEND` names, or the fastest if it is unset or empty.
@@ -118,23 +44,20 @@ impl Backend {
     }
 
     fn fastest() -> Self {
-        let portable = Self(&crate::portable::KERNELS);
-        Self::supported().last().unwrap_or(portable)
+        Self::detected().next_back().unwrap_or(Self(Level::Portable))
+    }
+
+    fn detected() -> impl DoubleEndedIterator<Item = Self> {
+        Level::ALL.iter().copied().filter(|level| level.is_supported()).map(Self)
     }
 
     /// The name that `KEMKIT_BACKEND` knows it by.
     pub fn name(self) -> &'static str {
-        self.0.name
-    }
-
-    /// How many Keccak states it permutes at once.
-    #[inline]
-    pub fn lanes(self) -> usize {
-        self.0.lanes
+        self.0.name()
     }
 
     #[inline]
-    pub(crate) fn kernels(self) -> &'static Kernels {
+    pub(crate) fn level(self) -> Level {
         self.0
     }
 }

@@ -4,6 +4,10 @@
 //! This crate makes no API promise, and `kemkit` pins its exact version. It holds all of the
 //! library's `unsafe` code, behind a safe interface: a [`Backend`] proves that the CPU can run the
 //! kernels it leads to.
+//!
+//! Each primitive is a folder with the same parts. `kernels.rs` lists the functions that a back end
+//! supplies, a file or folder for each CPU supplies them, and `dispatch.rs` has the table that
+//! chooses among those and the safe methods that call them.
 
 #![no_std]
 #![warn(clippy::integer_division_remainder_used)]
@@ -14,6 +18,7 @@ extern crate alloc;
 extern crate std;
 
 mod backend;
+mod cpu;
 pub mod ct;
 #[cfg(feature = "frodo")]
 pub mod frodo;
@@ -26,21 +31,14 @@ mod prefetch;
 pub mod protect;
 #[cfg(feature = "alloc")]
 mod scratch;
-#[cfg(feature = "x25519")]
-pub mod x25519;
-
-#[cfg(target_arch = "x86_64")]
-mod avx2;
-#[cfg(target_arch = "x86_64")]
-mod avx512;
-#[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
-mod neon;
-mod portable;
 #[cfg(any(
     target_arch = "x86_64",
     all(target_arch = "aarch64", target_endian = "little", target_feature = "neon")
 ))]
 mod simd;
+mod table;
+#[cfg(feature = "x25519")]
+pub mod x25519;
 
 pub use backend::{Backend, UnusableBackend};
 pub use prefetch::prefetch;

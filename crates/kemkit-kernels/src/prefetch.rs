@@ -1,4 +1,4 @@
-//! Asking for memory ahead of its use.
+//! Prefetching memory into the cache.
 
 /// Starts to bring `value` into the cache. Its address must be public.
 #[inline]

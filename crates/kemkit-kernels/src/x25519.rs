@@ -1,6 +1,7 @@
 //! X25519 (RFC 7748): from graviola where it runs, which is twice as fast, and from dalek elsewhere.
 
-use crate::Backend;
+use crate::backend::Backend;
+use crate::cpu::Level;
 
 /// Whether X25519 gives all zeros on `point`, which it then does for every scalar.
 pub fn has_small_order(point: &[u8; 32]) -> bool {
@@ -20,11 +21,12 @@ pub fn has_small_order(point: &[u8; 32]) -> bool {
 }
 
 impl Backend {
-    /// Whether to use graviola. The portable back end does not, so that dalek's path gets tested.
+    /// Whether to use graviola. The portable back end does not use it, so that the tests also cover
+    /// x25519-dalek.
     pub fn runs_graviola(self) -> bool {
         // Bochs 2.7, where the AVX-512 back ends are tested, claims ADX and gets `adox` wrong.
         !(cfg!(kemkit_bochs) && self.name().starts_with("avx512"))
-            && self.name() != crate::portable::KERNELS.name
+            && self.level() != Level::Portable
             && fast::is_supported()
     }
 
@@ -73,7 +75,7 @@ mod fast {
 mod fast {
     use graviola::key_agreement::x25519::{PublicKey, StaticPrivateKey};
 
-    use crate::backend::cpu_has;
+    use crate::cpu::cpu_has;
 
     /// Graviola panics on a CPU that lacks one of these, such as a Haswell or a Raspberry Pi 4.
     pub fn is_supported() -> bool {

@@ -4,14 +4,15 @@
 
 use core::arch::x86_64::*;
 
-use super::matrix::Source;
+use super::cipher::Cipher;
+use super::kernels::Kernels;
+use super::tile::{Square, Tile};
 use super::vaes::RoundKeys;
-use super::{Kernels, Square, Tile};
-use crate::avx2::vector::{load, splat, store, store_half};
+use crate::simd::avx2::{load, splat, store, store_half};
 use crate::simd::unrolled;
 
-pub(crate) const KERNELS: Kernels = Kernels {
-    aes: |seed| RoundKeys::new(seed).map_or_else(|| Source::aes(seed), Source::Vaes),
+pub(super) const KERNELS: Kernels = Kernels {
+    cipher: |seed| RoundKeys::new(seed).map_or_else(|| Cipher::portable(seed), Cipher::Vaes),
     sample,
     add_inner_products,
     add_product,

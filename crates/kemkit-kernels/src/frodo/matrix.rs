@@ -3,15 +3,13 @@
 use alloc::vec;
 use core::array::from_fn;
 
-use aes::Aes128Enc;
-use aes::cipher::{BlockCipherEncrypt, KeyInit};
-
-use super::{Square, Tile};
-use crate::Backend;
+use super::cipher::Cipher;
+use super::tile::{Square, Tile};
+use crate::backend::Backend;
 use crate::ct::{Secret, Zeroed};
 use crate::keccak::Function;
 
-/// What expands the seed.
+/// The function that expands seed_A into the matrix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Generator {
@@ -25,18 +23,10 @@ pub struct PublicMatrix {
     source: Source,
 }
 
-#[allow(clippy::large_enum_variant)] // There is one for an operation, on the stack.
-pub(super) enum Source {
+#[allow(clippy::large_enum_variant)] // An operation has only one, which is on the stack.
+enum Source {
     Shake([u8; 16]),
-    Aes(Aes128Enc),
-    #[cfg(target_arch = "x86_64")]
-    Vaes(super::vaes::RoundKeys),
-}
-
-impl Source {
-    pub fn aes(seed: &[u8; 16]) -> Self {
-        Self::Aes(Aes128Enc::new(seed.into()))
-    }
+    Aes(Cipher),
 }
 
 impl PublicMatrix {
@@ -44,12 +34,12 @@ impl PublicMatrix {
     pub fn new(backend: Backend, generator: Generator, seed: &[u8; 16]) -> Self {
         let source = match generator {
             Generator::Shake128 => Source::Shake(*seed),
-            Generator::Aes128 => (backend.kernels().frodo.aes)(seed),
+            Generator::Aes128 => Source::Aes(backend.matrix_cipher(seed)),
         };
         Self { backend, source }
     }
 
-    /// Hands A·S to `each`, eight rows at a time, given Sᵀ.
+    /// Computes A·S from Sᵀ, and calls `each` on every eight rows of the product.
     pub fn times(&self, s_transposed: &[Tile], mut each: impl FnMut(&mut Square)) {
         let mut band = vec![Tile::ZERO; s_transposed.len()];
         let mut product = Secret::<Square>::ZERO;
@@ -74,7 +64,7 @@ impl PublicMatrix {
         }
     }
 
-    /// The first columns of rows 8·`index` to 8·`index` + 7.
+    /// Fills `band` with the first columns of rows 8·`index` to 8·`index` + 7.
     fn generate(&self, index: usize, band: &mut [Tile]) {
         let rows: [u16; 8] = from_fn(|i| (8 * index + i) as u16);
         match &self.source {
@@ -83,31 +73,7 @@ impl PublicMatrix {
                 let inputs = rows.iter().map(|i| (&i[..], &seed[..]));
                 self.backend.squeeze_rows(Function::SHAKE128, inputs, band);
             }
-            Source::Aes(cipher) => encrypt_positions(cipher, rows, band),
-            #[cfg(target_arch = "x86_64")]
-            Source::Vaes(keys) => keys.generate(rows[0], band),
+            Source::Aes(cipher) => cipher.generate(rows, band),
         }
     }
-}
-
-/// Entries j to j + 7 of row i are the encryption of i ‖ j ‖ 0.
-fn encrypt_positions(cipher: &Aes128Enc, rows: [u16; 8], band: &mut [Tile]) {
-    for (t, tile) in as_blocks(band).as_chunks_mut::<16>().0.iter_mut().enumerate() {
-        for (pair, i) in tile.as_chunks_mut().0.iter_mut().zip(rows) {
-            let block = |j: usize| u128::from(u32::from(i) | (j as u32) << 16).to_le_bytes();
-            *pair = [block(16 * t), block(16 * t + 8)];
-        }
-    }
-    cipher.encrypt_blocks(aes::Block::cast_slice_from_core_mut(as_blocks(band)));
-    if cfg!(target_endian = "big") {
-        let entries = band.iter_mut().flat_map(|tile| tile.0.as_flattened_mut());
-        entries.for_each(|entry| *entry = entry.swap_bytes());
-    }
-}
-
-fn as_blocks(tiles: &mut [Tile]) -> &mut [[u8; 16]] {
-    const { assert!(size_of::<Tile>() == 16 * 16) };
-    // SAFETY: a tile is 16 blocks with no padding, any bits are a value of either type, and a block
-    // needs no alignment.
-    unsafe { core::slice::from_raw_parts_mut(tiles.as_mut_ptr().cast(), 16 * tiles.len()) }
 }

@@ -2,12 +2,13 @@
 
 #![forbid(unsafe_code)]
 
-use super::matrix::Source;
-use super::{Kernels, Square, Tile};
+use super::cipher::Cipher;
+use super::kernels::Kernels;
+use super::tile::{Square, Tile};
 use crate::ct::hide;
 
-pub(crate) const KERNELS: Kernels =
-    Kernels { aes: Source::aes, sample, add_inner_products, add_product };
+pub(super) const KERNELS: Kernels =
+    Kernels { cipher: Cipher::portable, sample, add_inner_products, add_product };
 
 fn sample(table: &[u16], words: &mut [[u16; 16]]) {
     for words in words {
@@ -34,7 +35,8 @@ fn add_inner_products(x: &[Tile], y: &[Tile], sum: &mut Square) {
             for (partial, y) in partial.0.iter_mut().zip(&y.0) {
                 multiply_add(partial, &x.0[i], y);
             }
-            // Or the compiler vectorizes across tiles, and gathers its operands one by one.
+            // Without this barrier the compiler vectorizes across tiles, and gathers its operands
+            // one by one.
             hide(&mut partial);
         }
         for (sum, partial) in sum.iter_mut().zip(&partial.0) {
@@ -51,7 +53,7 @@ fn add_product(x: &Square, y: &[Tile], sum: &mut [Tile]) {
                 multiply_add(&mut row, &[x; 16], y);
             }
             sum.0[i] = row;
-            hide(sum); // As above.
+            hide(sum); // The barrier keeps the compiler from vectorizing across tiles.
         }
     }
 }

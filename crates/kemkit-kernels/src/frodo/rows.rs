@@ -1,7 +1,7 @@
 //! Eight SHAKE streams, side by side in the Keccak lanes, as the rows of a matrix.
 
-use super::Tile;
-use crate::Backend;
+use super::tile::Tile;
+use crate::backend::Backend;
 use crate::ct::Secret;
 use crate::keccak::{Function, State};
 

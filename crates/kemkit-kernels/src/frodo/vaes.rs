@@ -1,13 +1,13 @@
 //! The AES matrix with VAES, two blocks to a register: Ice Lake, Zen 3 and later.
 //!
-//! The `aes` crate takes its input from memory, and in batches that do not fit a band. Here a tile
-//! stays in eight registers from its counters to its last round.
+//! The `aes` crate takes its input from memory, in batches that do not fit a band of eight rows.
+//! Here a tile stays in eight registers from its counters to its last round.
 
 use core::arch::x86_64::*;
 
-use super::Tile;
-use crate::avx2::vector::{load_half, store};
-use crate::backend::cpu_has;
+use super::tile::Tile;
+use crate::cpu::cpu_has;
+use crate::simd::avx2::{load_half, store};
 use crate::simd::unrolled;
 
 /// AES-128's round keys, each twice. Holding them proves that the CPU has AVX2, AES-NI and VAES.
@@ -21,7 +21,7 @@ impl RoundKeys {
 
     /// Fills `band` from the left, with rows `first` to `first` + 7.
     pub fn generate(&self, first: u16, band: &mut [Tile]) {
-        // SAFETY: see the type.
+        // SAFETY: a value of this type proves that the CPU has the instructions.
         unsafe { generate(&self.0, first, band) }
     }
 }

@@ -4,20 +4,22 @@ use core::arch::x86_64::*;
 use core::mem::transmute;
 use core::ops::{BitAnd, BitOr, BitXor, Not};
 
-use super::Kernels;
-use super::block::{Block, Vector};
-use crate::avx2::vector::opaque;
+use super::bits::Bits256;
+use super::kernels::Kernels;
+use super::vector::Vector;
 use crate::ct::Zeroed;
+use crate::simd::avx2::opaque;
 
-pub(crate) const KERNELS: Kernels = Kernels::over::<Ymm>();
+pub(super) const KERNELS: Kernels = Kernels::over::<Ymm>();
 
-/// Only [`KERNELS`] names this type, and its callers vouch for AVX2, BMI and `popcnt`.
+/// Only [`KERNELS`] uses this type, and it is called only on a CPU with AVX2, BMI and `popcnt`. So
+/// the methods may use those instructions.
 #[derive(Clone, Copy)]
 struct Ymm(__m256i);
 
 impl Zeroed for Ymm {
     // SAFETY: both types are 32 bytes of which any bits are a value.
-    const ZERO: Self = Self(unsafe { transmute::<Block, __m256i>(Block::ZERO) });
+    const ZERO: Self = Self(unsafe { transmute::<Bits256, __m256i>(Bits256::ZERO) });
 }
 
 macro_rules! operators {
@@ -27,7 +29,7 @@ macro_rules! operators {
 
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                // SAFETY: see the type.
+                // SAFETY: this type is used only on a CPU with AVX2.
                 Self(unsafe { $intrinsic(self.0, other.0) })
             }
         }
@@ -58,14 +60,14 @@ impl Vector for Ymm {
         fn shell<R>(body: impl FnOnce() -> R) -> R {
             body()
         }
-        // SAFETY: see the type.
+        // SAFETY: this type is used only on a CPU with AVX2.
         unsafe { shell(body) }
     }
 
     #[inline(always)]
-    fn load(block: &Block) -> Self {
+    fn load(block: &Bits256) -> Self {
         // SAFETY: both types are 32 bytes of which any bits are a value.
-        Self(unsafe { transmute::<Block, __m256i>(*block) })
+        Self(unsafe { transmute::<Bits256, __m256i>(*block) })
     }
 
     #[inline(always)]
@@ -75,32 +77,32 @@ impl Vector for Ymm {
     }
 
     #[inline(always)]
-    fn block(self) -> Block {
+    fn bits(self) -> Bits256 {
         // SAFETY: as in `load`.
-        unsafe { transmute::<__m256i, Block>(self.0) }
+        unsafe { transmute::<__m256i, Bits256>(self.0) }
     }
 
     #[inline(always)]
     fn splat(word: u64) -> Self {
-        // SAFETY: see the type.
+        // SAFETY: this type is used only on a CPU with AVX2.
         Self(unsafe { _mm256_set1_epi64x(word as i64) })
     }
 
     #[inline(always)]
     fn left(self, count: usize) -> Self {
-        // SAFETY: see the type.
+        // SAFETY: this type is used only on a CPU with AVX2.
         Self(unsafe { _mm256_sllv_epi64(self.0, Self::splat(count as u64).0) })
     }
 
     #[inline(always)]
     fn right(self, count: usize) -> Self {
-        // SAFETY: see the type.
+        // SAFETY: this type is used only on a CPU with AVX2.
         Self(unsafe { _mm256_srlv_epi64(self.0, Self::splat(count as u64).0) })
     }
 
     #[inline(always)]
     fn rotate(self, count: usize) -> Self {
-        // SAFETY: see the type.
+        // SAFETY: this type is used only on a CPU with AVX2.
         Self(unsafe {
             match count {
                 1 => _mm256_permute4x64_epi64::<0b00_11_10_01>(self.0),
@@ -112,21 +114,21 @@ impl Vector for Ymm {
 
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        // SAFETY: see the type.
+        // SAFETY: this type is used only on a CPU with AVX2.
         Self(unsafe { _mm256_add_epi64(self.0, other.0) })
     }
 
-    /// Overridden to keep the compiler from doing half of it in general-purpose registers.
+    /// This replaces the default, half of which the compiler would do in general-purpose registers.
     #[inline(always)]
-    fn broadcast(block: &Block, lane: usize) -> Self {
-        // SAFETY: see the type.
+    fn broadcast(block: &Bits256, lane: usize) -> Self {
+        // SAFETY: this type is used only on a CPU with AVX2.
         Self(unsafe { opaque(Self::splat(block.0[lane >> 6]).0) }).left(63 - (lane & 63)).sign()
     }
 
     #[inline(always)]
     fn sign(self) -> Self {
         // The inner barrier keeps a shift before this from becoming a slower mask and comparison.
-        // SAFETY: see the type.
+        // SAFETY: this type is used only on a CPU with AVX2.
         Self(unsafe { opaque(_mm256_cmpgt_epi64(Self::ZERO.0, opaque(self.0))) })
     }
 }

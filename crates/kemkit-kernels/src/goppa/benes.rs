@@ -4,24 +4,24 @@
 
 use core::slice::from_mut;
 
-use super::block::{Block, Vector};
+use super::bits::{Bits256, lower_index};
 use super::network::{Plane, index_plane, sort, swap};
-use super::{SecretSlice, lower_index};
-use crate::ct::{Secret, Zeroed};
+use super::vector::Vector;
+use crate::ct::{Secret, SecretSlice, Zeroed};
 
 /// The bit of the position that a layer acts on.
 fn layer_bit(layer: usize, layers: usize) -> usize {
     layer.min(layers - 1 - layer)
 }
 
-/// Position i takes the bit at π(i).
+/// Moves the bit at position π(i) to position i.
 pub(super) fn permute<V: Vector, const B: usize>(plane: &mut Plane<B>, controls: &[Plane<B>]) {
     for (layer, control) in controls.iter().enumerate() {
         swap::<V, B>(from_mut(plane), layer_bit(layer, controls.len()), control);
     }
 }
 
-/// Position π(i) takes the bit at i.
+/// Moves the bit at position i to position π(i).
 pub(super) fn unpermute<V: Vector, const B: usize>(plane: &mut Plane<B>, controls: &[Plane<B>]) {
     for (layer, control) in controls.iter().enumerate().rev() {
         swap::<V, B>(from_mut(plane), layer_bit(layer, controls.len()), control);
@@ -50,7 +50,7 @@ fn pack<const B: usize>(control: &Plane<B>, s: usize, layer: usize, bytes: &mut 
     }
 }
 
-/// Writes the control bits for `pi`, which it uses up.
+/// Writes the control bits for `pi`, and overwrites `pi`.
 ///
 /// The formulas are those of Bernstein, "Verified fast formulas for control bits for permutation
 /// networks". Each depth of their recursion settles the two outermost layers that remain, and
@@ -114,7 +114,7 @@ fn and<const B: usize>(a: &Plane<B>, b: &Plane<B>) -> Plane<B> {
 /// a ← min(a, b), at each position.
 fn minimum<const B: usize>(a: &mut [Plane<B>], b: &[Plane<B>]) {
     for i in 0..B {
-        let mut above = Block::ZERO;
+        let mut above = Bits256::ZERO;
         for (a, b) in a.iter().zip(b) {
             above = above.replace(a[i] ^ b[i], a[i]);
         }

@@ -5,29 +5,31 @@
 //! E = Σ eᵢ/(x − αᵢ) with nonzero eᵢ. As S′ = S², g² divides E′ + E² = (Σ √(eᵢ² + eᵢ)/(x − αᵢ))².
 //! That sum's numerator has degree below t, so it is zero, and every eᵢ is 1.
 
-use super::block::{Block, Vector, vectorized};
+use super::bits::{Bits256, is_zero};
+use super::code::{Code, ErrorVector};
 use super::fft::Fft;
 use super::field::{self, Elements};
 use super::network::Plane;
-use super::{Code, ErrorVector, SecretSlice, benes, is_zero, recurrence};
-use crate::ct::{Mask, Secret, Zeroed};
+use super::vector::{Vector, vectorized};
+use super::{benes, recurrence};
+use crate::ct::{Mask, Secret, SecretSlice, Zeroed};
 
 /// A private key, laid out for decoding. It is wiped on drop.
 #[derive(Clone)]
 pub struct Decoder {
     pub(super) code: Code,
     /// The planes of the Beneš network's controls.
-    controls: SecretSlice<Block>,
+    controls: SecretSlice<Bits256>,
     /// 1/g(α)² for every element, in the FFT's order.
-    weights: SecretSlice<Block>,
+    weights: SecretSlice<Bits256>,
 }
 
 /// How a decoder confirms its result. The two always agree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Check {
-    /// The errors, and the length of the recurrence, both number t.
+    /// There are t errors, and the recurrence has length t.
     Length,
-    /// The errors number t, and have the syndrome that came in. It is slower.
+    /// There are t errors, and they encode to the given syndrome. This check is slower.
     Reencode,
 }
 
@@ -39,10 +41,10 @@ pub(super) fn prepare<V: Vector, const M: usize, const B: usize>(
     let mut controls = SecretSlice::zeroed((2 * M - 1) * B);
     benes::unpack::<B>(control_bits, controls.as_chunks_mut().0);
 
-    let (mut g, mut flaws) = (Secret::<Elements<M>>::ZERO, 0);
+    let (mut g, mut invalid) = (Secret::<Elements<M>>::ZERO, 0);
     for (i, &bytes) in coefficients.as_chunks().0.iter().enumerate() {
         field::set(&mut g, i, u16::from_le_bytes(bytes));
-        flaws |= u64::from(u16::from_le_bytes(bytes) >> M);
+        invalid |= u64::from(u16::from_le_bytes(bytes) >> M);
     }
     field::set(&mut g, code.t, 1);
 
@@ -50,12 +52,14 @@ pub(super) fn prepare<V: Vector, const M: usize, const B: usize>(
     let values = &mut weights.as_chunks_mut::<M>().0.as_chunks_mut::<B>().0[0];
     Fft::<M, B>::TABLES.evaluate::<V>(&mut g, values);
     for value in values {
-        flaws =
-            field::nonzero_lanes::<Block, M>(value).0.iter().fold(flaws, |all, word| all | !word);
+        invalid = field::nonzero_lanes::<Bits256, M>(value)
+            .0
+            .iter()
+            .fold(invalid, |all, word| all | !word);
         field::invert::<V, M>(value);
         field::square::<V, M>(value);
     }
-    (Decoder { code: *code, controls, weights }, is_zero(flaws))
+    (Decoder { code: *code, controls, weights }, is_zero(invalid))
 }
 
 pub(super) fn decode<V: Vector, const M: usize, const B: usize>(
@@ -73,24 +77,25 @@ pub(super) fn decode<V: Vector, const M: usize, const B: usize>(
     e.fill(0);
     e[..syndrome.len()].copy_from_slice(syndrome);
     for (block, bytes) in word.iter_mut().zip(e.as_chunks().0) {
-        *block = Block::read(bytes);
+        *block = Bits256::read(bytes);
     }
     benes::unpermute::<V, B>(&mut word, controls);
     power_sums::<V, M, B>(key, &word, &mut values, &mut sums);
 
-    let mut flaws = recurrence::shortest::<V, M>(code.t, &sums, &mut locator);
+    let mut invalid = recurrence::shortest::<V, M>(code.t, &sums, &mut locator);
     Fft::<M, B>::TABLES.evaluate::<V>(&mut locator, &mut values);
     vectorized!(V, {
         for i in 0..B {
-            word[i] = (!field::nonzero_lanes::<V, M>(&values[i])).block();
+            word[i] = (!field::nonzero_lanes::<V, M>(&values[i])).bits();
         }
     });
 
     if check == Check::Reencode {
         let mut again = Secret::<Elements<M>>::ZERO;
         power_sums::<V, M, B>(key, &word, &mut values, &mut again);
-        let differences = (0..M).fold(Block::ZERO, |all, i| all | (sums[i] ^ again[i]));
-        flaws = (differences & Block::below(2 * code.t)).0.iter().fold(0, |all, word| all | word);
+        let differences = (0..M).fold(Bits256::ZERO, |all, i| all | (sums[i] ^ again[i]));
+        invalid =
+            (differences & Bits256::below(2 * code.t)).0.iter().fold(0, |all, word| all | word);
     }
 
     // Roots outside the support land past position n, and do not count.
@@ -106,7 +111,7 @@ pub(super) fn decode<V: Vector, const M: usize, const B: usize>(
         }
         weight
     });
-    is_zero(flaws | (weight ^ code.t as u64))
+    is_zero(invalid | (weight ^ code.t as u64))
 }
 
 /// Σ α^i/g(α)² over the elements α in `word`, in lane i.
@@ -121,7 +126,7 @@ fn power_sums<V: Vector, const M: usize, const B: usize>(
         for i in 0..B {
             let present = V::load(&word[i]);
             for (value, weight) in values[i].iter_mut().zip(&weights[i]) {
-                *value = (V::load(weight) & present).block();
+                *value = (V::load(weight) & present).bits();
             }
         }
     });

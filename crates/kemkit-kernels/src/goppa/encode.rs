@@ -1,15 +1,16 @@
 //! The specification's FixedWeight and Encode.
 
-use super::block::{Block, UPPER, Vector, vectorized};
-use super::code::padding;
-use super::{Code, ErrorVector, is_zero};
+use super::bits::{Bits256, UPPER, is_zero};
+use super::code::{Code, ErrorVector, padding};
+use super::vector::{Vector, vectorized};
 use crate::ct::{Secret, declassify};
 
 /// The largest t.
 const MAX_WEIGHT: usize = 128;
 
 pub(super) fn fixed_weight<V: Vector>(code: &Code, coins: &[u8], e: &mut ErrorVector) -> bool {
-    // Room for one candidate too many, and for a comparison that runs past the last.
+    // There is room for one extra candidate, and for a vector comparison that reads past the last
+    // one.
     let mut positions = Secret::<[[u8; 2]; 2 * MAX_WEIGHT]>::ZERO;
     let mut count = 0;
     for &bytes in coins.as_chunks().0 {
@@ -24,7 +25,7 @@ pub(super) fn fixed_weight<V: Vector>(code: &Code, coins: &[u8], e: &mut ErrorVe
         }
     }
     positions[count..].fill(0x7fff_u16.to_le_bytes());
-    // An attempt with a repeat is thrown away whole.
+    // An attempt with a repeated position is discarded, so this verdict is public.
     if count < code.t || !is_zero(repeats::<V>(&positions, code.t)).declassify() {
         return false;
     }
@@ -46,7 +47,7 @@ fn repeats<V: Vector>(positions: &[[u8; 2]; 2 * MAX_WEIGHT], t: usize) -> u64 {
                 distinct = distinct & (position ^ V::read(others)).add(V::splat(0x7fff * EACH));
             }
         }
-        let [a, b, c, d] = distinct.block().0;
+        let [a, b, c, d] = distinct.bits().0;
         !(a & b & c & d) & (0x8000 * EACH)
     })
 }
@@ -54,7 +55,7 @@ fn repeats<V: Vector>(positions: &[[u8; 2]; 2 * MAX_WEIGHT], t: usize) -> u64 {
 /// Writes the vector that has ones at `positions`, four blocks at a time.
 fn place<V: Vector>(positions: &[[u8; 2]], e: &mut [[u8; 128]]) {
     // Each position's lane and block, in unary. Blocks count down from the top bit.
-    let mut lanes = Secret::<[Block; MAX_WEIGHT]>::ZERO;
+    let mut lanes = Secret::<[Bits256; MAX_WEIGHT]>::ZERO;
     let mut blocks = Secret::<[[u8; 8]; MAX_WEIGHT]>::ZERO;
     vectorized!(V, {
         for (i, &bytes) in positions.iter().enumerate() {
@@ -63,7 +64,7 @@ fn place<V: Vector>(positions: &[[u8; 2]], e: &mut [[u8; 128]]) {
             for (s, upper) in UPPER.iter().enumerate() {
                 others = others | (V::load(upper) ^ bits.left(63 - s).sign());
             }
-            lanes[i] = (!others).block();
+            lanes[i] = (!others).bits();
             blocks[i] = (u64::from((1u32 << 31) >> (position >> 8)) << 32).to_le_bytes();
         }
         for (group, bytes) in e.iter_mut().enumerate() {
@@ -75,7 +76,7 @@ fn place<V: Vector>(positions: &[[u8; 2]], e: &mut [[u8; 128]]) {
                 }
             }
             for (sum, bytes) in sums.iter().zip(bytes.as_chunks_mut().0) {
-                sum.block().write(bytes);
+                sum.bits().write(bytes);
             }
         }
     })
@@ -93,14 +94,16 @@ pub(super) fn encode<V: Vector>(code: &Code, public: &[u8], e: &ErrorVector, syn
         }
     }
 
-    // A row ends within a block. Its last 32 bytes are read too, against what is left of `tail`.
+    // A row does not end on a block boundary, so its last 32 bytes are read as one more block, and
+    // matched against the rest of `tail`.
     let (whole, rest) = tail[..row_len].as_chunks::<32>();
     let mut end = Secret::<[u8; 32]>::ZERO;
     end[32 - rest.len()..].copy_from_slice(rest);
 
     vectorized!(V, {
         for (i, byte) in syndrome.iter_mut().enumerate() {
-            // Eight rows at once share each load of the errors. The last row may stand in for more.
+            // Eight rows at once share each load of the errors. If fewer than eight are left, the
+            // last row is repeated.
             let (mut group, mut sums) = ([&[[0; 32]][..]; 8], [V::ZERO; 8]);
             for bit in 0..8 {
                 let row = &public[(8 * i + bit).min(rows - 1) * row_len..][..row_len];
@@ -114,7 +117,7 @@ pub(super) fn encode<V: Vector>(code: &Code, public: &[u8], e: &ErrorVector, syn
             }
             *byte = e[i];
             for (bit, sum) in sums.iter().enumerate() {
-                let [a, b, c, d] = sum.block().0;
+                let [a, b, c, d] = sum.bits().0;
                 *byte ^= ((a ^ b ^ c ^ d).count_ones() as u8 & 1) << bit;
             }
         }

@@ -1,4 +1,8 @@
-//! Gao and Mateer's additive FFT over the whole field, and its transpose (after McBits).
+//! The additive FFT over the whole field, and its transpose.
+//!
+//! The FFT is from Gao and Mateer, "Additive fast Fourier transforms over finite fields". Using its
+//! transpose for syndromes is from Bernstein, Chou and Schwabe, "McBits: fast constant-time
+//! code-based cryptography".
 //!
 //! Position p, which is lane p mod 256 of block ⌊p/256⌋, stands for the element whose bits are
 //! those of p reversed. There are B = 2^(M − 8) blocks.
@@ -9,9 +13,9 @@
 //! blocks: the basis is taken in the order of the bits of the block number, then those of the
 //! lane, and each of the three deepest levels borrows a bit of the block number by a transposition.
 
-use super::block::{Block, UPPER, Vector, vectorized};
+use super::bits::{Bits256, UPPER, lower_index};
 use super::field::{self, Elements, public};
-use super::lower_index;
+use super::vector::{Vector, vectorized};
 use crate::ct::Zeroed;
 
 /// The levels that belong to bits of the lane.
@@ -85,7 +89,7 @@ impl<const M: usize, const B: usize> Fft<M, B> {
         let (mut sums, mut i) = (Elements::ZERO, 0);
         while i < M {
             let selected = if i < Self::BLOCK_BITS {
-                Block([((block >> i) as u64 & 1).wrapping_neg(); 4])
+                Bits256([((block >> i) as u64 & 1).wrapping_neg(); 4])
             } else {
                 UPPER[i - Self::BLOCK_BITS]
             };
@@ -99,7 +103,7 @@ impl<const M: usize, const B: usize> Fft<M, B> {
         sums
     }
 
-    /// Evaluates a polynomial at every element. It uses up `f`.
+    /// Evaluates a polynomial at every element. It overwrites `f`.
     pub fn evaluate<V: Vector>(&self, f: &mut Elements<M>, values: &mut [Elements<M>; B]) {
         for level in 0..Self::LEVELS {
             field::multiply::<V, M>(f, &self.twists[level]);
@@ -112,8 +116,8 @@ impl<const M: usize, const B: usize> Fft<M, B> {
         }
     }
 
-    /// The transpose of [`evaluate`](Self::evaluate): Σ value(α)·α^i in lane i, for i below 8B.
-    /// It uses up `values`.
+    /// The transpose of [`evaluate`](Self::evaluate): Σ value(α)·α^i in lane i, for i below 8B. It
+    /// overwrites `values`.
     pub fn power_sums<V: Vector>(&self, values: &mut [Elements<M>; B], sums: &mut Elements<M>) {
         for level in 0..Self::LEVELS {
             Self::transpose::<V>(values, level);
@@ -144,7 +148,7 @@ impl<const M: usize, const B: usize> Fft<M, B> {
                         x = x ^ (x.down(s) & third);
                         x = x ^ (x & third).down(s + 1).up(s);
                     }
-                    *block = x.block();
+                    *block = x.bits();
                 }
             }
         })
@@ -161,7 +165,7 @@ impl<const M: usize, const B: usize> Fft<M, B> {
         vectorized!(V, {
             for i in 0..M {
                 let x = V::load(&f[i]);
-                values[0][i] = if Self::LEVELS < 8 { x.transpose(x, 7).0 } else { x }.block();
+                values[0][i] = if Self::LEVELS < 8 { x.transpose(x, 7).0 } else { x }.bits();
             }
             let mut filled = 0;
             for s in DEEP..Self::LEVELS {
@@ -171,7 +175,7 @@ impl<const M: usize, const B: usize> Fft<M, B> {
                         let (a, b) = pair_mut(values, pair, bit);
                         for i in 0..M {
                             let (x, y) = V::load(&a[i]).transpose(V::load(&a[i]), s);
-                            (a[i], b[i]) = (x.block(), y.block());
+                            (a[i], b[i]) = (x.bits(), y.bits());
                         }
                     }
                 }
@@ -192,14 +196,14 @@ impl<const M: usize, const B: usize> Fft<M, B> {
                         let (a, b) = pair_mut(values, pair, bit);
                         for i in 0..M {
                             let (x, y) = V::load(&a[i]).transpose(V::load(&b[i]), s);
-                            a[i] = (x ^ y).block();
+                            a[i] = (x ^ y).bits();
                         }
                     }
                 }
             }
             for i in 0..M {
                 let x = V::load(&values[0][i]);
-                sums[i] = if Self::LEVELS < 8 { x ^ x.down(7) } else { x }.block();
+                sums[i] = if Self::LEVELS < 8 { x ^ x.down(7) } else { x }.bits();
             }
         })
     }
@@ -221,17 +225,17 @@ impl<const M: usize, const B: usize> Fft<M, B> {
                 let (a, b) = pair_mut(values, pair, bit);
                 if TRANSPOSED {
                     for i in 0..M {
-                        a[i] = (V::load(&a[i]) ^ V::load(&b[i])).block();
+                        a[i] = (V::load(&a[i]) ^ V::load(&b[i])).bits();
                     }
                     let product = field::product::<V, M>(u, a);
                     for i in 0..M {
-                        b[i] = (V::load(&b[i]) ^ product[i]).block();
+                        b[i] = (V::load(&b[i]) ^ product[i]).bits();
                     }
                 } else {
                     let product = field::product::<V, M>(u, b);
                     for i in 0..M {
                         let sum = V::load(&a[i]) ^ product[i];
-                        (a[i], b[i]) = (sum.block(), (V::load(&b[i]) ^ sum).block());
+                        (a[i], b[i]) = (sum.bits(), (V::load(&b[i]) ^ sum).bits());
                     }
                 }
             }
@@ -246,7 +250,7 @@ impl<const M: usize, const B: usize> Fft<M, B> {
                 let (a, b) = pair_mut(values, pair, bit);
                 for i in 0..M {
                     let (x, y) = V::load(&a[i]).transpose(V::load(&b[i]), bit);
-                    (a[i], b[i]) = (x.block(), y.block());
+                    (a[i], b[i]) = (x.bits(), y.bits());
                 }
             }
         })

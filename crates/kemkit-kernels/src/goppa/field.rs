@@ -2,11 +2,12 @@
 
 use core::ops::{BitAnd, BitXor};
 
-use super::block::{Block, Vector, vectorized};
+use super::bits::Bits256;
+use super::vector::{Vector, vectorized};
 use crate::ct::{Secret, Zeroed, hide};
 
 /// 256 field elements. Block i holds their coefficients of z^i.
-pub(super) type Elements<const M: usize> = [Block; M];
+pub(super) type Elements<const M: usize> = [Bits256; M];
 
 /// z^m, reduced: the fields are defined by z¹² + z³ + 1 and z¹³ + z⁴ + z³ + z + 1.
 const fn overflow(m: usize) -> u16 {
@@ -59,7 +60,7 @@ pub(super) fn broadcast<V: Vector, const M: usize>(
     lane: usize,
 ) {
     for i in 0..M {
-        out[i] = V::broadcast(&elements[i], lane).block();
+        out[i] = V::broadcast(&elements[i], lane).bits();
     }
 }
 
@@ -137,7 +138,7 @@ pub(super) fn multiply<V: Vector, const M: usize>(a: &mut Elements<M>, b: &Eleme
     vectorized!(V, {
         let product = product::<V, M>(a, b);
         for i in 0..M {
-            a[i] = product[i].block();
+            a[i] = product[i].bits();
         }
     })
 }
@@ -151,7 +152,7 @@ pub(super) fn add_product<V: Vector, const M: usize>(
     vectorized!(V, {
         let product = product::<V, M>(a, b);
         for i in 0..M {
-            sum[i] = (V::load(&sum[i]) ^ product[i]).block();
+            sum[i] = (V::load(&sum[i]) ^ product[i]).bits();
         }
     })
 }
@@ -175,7 +176,7 @@ pub(super) fn invert<V: Vector, const M: usize>(a: &mut Elements<M>) {
 }
 
 /// One, in the lanes of `mask`.
-pub(super) fn one<const M: usize>(mask: Block) -> Elements<M> {
+pub(super) fn one<const M: usize>(mask: Bits256) -> Elements<M> {
     let mut one = Elements::ZERO;
     one[0] = mask;
     one

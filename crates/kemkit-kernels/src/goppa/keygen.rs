@@ -2,13 +2,14 @@
 //!
 //! An attempt that fails is thrown away with its coins, so where it fails is public.
 
-use super::block::{Block, Vector, vectorized};
-use super::code::MOVABLE_PIVOTS;
+use super::bits::{Bits256, is_zero, lower_index};
+use super::code::{Code, MOVABLE_PIVOTS};
 use super::field::{self, Elements};
 use super::network::{self, Plane};
 use super::systematic::{Elimination, Row, STRIP};
-use super::{Code, SecretSlice, benes, is_zero, recurrence};
-use crate::ct::{Secret, Zeroed};
+use super::vector::{Vector, vectorized};
+use super::{benes, recurrence};
+use crate::ct::{Secret, SecretSlice, Zeroed};
 
 pub(super) fn generate<V: Vector, const M: usize, const B: usize>(
     code: &Code,
@@ -58,7 +59,7 @@ fn irreducible<V: Vector, const M: usize>(
     let mut state = Secret::<[Elements<M>; 4]>::ZERO;
     let [power, next, scalar, sequence] = &mut *state;
 
-    // The coefficient of y^i is in lane t − 1 − i, so that multiplying by y advances the lanes.
+    // The coefficient of y^i is in lane t − 1 − i, so that multiplying by y moves the lanes down.
     let mut overflow = Elements::<M>::ZERO;
     for &(exponent, coefficient) in code.extension {
         field::set(&mut overflow, t - 1 - exponent, coefficient);
@@ -71,8 +72,8 @@ fn irreducible<V: Vector, const M: usize>(
     let mut columns = SecretSlice::<Elements<M>>::zeroed(t);
     for column in columns.iter_mut().rev() {
         *column = *next;
-        field::broadcast::<Block, M>(scalar, next, 0);
-        *next = next.map(Block::advance);
+        field::broadcast::<Bits256, M>(scalar, next, 0);
+        *next = next.map(Bits256::down_one);
         field::add_product::<V, M>(next, scalar, &overflow);
     }
 
@@ -87,11 +88,11 @@ fn irreducible<V: Vector, const M: usize>(
         *power = *next;
     }
 
-    let flaws = recurrence::shortest::<V, M>(t, sequence, g);
-    field::broadcast::<Block, M>(scalar, g, t);
+    let invalid = recurrence::shortest::<V, M>(t, sequence, g);
+    field::broadcast::<Bits256, M>(scalar, g, t);
     field::invert::<V, M>(scalar);
     field::multiply::<V, M>(g, scalar);
-    is_zero(flaws).declassify().then_some(()) // A failed attempt is thrown away.
+    is_zero(invalid).declassify().then_some(()) // A failed attempt is thrown away.
 }
 
 /// The permutation π that sorts the 32-bit numbers in `coins`, if they are distinct.
@@ -101,15 +102,16 @@ fn field_ordering<V: Vector, const M: usize, const B: usize>(
     let mut table = SecretSlice::<Plane<B>>::zeroed(32 + M);
     let (keys, indices) = table.split_at_mut(32);
 
-    // Sorting forgets the order, so the numbers may go wherever bitslicing most easily puts them:
-    // 32 blocks of 8 numbers are transposed, which swaps bits 0 to 4 of the lane with the block.
+    // The order before sorting does not matter, so the numbers stay where bitslicing most easily
+    // puts them: 32 blocks of 8 numbers are transposed, which swaps bits 0 to 4 of the lane with
+    // the block.
     for (i, numbers) in coins.as_chunks::<1024>().0.iter().enumerate() {
         for (key, bytes) in keys.iter_mut().zip(numbers.as_chunks().0) {
-            key[i] = Block::read(bytes);
+            key[i] = Bits256::read(bytes);
         }
         for s in 0..5 {
             for pair in 0..16 {
-                let low = super::lower_index(pair, s);
+                let low = lower_index(pair, s);
                 let high = low + (1 << s);
                 (keys[low][i], keys[high][i]) = keys[low][i].transpose(keys[high][i], s);
             }
@@ -140,7 +142,7 @@ fn parity_checks<V: Vector, const M: usize, const B: usize>(
         *bit = plane[block];
     }
 
-    *entry = field::one(Block::ONES);
+    *entry = field::one(Bits256::ONES);
     for i in (0..code.t).rev() {
         vectorized!(V, { field::broadcast::<V, M>(next, g, i) });
         field::add_product::<V, M>(next, entry, alpha);
@@ -148,7 +150,7 @@ fn parity_checks<V: Vector, const M: usize, const B: usize>(
     }
     field::invert::<V, M>(entry);
     // Columns past the support are zero, as the public key's padding must be.
-    field::multiply::<V, M>(entry, &field::one(Block::below(code.n.saturating_sub(256 * block))));
+    field::multiply::<V, M>(entry, &field::one(Bits256::below(code.n.saturating_sub(256 * block))));
 
     for rows in strip.as_chunks_mut::<M>().0 {
         for (row, bits) in rows.iter_mut().zip(&*entry) {

@@ -1,15 +1,15 @@
 //! Layers of conditional swaps on bitsliced arrays, and the sorting network made of them.
 
-use super::block::{Block, Vector, vectorized};
-use super::lower_index;
+use super::bits::{Bits256, lower_index};
+use super::vector::{Vector, vectorized};
 use crate::ct::{Secret, Zeroed};
 
 /// One bit for each of 256B positions. An array of numbers is a slice of these, lowest bit first.
-pub(super) type Plane<const B: usize> = [Block; B];
+pub(super) type Plane<const B: usize> = [Bits256; B];
 
 /// Bit `s` of each position.
 pub(super) fn index_plane<const B: usize>(s: usize) -> Plane<B> {
-    core::array::from_fn(|block| Block::index_bit(block, s))
+    core::array::from_fn(|block| Bits256::index_bit(block, s))
 }
 
 /// Runs `$body` with `$s` as a constant where that selects another instruction.
@@ -42,7 +42,7 @@ pub(super) fn swap<V: Vector, const B: usize>(
                     for i in 0..B {
                         let x = V::load(&plane[i]);
                         let change = (x ^ x.down(s)) & V::load(&control[i]);
-                        plane[i] = (x ^ change ^ change.up(s)).block();
+                        plane[i] = (x ^ change ^ change.up(s)).bits();
                     }
                 }
             })
@@ -53,7 +53,7 @@ pub(super) fn swap<V: Vector, const B: usize>(
                 for plane in planes.iter_mut() {
                     let (x, y) = (V::load(&plane[low]), V::load(&plane[high]));
                     let change = (x ^ y) & control;
-                    (plane[low], plane[high]) = ((x ^ change).block(), (y ^ change).block());
+                    (plane[low], plane[high]) = ((x ^ change).bits(), (y ^ change).bits());
                 }
             }
         }
@@ -69,14 +69,14 @@ fn compare<V: Vector, const B: usize>(
     control: &mut Plane<B>,
 ) {
     vectorized!(V, {
-        // The highest bit that differs has the last word.
+        // The highest bit that differs decides the comparison, so it comes last.
         if s < 8 {
-            control.fill(Block::ZERO);
+            control.fill(Bits256::ZERO);
             for_lane_bit!(s, {
                 for key in keys {
                     for i in 0..B {
                         let x = V::load(&key[i]);
-                        control[i] = V::load(&control[i]).replace(x ^ x.down(s), x).block();
+                        control[i] = V::load(&control[i]).replace(x ^ x.down(s), x).bits();
                     }
                 }
             })
@@ -88,12 +88,12 @@ fn compare<V: Vector, const B: usize>(
                     let x = V::load(&key[low]);
                     above = above.replace(x ^ V::load(&key[high]), x);
                 }
-                control[low] = above.block();
+                control[low] = above.bits();
             }
         }
         for (i, control) in control.iter_mut().enumerate() {
-            let wanted = V::load(control) ^ V::load(&Block::index_bit(i, reversed));
-            *control = (wanted & !V::load(&Block::index_bit(i, s))).block();
+            let wanted = V::load(control) ^ V::load(&Bits256::index_bit(i, reversed));
+            *control = (wanted & !V::load(&Bits256::index_bit(i, s))).bits();
         }
     })
 }

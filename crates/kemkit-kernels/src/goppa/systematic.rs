@@ -5,19 +5,20 @@
 
 use alloc::vec::Vec;
 
-use super::block::{Block, Vector, nonzero, vectorized};
-use super::code::MOVABLE_PIVOTS;
-use super::{Code, SecretSlice, is_zero};
-use crate::ct::Secret;
+use super::bits::{Bits256, is_zero, nonzero};
+use super::code::{Code, MOVABLE_PIVOTS};
+use super::vector::{Vector, vectorized};
+use crate::ct::{Secret, SecretSlice};
 
-/// The width of a strip, in blocks. For no code do the movable pivots' columns straddle two.
+/// The width of a strip, in blocks. In every code, the columns of the movable pivots lie within one
+/// strip.
 pub(super) const STRIP: usize = 4;
 
 /// The part of a row that is in one strip.
-pub(super) type Row = [Block; STRIP];
+pub(super) type Row = [Bits256; STRIP];
 
 /// The rows in which a panel looks for its pivots. If all remaining rows have rank 64 there, these
-/// fall short with probability about 2⁻¹²⁸, and all that follows is another attempt at a key.
+/// rows have a lower rank with probability about 2⁻¹²⁸, which only costs another attempt at a key.
 const CANDIDATES: usize = 192;
 
 /// The row operations that clear up to 64 columns.
@@ -25,7 +26,7 @@ struct Panel {
     /// The first pivot's row and column.
     start: usize,
     /// For each pivot, words 1 to 3 say which candidate rows add up to its row.
-    recipes: SecretSlice<Block>,
+    combinations: SecretSlice<Bits256>,
     /// Each row's entries in these columns, which say which pivot rows to add to it.
     entries: SecretSlice<[u8; 8]>,
 }
@@ -70,7 +71,7 @@ impl<'a> Elimination<'a> {
 
     /// Finds the pivots of the last rows' echelon form, within 64 columns.
     fn choose_pivots(&mut self, rows: &[Row], column: usize) -> Option<()> {
-        let mut words = Secret::<[Block; MOVABLE_PIVOTS >> 2]>::ZERO;
+        let mut words = Secret::<[Bits256; MOVABLE_PIVOTS >> 2]>::ZERO;
         for (i, row) in rows.iter().enumerate() {
             words[i >> 2].0[i & 3] = window(row, column);
         }
@@ -93,7 +94,7 @@ impl<'a> Elimination<'a> {
     }
 
     /// Swaps each movable pivot's column into its place. Their 64 columns start at `column`.
-    pub fn move_pivots(&self, row: &mut [Block], column: usize) {
+    pub fn move_pivots(&self, row: &mut [Bits256], column: usize) {
         let before = window(row, column);
         let mut word = before;
         for (j, &pivot) in self.pivots.iter().enumerate() {
@@ -113,7 +114,7 @@ impl<'a> Elimination<'a> {
 }
 
 /// The 64 bits of `row` from `column` on.
-fn window(row: &[Block], column: usize) -> u64 {
+fn window(row: &[Bits256], column: usize) -> u64 {
     let word = |at: usize| u128::from(row[at >> 2].0[at & 3]);
     ((word((column + 63) >> 6) << 64 | word(column >> 6)) >> (column & 63)) as u64
 }
@@ -126,8 +127,9 @@ impl Panel {
             *entry = window(row, column).to_le_bytes();
         }
 
-        // Each candidate's entries, beside a row of the identity matrix that records its history.
-        let mut candidates = SecretSlice::<Block>::zeroed(CANDIDATES.min(strip.len() - start));
+        // Each candidate's entries, beside a row of the identity matrix that records the row
+        // operations on it.
+        let mut candidates = SecretSlice::<Bits256>::zeroed(CANDIDATES.min(strip.len() - start));
         for (i, candidate) in candidates.iter_mut().enumerate() {
             candidate.0[0] = u64::from_le_bytes(entries[start + i]);
             candidate.set(64 + i, 1);
@@ -143,27 +145,27 @@ impl Panel {
                 }
                 missing = missing | lacking;
                 for row in rows.iter_mut() {
-                    *row = (V::load(row) ^ (pivot & V::broadcast(row, j))).block();
+                    *row = (V::load(row) ^ (pivot & V::broadcast(row, j))).bits();
                 }
-                rows[j] = pivot.block();
+                rows[j] = pivot.bits();
             }
-            missing.block().0[0]
+            missing.bits().0[0]
         });
 
-        let mut recipes = SecretSlice::zeroed(width);
-        recipes.copy_from_slice(&candidates[..width]);
+        let mut combinations = SecretSlice::zeroed(width);
+        combinations.copy_from_slice(&candidates[..width]);
         let found = is_zero(missing).declassify(); // A failed attempt is thrown away.
-        found.then_some(Self { start, recipes, entries })
+        found.then_some(Self { start, combinations, entries })
     }
 
     fn apply<V: Vector>(&self, strip: &mut [Row]) {
         let mut pivots = Secret::<[Row; 64]>::ZERO;
-        let pivots = &mut pivots[..self.recipes.len()];
+        let pivots = &mut pivots[..self.combinations.len()];
         vectorized!(V, {
-            for (pivot, recipe) in pivots.iter_mut().zip(&*self.recipes) {
+            for (pivot, combination) in pivots.iter_mut().zip(&*self.combinations) {
                 for i in 0..CANDIDATES >> 6 {
                     let rows = strip.get(self.start + 64 * i..).unwrap_or(&[]);
-                    add_rows::<V>(pivot, &rows[..rows.len().min(64)], recipe.0[1 + i]);
+                    add_rows::<V>(pivot, &rows[..rows.len().min(64)], combination.0[1 + i]);
                 }
             }
             let own = self.start..self.start + pivots.len();
@@ -191,6 +193,6 @@ fn add_rows<V: Vector>(sum: &mut Row, rows: &[Row], choice: u64) {
         }
     }
     for i in 0..STRIP {
-        sum[i] = (V::load(&sum[i]) ^ sums[i]).block();
+        sum[i] = (V::load(&sum[i]) ^ sums[i]).bits();
     }
 }

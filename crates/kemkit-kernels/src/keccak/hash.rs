@@ -1,32 +1,10 @@
-//! SHA-3 and SHAKE as a job: a sponge that puts off its permutations until it is run or read.
+//! SHA-3 and SHAKE as a job: a sponge that defers its permutations until it is run or read.
 
-use super::{Background, Job, Lanes, State};
-use crate::Backend;
+use super::job::{Background, Job};
+use super::lanes::Lanes;
+use super::state::{Function, State};
+use crate::backend::Backend;
 use crate::ct::Secret;
-
-/// A member of the Keccak family.
-#[derive(Clone, Copy, Debug)]
-pub struct Function {
-    /// Bytes absorbed or squeezed per permutation.
-    pub(crate) rate: usize,
-    /// The domain bits, followed by the first bit of the padding.
-    pub(crate) suffix: u8,
-}
-
-#[allow(missing_docs)] // The names are those of FIPS 202 and SP 800-185.
-impl Function {
-    pub const SHA3_256: Self = Self::new(256, 0x06);
-    pub const SHA3_384: Self = Self::new(384, 0x06);
-    pub const SHA3_512: Self = Self::new(512, 0x06);
-    pub const SHAKE128: Self = Self::new(128, 0x1f);
-    pub const SHAKE256: Self = Self::new(256, 0x1f);
-    pub const CSHAKE256: Self = Self::new(256, 0x04);
-
-    const fn new(strength: usize, suffix: u8) -> Self {
-        let rate = 200 - (strength >> 2);
-        Self { rate, suffix }
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
@@ -34,7 +12,8 @@ enum Phase {
     Open,
     /// All input is known, but not all of it is in the state.
     Closed,
-    /// The state holds the last block and its padding, or output that has all been read.
+    /// The state needs a permutation before it gives output: it holds the last block and its
+    /// padding, or a block of output that has all been read.
     Padded,
     Squeezing,
 }
@@ -44,7 +23,7 @@ pub struct Hash<'a> {
     state: Secret<State>,
     backend: Backend,
     function: Function,
-    /// Bytes of the current block that are absorbed, or squeezed.
+    /// How many bytes of the current block have been absorbed, or squeezed.
     position: usize,
     pending: &'a [u8],
     phase: Phase,
@@ -80,10 +59,11 @@ impl<'a> Hash<'a> {
         self.absorb_now(head).absorb(tail).close();
     }
 
-    /// Appends `input`. Whatever is left of earlier input is first absorbed one permutation at a time, without sharing lanes.
+    /// Appends `input`. Pending input is absorbed first, one permutation at a time, without sharing
+    /// lanes.
     #[inline]
     pub fn absorb(&mut self, input: &'a [u8]) -> &mut Self {
-        self.catch_up();
+        self.absorb_pending();
         self.pending = input;
         self.fill_block();
         self
@@ -93,7 +73,7 @@ impl<'a> Hash<'a> {
     #[inline]
     pub fn absorb_now(&mut self, mut input: &[u8]) -> &mut Self {
         while !input.is_empty() {
-            self.catch_up();
+            self.absorb_pending();
             input = self.xor_in(input);
         }
         self
@@ -109,14 +89,16 @@ impl<'a> Hash<'a> {
         self
     }
 
-    /// [`read`](Self::read), with `background` in the lanes that the remaining work leaves free.
+    /// Does what [`read`](Self::read) does, and runs `background` in the lanes that stay free until
+    /// the first block of output is ready.
     #[inline]
     pub fn read_with_background(&mut self, background: impl Job, output: &mut [u8]) {
         self.backend.run_sequential((self.close(), Background(background)));
         self.read(output);
     }
 
-    /// [`read_with_background`](Self::read_with_background), with `background` beside the later blocks of output too.
+    /// Does what [`read`](Self::read) does, and runs `background` in the free lanes of every
+    /// permutation, including those for later blocks of output.
     pub fn stream_with_background(&mut self, mut background: impl Job, mut output: &mut [u8]) {
         while !output.is_empty() {
             if self.phase == Phase::Squeezing && self.position == self.function.rate {
@@ -133,7 +115,7 @@ impl<'a> Hash<'a> {
     /// Ends the input, does the work that remains, and fills `output` with the next bytes.
     #[inline]
     pub fn read(&mut self, mut output: &mut [u8]) {
-        self.close().catch_up();
+        self.close().absorb_pending();
         while !output.is_empty() {
             if self.position == self.function.rate {
                 self.backend.permute(&mut self.state);
@@ -148,7 +130,7 @@ impl<'a> Hash<'a> {
     }
 
     #[inline]
-    fn is_due(&self) -> bool {
+    fn needs_permutation(&self) -> bool {
         match self.phase {
             Phase::Open | Phase::Closed => self.position == self.function.rate,
             Phase::Padded => true,
@@ -157,8 +139,8 @@ impl<'a> Hash<'a> {
     }
 
     #[inline]
-    fn catch_up(&mut self) {
-        while self.is_due() {
+    fn absorb_pending(&mut self) {
+        while self.needs_permutation() {
             self.backend.permute(&mut self.state);
             self.start_block();
         }
@@ -209,7 +191,7 @@ impl<'a> Hash<'a> {
 impl Job for Hash<'_> {
     #[inline]
     fn request_lanes<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
-        self.has_lane = self.is_due() && lanes.assign(&mut self.state);
+        self.has_lane = self.needs_permutation() && lanes.assign(&mut self.state);
     }
 
     #[inline]
@@ -221,6 +203,6 @@ impl Job for Hash<'_> {
 
     #[inline]
     fn is_done(&self) -> bool {
-        !self.is_due()
+        !self.needs_permutation()
     }
 }

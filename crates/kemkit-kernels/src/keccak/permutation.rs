@@ -1,15 +1,16 @@
 //! Keccak-f\[1600\] (FIPS 202, section 3), written once for words of any number of lanes.
 
-use super::State;
+use super::state::State;
 
 /// A 64-bit word of one state, or the same word of several states side by side.
-pub(crate) trait Word: Copy {
+pub(super) trait Word: Copy {
     fn xor(self, other: Self) -> Self;
 
     /// `self ^ constant`, in every lane.
     fn xor_constant(self, constant: u64) -> Self;
 
-    /// Rotates left by `LEFT`, from 1 to 63. `RIGHT` is `64 - LEFT`, which generic code cannot compute.
+    /// Rotates left by `LEFT`, from 1 to 63. `RIGHT` is `64 - LEFT`, which generic code cannot
+    /// compute.
     fn rotate<const LEFT: i32, const RIGHT: i32>(self) -> Self;
 
     /// `self ^ (!b & c)`
@@ -56,7 +57,7 @@ impl Word for u64 {
 }
 
 /// ι's constants, from the shift register of algorithm 5.
-pub(crate) static ROUND_CONSTANTS: [u64; 24] = {
+static ROUND_CONSTANTS: [u64; 24] = {
     let mut constants = [0; 24];
     let mut register = 1u8;
     let mut round = 0;
@@ -116,7 +117,7 @@ fn round<W: Word>(a: &[W; 25], out: &mut [W; 25], constant: u64) {
 
 /// All 24 rounds.
 #[inline(always)]
-pub(crate) fn permute_words<W: Word>(words: &mut [W; 25]) {
+pub(super) fn permute_words<W: Word>(words: &mut [W; 25]) {
     let mut other = *words;
     for &[even, odd] in ROUND_CONSTANTS.as_chunks().0 {
         round(words, &mut other, even);
@@ -126,7 +127,7 @@ pub(crate) fn permute_words<W: Word>(words: &mut [W; 25]) {
 
 /// Permutes one state in general-purpose registers.
 #[inline(always)]
-pub(crate) fn permute_scalar(state: &mut State) {
+pub(super) fn permute_scalar(state: &mut State) {
     let bytes = state.0.as_chunks_mut().0;
     let mut words = core::array::from_fn(|i| u64::from_le_bytes(bytes[i]));
     permute_words(&mut words);

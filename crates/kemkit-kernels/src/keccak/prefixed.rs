@@ -1,7 +1,8 @@
-//! Many hashes of one block that differ only in their last 32 bytes.
+//! Many one-block hashes whose inputs share a prefix and differ in their last 32 bytes.
 
-use super::{Function, MAX_LANES, State};
-use crate::Backend;
+use super::lanes::MAX_LANES;
+use super::state::{Function, State};
+use crate::backend::Backend;
 use crate::ct::Secret;
 
 /// Hashes `head ‖ tail` for many tails. The block is laid out once, and the output is read in place.
@@ -12,7 +13,7 @@ pub struct PrefixedHashes {
 }
 
 impl PrefixedHashes {
-    /// The parts of the `head` and a tail must fit in one block, with its padding.
+    /// The parts of `head`, a tail and the padding must together fit in one block.
     #[inline]
     pub fn new(function: Function, head: &[&[u8]]) -> Self {
         let mut hashes = Self { template: Secret::ZERO, states: Secret::ZERO, tail_at: 0 };
@@ -25,7 +26,7 @@ impl PrefixedHashes {
         hashes
     }
 
-    /// For each of up to [`MAX_LANES`] tails, a state that begins with the first block of output.
+    /// Hashes up to [`MAX_LANES`] tails. Each returned state begins with its first block of output.
     pub fn hash(&mut self, backend: Backend, tails: &[[u8; 32]]) -> &[State] {
         let states = &mut self.states[..tails.len()];
         for (state, tail) in states.iter_mut().zip(tails) {

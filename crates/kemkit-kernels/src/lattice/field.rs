@@ -1,9 +1,9 @@
 //! The constants of Z_q that the back ends share, derived at compile time.
 
-// Nothing here runs on a secret, or at run time at all.
+// These divisions happen at compile time, so none of them sees a secret.
 #![allow(clippy::integer_division_remainder_used)]
 
-use super::Q;
+use super::poly::Q;
 
 const MODULUS: i64 = Q as i64;
 
@@ -22,14 +22,14 @@ pub(crate) const fn reciprocal(exponent: usize) -> i16 {
     rounded as i16
 }
 
-/// A constant to multiply by. With `x` any `i16`,
-/// `mulhi(x, value) - mulhi(x * twisted, q)` is the product, at most |x|·q/2¹⁷ + (q + 1)/2 in size.
+/// A constant to multiply by. With `x` any `i16`, `mulhi(x, value) - mulhi(x * times_q_inverse, q)`
+/// is the product, at most |x|·q/2¹⁷ + (q + 1)/2 in size.
 #[derive(Clone, Copy)]
 pub(crate) struct Factor {
     /// The constant times 2¹⁶, centred mod q.
     pub value: i16,
     /// `value` · q⁻¹ mod 2¹⁶.
-    pub twisted: i16,
+    pub times_q_inverse: i16,
 }
 
 impl Factor {
@@ -42,12 +42,12 @@ impl Factor {
 
     const fn new(constant: i64) -> Self {
         let value = centred(constant << 16) as i16;
-        let twisted = value.wrapping_mul(Q_INVERSE);
-        Self { value, twisted }
+        let times_q_inverse = value.wrapping_mul(Q_INVERSE);
+        Self { value, times_q_inverse }
     }
 
     /// The constant itself, centred mod q, and round(constant · 2¹⁵ / q).
-    #[allow(dead_code)] // Only NEON multiplies in this way.
+    #[allow(dead_code)] // Only the NEON back end uses Barrett multiplication.
     pub const fn for_barrett(self) -> (i16, i16) {
         const FROM_MONTGOMERY: i64 = 169;
         const { assert!((FROM_MONTGOMERY << 16) % MODULUS == 1) };
@@ -61,7 +61,8 @@ impl Factor {
         Self::new(zeta(index))
     }
 
-    /// What coefficient `i` is multiplied by in a multiplier's constant half: 1 or γ, and 2¹⁶.
+    /// The factor for coefficient `i` in a multiplier's constant half: 2¹⁶ for an even `i`, and
+    /// 2¹⁶γ for an odd one.
     pub const fn gamma(i: usize) -> Self {
         match i % 2 {
             0 => Self::MONTGOMERY,
@@ -90,32 +91,32 @@ const fn zeta(i: usize) -> i64 {
 #[repr(C, align(32))]
 pub(crate) struct Factors<const N: usize> {
     pub value: [i16; N],
-    pub twisted: [i16; N],
+    pub times_q_inverse: [i16; N],
 }
 
 impl<const N: usize> Factors<N> {
     #[allow(dead_code)] // Only the x86-64 back ends keep one factor in a whole vector.
-    pub const fn everywhere(factor: Factor) -> Self {
-        Self { value: [factor.value; N], twisted: [factor.twisted; N] }
+    pub const fn broadcast(factor: Factor) -> Self {
+        Self { value: [factor.value; N], times_q_inverse: [factor.times_q_inverse; N] }
     }
 
     #[inline(always)]
     pub const fn lane(&self, i: usize) -> Factor {
-        Factor { value: self.value[i], twisted: self.twisted[i] }
+        Factor { value: self.value[i], times_q_inverse: self.times_q_inverse[i] }
     }
 }
 
 /// A constant `[Factors<LANES>; COUNT]` from an expression in the vector's and the lane's index.
 macro_rules! factor_table {
     (|$vector:ident in $count:literal, $lane:ident in $lanes:literal| $factor:expr) => {{
-        let mut table = [Factors { value: [0; $lanes], twisted: [0; $lanes] }; $count];
+        let mut table = [Factors { value: [0; $lanes], times_q_inverse: [0; $lanes] }; $count];
         let mut $vector = 0;
         while $vector < $count {
             let mut $lane = 0;
             while $lane < $lanes {
                 let factor: Factor = $factor;
                 table[$vector].value[$lane] = factor.value;
-                table[$vector].twisted[$lane] = factor.twisted;
+                table[$vector].times_q_inverse[$lane] = factor.times_q_inverse;
                 $lane += 1;
             }
             $vector += 1;

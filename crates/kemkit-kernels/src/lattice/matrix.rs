@@ -1,7 +1,7 @@
 //! Expanding the public matrix Â from its seed, as a job for the Keccak lanes.
 
-use super::{MAX_RANK, NttPoly};
-use crate::Backend;
+use super::poly::{MAX_RANK, NttPoly};
+use crate::backend::Backend;
 use crate::ct::Zeroed;
 use crate::keccak::{Function, Job, Lanes, State};
 
@@ -25,7 +25,8 @@ pub struct MatrixSampler<'a> {
     backend: Backend,
     entries: &'a mut [NttPoly],
     rank: usize,
-    /// The unfinished entries that have had no block, one, and more. Most finish with their third.
+    /// The unfinished entries that have used no block of SHAKE output, one block, and more than
+    /// one. Most entries finish with their third block.
     by_progress: [Set; 3],
     awaited: Set,
     scheduled: Set,
@@ -48,7 +49,7 @@ impl<'a> MatrixSampler<'a> {
         }
     }
 
-    /// Gives the job its seed, once.
+    /// Gives the job its seed. Call it only once.
     #[inline]
     pub fn start(&mut self, rho: &[u8; 32]) -> &mut Self {
         for i in 0..self.rank {
@@ -78,9 +79,9 @@ impl<'a> MatrixSampler<'a> {
     fn choose(&self, mut count: usize) -> Set {
         let mut chosen = 0;
         let next_row = (self.awaited << self.rank) & !self.awaited;
-        for urgency in [self.awaited, next_row, !(self.awaited | next_row)] {
+        for priority in [self.awaited, next_row, !(self.awaited | next_row)] {
             for progress in self.by_progress {
-                for entry in members(urgency & progress) {
+                for entry in members(priority & progress) {
                     if count == 0 {
                         return chosen;
                     }

@@ -1,11 +1,11 @@
 //! The secret noise polynomials of one operation, as a job for the Keccak lanes.
 
-use super::{MAX_RANK, Poly};
-use crate::Backend;
+use super::poly::{MAX_RANK, Poly};
+use crate::backend::Backend;
 use crate::ct::Secret;
 use crate::keccak::{Function, Job, Lanes, State};
 
-/// The spread of a centred binomial distribution.
+/// The parameter η of a centred binomial distribution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Eta {
@@ -39,7 +39,7 @@ impl NoiseSampler {
         Self { blocks: Secret::ZERO, backend, count: 0, wide: 0, permuted: 0, scheduled: 0 }
     }
 
-    /// Asks, once, for `first` polynomials with spread `eta1` and then `rest` with η = 2.
+    /// Requests `first` polynomials with η = `eta1`, and then `rest` with η = 2. Call it only once.
     #[inline]
     pub fn start(&mut self, seed: &[u8; 32], eta1: Eta, first: usize, rest: usize) -> &mut Self {
         debug_assert!(self.count == 0);
@@ -72,9 +72,9 @@ impl Job for NoiseSampler {
     #[inline]
     fn request_lanes<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
         let ready = self.count + self.wide.min(self.permuted);
-        let due = &mut self.blocks[self.permuted..ready];
-        self.scheduled = due.len().min(lanes.free());
-        for state in &mut due[..self.scheduled] {
+        let pending = &mut self.blocks[self.permuted..ready];
+        self.scheduled = pending.len().min(lanes.free());
+        for state in &mut pending[..self.scheduled] {
             lanes.assign(state);
         }
     }

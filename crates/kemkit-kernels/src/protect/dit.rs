@@ -9,7 +9,7 @@ pub use arch::Enabled;
 mod arch {
     use core::arch::asm;
 
-    use crate::backend::cpu_has;
+    use crate::cpu::cpu_has;
 
     const DIT: u64 = 1 << 24;
 

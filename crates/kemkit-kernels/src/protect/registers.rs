@@ -8,7 +8,7 @@
 pub fn clear() {
     use core::arch::asm;
 
-    use crate::backend::cpu_has;
+    use crate::cpu::cpu_has;
 
     // SAFETY: each block writes only registers that it declares as clobbered, and uses instructions
     // that the CPU has just been found to have.

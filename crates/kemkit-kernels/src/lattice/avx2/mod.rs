@@ -1,0 +1,26 @@
+//! The ring's kernels for AVX2, 16 coefficients at a time.
+
+mod arithmetic;
+mod pack;
+mod sample;
+
+use super::kernels::Kernels;
+
+pub(super) const KERNELS: Kernels = Kernels {
+    ntt: arithmetic::ntt,
+    inverse_ntt: arithmetic::inverse_ntt,
+    multiplier: arithmetic::multiplier,
+    dot: arithmetic::dot,
+    add: arithmetic::add,
+    subtract: arithmetic::subtract,
+
+    sample_uniform: sample::uniform,
+    sample_cbd2: sample::cbd2,
+    sample_cbd3: sample::cbd3,
+
+    encode: pack::encode,
+    decode: pack::decode,
+    is_canonical: pack::is_canonical,
+    compress: pack::compress,
+    decompress: pack::decompress,
+};

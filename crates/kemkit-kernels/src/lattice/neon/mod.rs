@@ -1,0 +1,30 @@
+//! The ring's kernels for NEON, eight coefficients at a time.
+//!
+//! Addition and subtraction are the portable code, which the compiler vectorizes because NEON is part
+//! of the target.
+
+mod arithmetic;
+mod pack;
+mod sample;
+
+use super::kernels::Kernels;
+use super::portable;
+
+pub(super) const KERNELS: Kernels = Kernels {
+    ntt: arithmetic::ntt,
+    inverse_ntt: arithmetic::inverse_ntt,
+    multiplier: arithmetic::multiplier,
+    dot: arithmetic::dot,
+
+    sample_uniform: sample::uniform,
+    sample_cbd2: sample::cbd2,
+    sample_cbd3: sample::cbd3,
+
+    encode: pack::encode,
+    decode: pack::decode,
+    is_canonical: pack::is_canonical,
+    compress: pack::compress,
+    decompress: pack::decompress,
+
+    ..portable::KERNELS
+};
