@@ -129,6 +129,16 @@ pub fn cases(name: &str) -> Vec<Case> {
     cases.into_iter().map(Case).collect()
 }
 
+/// Those of a file's [`cases`] that are `wanted`. It fails if the file has none, because a test that
+/// looped over them would check nothing.
+pub fn cases_where(name: &str, wanted: impl FnMut(&Case) -> bool) -> Vec<Case> {
+    let mut cases = cases(name);
+    let is_skipped = cases.is_empty();
+    cases.retain(wanted);
+    assert!(is_skipped || !cases.is_empty(), "no case in {name} matches the filter");
+    cases
+}
+
 /// Runs the calling test once on each back end of this CPU.
 ///
 /// A process keeps its back end for life, so each run is a child process. If `KEMKIT_BACKEND` is

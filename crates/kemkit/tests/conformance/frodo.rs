@@ -10,8 +10,10 @@ use kemkit_testing::{cases, is_emulated, on_each_backend};
 fn known_answers() {
     on_each_backend(|| {
         let cases = cases("frodokem/kat.json");
-        let sets = Algorithm::all().filter(|algorithm| algorithm.name().starts_with("FrodoKEM"));
-        for set in sets.filter(|_| !cases.is_empty()) {
+        let sets =
+            Vec::from_iter(Algorithm::all().filter(|set| set.name().starts_with("FrodoKEM")));
+        assert!(!sets.is_empty(), "no algorithm is named FrodoKEM");
+        for set in sets.into_iter().filter(|_| !cases.is_empty()) {
             let case = cases.iter().find(|case| case.text("parameterSet") == set.name()).unwrap();
             let all = set.name() == "FrodoKEM-640-AES" && !is_emulated()
                 || std::env::var_os("KEMKIT_ALL_RECORDS").is_some();

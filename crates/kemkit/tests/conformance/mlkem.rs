@@ -2,7 +2,7 @@
 
 use kemkit::Error;
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
-use kemkit_testing::{Case, Stream, cases, on_each_backend, replay};
+use kemkit_testing::{Case, Stream, cases, cases_where, on_each_backend, replay};
 use shake::{ExtendableOutput, Shake128, Update, XofReader};
 
 fn set(case: &Case) -> Algorithm {
@@ -78,7 +78,7 @@ fn ten_thousand_accumulated_cases() {
 fn accumulate(iterations: u64) {
     on_each_backend(|| {
         for case in
-            cases("mlkem/accumulated.json").iter().filter(|case| case.0["iterations"] == iterations)
+            &cases_where("mlkem/accumulated.json", |case| case.0["iterations"] == iterations)
         {
             let (mut inputs, mut outputs) = (Stream::new(""), Shake128::default());
             for _ in 0..iterations {

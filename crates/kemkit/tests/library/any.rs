@@ -26,6 +26,7 @@ fn mceliece_exchanges_agree() {
 }
 
 fn check_exchanges(algorithms: &[Algorithm]) {
+    assert!(!algorithms.is_empty(), "the filter matches no algorithm");
     on_each_backend(|| {
         for &algorithm in algorithms {
             let key = EphemeralKey::generate(algorithm).unwrap();

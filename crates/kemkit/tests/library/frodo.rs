@@ -11,8 +11,9 @@ use crate::algorithm;
 /// The three sizes. The generator of the matrix is covered by the known answers.
 fn keys() -> impl Iterator<Item = DecapsulationKey> {
     let key = |set| DecapsulationKey::generate_with_rng(set, &mut Stream::new("key").rng());
-    let sets = Algorithm::all().filter(|algorithm| algorithm.name().starts_with("FrodoKEM"));
-    sets.step_by(2).map(move |set| key(set).unwrap())
+    let sets = Vec::from_iter(Algorithm::all().filter(|set| set.name().starts_with("FrodoKEM")));
+    assert!(!sets.is_empty(), "no algorithm is named FrodoKEM");
+    sets.into_iter().step_by(2).map(move |set| key(set).unwrap())
 }
 
 #[test]
