@@ -1,0 +1,110 @@
+# The stages of .ci/run. Each is one call of `stage`, and a function named run_NAME.
+
+stages=()
+declare -A queue needs description
+
+# usage: stage NAME QUEUE DESCRIPTION [NEED]...
+# The stages of a queue share a build folder, so a whole run takes them in order. It runs the queues side
+# by side. install.sh lists the kinds of need.
+stage() {
+    stages+=("$1")
+    queue[$1]=$2 description[$1]=$3 needs[$1]=${*:4}
+}
+
+x86=x86_64-unknown-linux-musl arm=aarch64-unknown-linux-musl thumb=thumbv7em-none-eabihf
+lint() { cargo clippy --locked --quiet "$@" -- -D warnings; }
+
+stage format debug 'rustfmt, in every workspace' component:rustfmt
+run_format() {
+    for workspace in . bench checks fuzz interop; do
+        (cd $workspace && cargo fmt --all --check)
+    done
+    rustfmt --check --edition 2024 checks/bochs/kernel.rs
+}
+
+stage lint debug 'clippy, on the crates' component:clippy apt:build-essential
+run_lint() { lint --all-targets --workspace --all-features; }
+
+stage lint-tools debug 'clippy, on bench, checks, fuzz and interop' component:clippy apt:build-essential target:$thumb
+run_lint-tools() {
+    # In one folder, the workspaces share their macros and the build of aws-lc.
+    export CARGO_TARGET_DIR=$PWD/target
+    # The McEliece, FrodoKEM and MLS peers take minutes to build, and are one short file of ours each.
+    (cd bench && lint --all-targets --workspace --exclude mceliece-peers --exclude frodo-peers --exclude group-peers)
+    (cd fuzz && lint --all-targets --workspace)
+    (cd interop && lint --all-targets)
+    (cd checks && lint --all-targets -p checks -p snapshot --test miri)
+    (cd checks && lint -p embedded --target $thumb)
+}
+
+stage lint-targets debug 'clippy, on the Arm kernels and on each feature without std' component:clippy target:{$arm,$thumb}
+run_lint-targets() {
+    lint --no-default-features -p kemkit-kernels --features std --target $arm
+    for features in '' alloc frodo mkem keyfile,hpke,kem_0_3,frodo,mceliece,mkem; do
+        lint --no-default-features -p kemkit --features "$features" --target $thumb
+    done
+}
+
+stage api debug 'the public API against api/, and the links in its documentation' apt:build-essential
+run_api() { checks/api; }
+
+stage test debug 'cargo test, on each back end of this CPU' vectors
+run_test() { cargo test --locked; }
+
+stage examples debug 'each example of the kemkit crate'
+run_examples() {
+    shopt -s nullglob
+    local examples=(crates/kemkit/examples/{*.rs,*/main.rs})
+    [ ${#examples[@]} != 0 ] || fail "crates/kemkit/examples has no examples"
+    for path in "${examples[@]}"; do
+        name=$(basename "${path%/main.rs}" .rs)
+        echo "$name:"
+        cargo run --locked --quiet -p kemkit --example "$name"
+    done
+}
+
+stage openssl debug 'keys and handshakes with OpenSSL and stock rustls' apt:build-essential openssl
+run_openssl() { interop/openssl; }
+
+stage age debug "files with Go's age and rage" apt:jq age
+run_age() { PATH=$tools/age/bin:$PATH interop/age; }
+
+stage hpke debug "HPKE messages with Go's crypto/hpke" apt:jq go
+run_hpke() { interop/hpke; }
+
+stage c debug 'the C library, as installed' apt:{binutils,build-essential,cbindgen-web,pkg-config,valgrind}
+run_c() {
+    cargo build --locked --quiet --all-targets # This is how `cargo test` builds it, so that the two share.
+    crates/kemkit-c/check
+}
+
+stage python debug 'the Python package, with ruff and mypy' component:{clippy,rustfmt}
+run_python() { CARGO_TARGET_DIR=$PWD/target crates/kemkit-py/check; }
+
+stage avx512 release 'the AVX-512 kernels and their constant time, in Bochs' \
+    apt:{binutils,bochs,bochs-term,bochsbios,vgabios} target:{$x86,x86_64-unknown-none} vectors
+run_avx512() { checks/avx512; }
+
+stage constant-time release 'no branch or address from a secret, under valgrind' apt:valgrind target:$x86
+run_constant-time() { checks/constant-time; }
+
+stage aarch64 release 'the known answers on 64-bit Arm, in qemu' apt:qemu-user target:$arm vectors
+run_aarch64() { checks/aarch64; }
+
+stage footprint release "a Cortex-M4's build with no allocator, and the limit on the stack" apt:qemu-user target:{$x86,$arm,$thumb}
+run_footprint() { checks/footprint; }
+
+stage wasm release 'the known answers under WASI' target:wasm32-{unknown-unknown,wasip1} vectors
+run_wasm() { checks/wasm; }
+
+stage divisions release 'no division in the compiled code, on three architectures' apt:llvm target:{$x86,$arm,$thumb}
+run_divisions() { checks/divisions; }
+
+stage packages separate 'the packages with the oldest Rust, and their command on older CPUs' apt:{build-essential,jq,qemu-user}
+run_packages() {
+    checks/packages
+    checks/old-cpus
+}
+
+stage fuzz separate 'each fuzz target, for three seconds' apt:build-essential
+run_fuzz() { fuzz/run 3; }
