@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use kemkit_group::{Addition, Candidate};
+use kemkit_group::{Addition, Candidate, Welcome};
 
 use super::key;
 use crate::results::print_table;
@@ -42,11 +42,12 @@ pub fn run() {
     done("the first member adds them: commit and welcome", &[commit.len(), welcome.len()]);
     first.apply(&{ commit }).unwrap();
     done("it applies that", &[]);
-    let mut last = last.join(&{ welcome }).unwrap();
+    let welcome = Welcome::from_bytes(&{ welcome }).unwrap();
+    let mut last = last.join(&{ welcome }, first.identity().fingerprint()).unwrap();
     done("the last member joins, checking every signature", &[]);
     let commit = last.update().unwrap();
     done("it makes the first update", &[commit.len()]);
-    first.apply(&commit).and_then(|()| last.apply(&commit)).unwrap();
+    first.apply(&commit).and_then(|_| last.apply(&commit)).unwrap();
     assert_eq!(key(&first), key(&last));
     done("both apply that", &[]);
     drop(first);

@@ -1,4 +1,4 @@
-//! Someone who is in no group yet: the paper's Init and Create.
+//! Someone who is in no group yet, and how it creates or joins one.
 
 use std::collections::BTreeMap;
 use std::{fmt, slice};
@@ -12,9 +12,11 @@ use crate::leaf::{Identity, Leaf};
 use crate::parameters::{Parameters, default_arity};
 use crate::schedule::Context;
 use crate::secret::{SECRET_LEN, Secret};
+use crate::shape::LeafIndex;
 use crate::signature::Signer;
-use crate::tree::{LeafIndex, Tree};
-use crate::{Error, Group, Kind, Package, welcome};
+use crate::tree::Tree;
+use crate::welcome::{Opened, Welcome};
+use crate::{Error, Group, Kind, Package};
 
 /// The private half of a [`Package`]. Creating or joining a group uses it up.
 pub struct Candidate {
@@ -91,16 +93,44 @@ impl Candidate {
         tree.apply(draft.into_changes());
 
         let (me, seeds) = (LeafIndex(0), BTreeMap::from([(0, self.leaf_seed.clone())]));
-        let signer = Signer::new(self.signing_seed.clone());
-        Ok(Group { parameters, tree, epoch, me, signer, seeds, pending: Vec::new() })
+        Ok(self.member(parameters, tree, Opened { me, epoch, seeds }))
     }
 
-    /// Checks a welcome and its whole tree, and enters the group. An error hands the candidate back.
+    /// Checks that a welcome is for this candidate and that its secrets are right, without joining.
+    pub fn check(&self, welcome: &Welcome) -> Result<(), Error> {
+        self.open(welcome).map(drop)
+    }
+
+    /// Enters the group, if the welcome is signed by the member whose
+    /// [fingerprint](Identity::fingerprint) is `inviter`. An error hands the candidate back.
     ///
-    /// Anyone with the package can make a welcome, and put others' packages in it too. Its maker is one
-    /// of [`Group::members`], so check all their fingerprints before trusting the group.
-    pub fn join(self, welcome: &[u8]) -> Result<Group, CandidateError> {
-        welcome::open(&self, welcome).map_err(|error| CandidateError(Box::new((error, self))))
+    /// Anyone with this candidate's package can make a welcome, so the fingerprint must come from a
+    /// source that the application trusts, and not from the welcome itself.
+    pub fn join(self, welcome: &Welcome, inviter: [u8; 32]) -> Result<Group, CandidateError> {
+        let opened = if welcome.inviter().fingerprint() == inviter {
+            self.open(welcome)
+        } else {
+            Err(Error::WrongInviter { name: welcome.inviter().name().into() })
+        };
+        match opened {
+            Ok(opened) => Ok(self.member(welcome.parameters.clone(), welcome.tree.clone(), opened)),
+            Err(error) => Err(CandidateError(Box::new((error, self)))),
+        }
+    }
+
+    fn open(&self, welcome: &Welcome) -> Result<Opened, Error> {
+        welcome.open(&self.package, &self.leaf_seed, &self.welcome_seed)
+    }
+
+    fn member(
+        &self,
+        parameters: Parameters,
+        tree: Tree,
+        Opened { me, epoch, seeds }: Opened,
+    ) -> Group {
+        let (signer, (pending, removals)) =
+            (Signer::new(self.signing_seed.clone()), Default::default());
+        Group { parameters, tree, epoch, me, signer, seeds, pending, removals }
     }
 }
 

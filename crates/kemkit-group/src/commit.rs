@@ -1,4 +1,7 @@
 //! A commit's bytes, and making one.
+//!
+//! Steps U1 to U3 are those in section 7 of Katsumata, Kwiatkowski, Pintore and Prest, *Scalable
+//! Ciphertext Compression Techniques for Post-Quantum KEMs and their Applications*.
 
 use std::sync::Arc;
 
@@ -11,8 +14,9 @@ use crate::parameters::{GroupId, Parameters};
 use crate::path::Path;
 use crate::schedule::{Context, Epoch};
 use crate::secret::{SECRET_LEN, Secret};
+use crate::shape::LeafIndex;
 use crate::signature::Signature;
-use crate::tree::{Draft, LeafIndex, Step};
+use crate::tree::{Draft, Step};
 use crate::{Error, Group, Kind, MAX_MEMBERS, Package};
 
 /// A commit, parsed as far as it can be without the group.
@@ -49,12 +53,12 @@ impl<'a> Commit<'a> {
     }
 }
 
-/// Stands for a whole commit under its author's signature.
+/// The hash through which the author's signature covers the whole commit.
 pub fn seal(transcript: &Digest, tag: &Digest) -> Digest {
     hash("commit seal", &[transcript, tag])
 }
 
-/// Who leaves, in the order of their leaves, and who comes.
+/// The members that a commit removes, in the order of their leaves, and those that it adds.
 pub struct Edits {
     pub removed: Vec<LeafIndex>,
     pub added: Vec<Arc<Leaf>>,
@@ -122,6 +126,18 @@ impl Group {
         packages: &[&Package],
         rng: &mut dyn RandomSource,
     ) -> Result<Made<'_>, Error> {
+        // U1: a fresh secret for the leaf.
+        self.make_commit_from(Secret::random(SECRET_LEN, rng)?, removed, packages, rng)
+    }
+
+    /// Only the signature draws from `rng`. All else follows from `leaf_secret`.
+    pub(crate) fn make_commit_from(
+        &self,
+        leaf_secret: Secret,
+        removed: &[LeafIndex],
+        packages: &[&Package],
+        rng: &mut dyn RandomSource,
+    ) -> Result<Made<'_>, Error> {
         let (parameters, expected) = (&self.parameters, self.algorithm());
         if let Some(package) = packages.iter().find(|package| package.algorithm != expected) {
             return Err(Error::WrongAlgorithm { expected, found: package.algorithm });
@@ -133,8 +149,7 @@ impl Group {
         let mut tree = self.tree.draft();
         let route = edits.stage(&mut tree, self.me, epoch)?;
 
-        // U1 and U2: a fresh secret, and from it the keys of the path.
-        let leaf_secret = Secret::random(SECRET_LEN, rng)?;
+        // U2: the keys of the path.
         let path =
             Path::derive(parameters, epoch, self.me.position(), leaf_secret.clone(), &route)?;
         let keys: Vec<_> = path.keys.iter().map(|key| key.public.as_bytes()).collect();
@@ -151,7 +166,7 @@ impl Group {
         bytes.extend(parent_hash);
         edits.write(&mut bytes);
         keys[1..].iter().for_each(|&key| bytes.extend(key));
-        // U3: one ciphertext a step.
+        // U3: one ciphertext for each step.
         for (step, coins) in route.iter().zip(&path.coins) {
             let recipients: Vec<_> = step.recipients.iter().map(|&node| tree.key(node)).collect();
             parameters.encapsulate(&recipients, coins, &mut bytes)?;

@@ -4,8 +4,8 @@ use std::fmt;
 
 use kemkit::any::Algorithm;
 
-use crate::schedule::MAX_EXPORT_LEN;
-use crate::{Kind, MAX_MEMBERS, MAX_NAME_LEN};
+use crate::kind::Kind;
+use crate::limits::{MAX_EXPORT_LEN, MAX_MEMBERS, MAX_NAME_LEN};
 
 /// Why a call failed. It has changed nothing.
 ///
@@ -13,7 +13,7 @@ use crate::{Kind, MAX_MEMBERS, MAX_NAME_LEN};
 /// cause those errors. Never discard a state because of one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[allow(missing_docs)] // On the fields, whose names say it all.
+#[allow(missing_docs)] // The fields' names describe them.
 pub enum Error {
     /// The arity is below 2 or above [`MAX_MEMBERS`].
     InvalidArity { arity: usize },
@@ -75,6 +75,16 @@ pub enum Error {
 
     /// The KEM or the source of randomness failed.
     Kem(kemkit::Error),
+
+    /// The welcome is signed by someone other than the expected inviter. `name` is what the signer claims.
+    WrongInviter { name: String },
+    /// This member is removing others, who have the current epoch's secrets too. `names` is empty if the
+    /// pending commit comes from a version 1 state, which did not record whom it removes.
+    RemovalPending { names: Vec<String> },
+    /// The package with this name has the signing key of a removed member.
+    WasRemoved { name: String },
+    /// The state has a section that only a later release can read.
+    UnknownSection { code: u8 },
 }
 
 impl fmt::Display for Error {
@@ -154,6 +164,32 @@ impl fmt::Display for Error {
                 "the confirmation tag is wrong: the author has other secrets or another tree",
             ),
             Self::Kem(error) => error.fmt(f),
+
+            Self::WrongInviter { name } => write!(
+                f,
+                "the welcome is not from the expected inviter: it is signed by another key, under \
+                 the name {name:?}"
+            ),
+            Self::RemovalPending { names } => {
+                match &names[..] {
+                    [] => f.write_str("a commit from an earlier release is pending, and may remove members who have"),
+                    [name] => write!(f, "the removal of {name:?} is pending, and that member still has"),
+                    [name, others @ ..] => write!(
+                        f,
+                        "the removal of {name:?} and {} more is pending, and they still have",
+                        others.len()
+                    ),
+                }?;
+                f.write_str(" this epoch's key; apply the group's next commit first")
+            }
+            Self::WasRemoved { name } => write!(
+                f,
+                "{name:?} has the signing key of a removed member, which may be stolen; to come \
+                 back, a member makes a new package"
+            ),
+            Self::UnknownSection { code } => {
+                write!(f, "the state has a section of type {code}, which only a later release can read")
+            }
         }
     }
 }

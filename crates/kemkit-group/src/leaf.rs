@@ -9,8 +9,8 @@ use sha2::{Digest as _, Sha256};
 
 use crate::format::{Digest, Reader, hash};
 use crate::parameters::GroupId;
+use crate::shape::LeafIndex;
 use crate::signature::{self, SIGNATURE_LEN, Signature, VerifyingKey};
-use crate::tree::LeafIndex;
 use crate::{Error, Kind, MAX_NAME_LEN};
 
 /// A member's name and signing key, which stay the same for as long as it is a member.
@@ -84,12 +84,12 @@ impl Leaf {
         leaf
     }
 
-    /// What is signed in a package.
+    /// The digest that a package's signature covers.
     pub fn as_packaged(&self, algorithm: Algorithm) -> Digest {
         hash("packaged leaf", &[&[algorithm.code()], &self.digest, &self.seal])
     }
 
-    /// What is signed in a commit. It ties the leaf to one place and time.
+    /// The digest that a commit's signature covers. It ties the leaf to one group, epoch and index.
     pub fn as_committed(&self, group: &GroupId, epoch: u64, index: LeafIndex) -> Digest {
         let (epoch, index) = (epoch.to_be_bytes(), index.0.to_be_bytes());
         hash("committed leaf", &[group, &epoch, &index, &self.digest, &self.seal])
@@ -121,7 +121,7 @@ impl Leaf {
         out.extend(&self.signature);
     }
 
-    /// Checks neither the key nor the signature.
+    /// Parses a leaf, without checking its key or its signature.
     pub fn read(input: &mut Reader, algorithm: Algorithm) -> Result<Self, Error> {
         let name = str::from_utf8(input.vector::<1>()?.rest()).map_err(|_| Error::InvalidName)?;
         let identity = Identity::new(name, *input.array()?)?;

@@ -4,7 +4,7 @@
 //! `docs/group.md` says what it promises and what the delivery service must do.
 //!
 //! ```
-//! use kemkit_group::{Candidate, Package};
+//! use kemkit_group::{Candidate, Package, Welcome};
 //!
 //! let algorithm = "mKEM-768-X25519".parse()?;
 //! let mut alice = Candidate::generate(algorithm, "alice")?.create(None)?;
@@ -13,7 +13,9 @@
 //! let package = Package::from_bytes(&bob.package().to_bytes())?;
 //! let addition = alice.add([&package])?;
 //! alice.apply(&addition.commit)?;
-//! let mut bob = bob.join(&addition.welcome)?;
+//! // Bob has Alice's fingerprint from a source that he trusts.
+//! let inviter = alice.identity().fingerprint();
+//! let mut bob = bob.join(&Welcome::from_bytes(&addition.welcome)?, inviter)?;
 //!
 //! let commit = bob.update()?;
 //! bob.apply(&commit)?;
@@ -26,7 +28,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! | The paper's | Is |
+//! The protocol is from section 7 of Katsumata, Kwiatkowski, Pintore and Prest, *Scalable Ciphertext
+//! Compression Techniques for Post-Quantum KEMs and their Applications*.
+//!
+//! | Operation in the paper | Call |
 //! |---|---|
 //! | Init | [`Candidate::generate`] |
 //! | Create | [`Candidate::create`] |
@@ -35,6 +40,7 @@
 
 #![forbid(unsafe_code)]
 
+mod author;
 mod candidate;
 mod commit;
 mod error;
@@ -43,13 +49,17 @@ mod group;
 #[cfg(any(test, feature = "hazmat"))]
 #[doc(hidden)]
 pub mod hazmat;
+mod kind;
 mod leaf;
+mod limits;
 mod package;
 mod parameters;
 mod path;
 mod process;
+mod removals;
 mod schedule;
 mod secret;
+mod shape;
 mod signature;
 mod state;
 #[cfg(test)]
@@ -57,19 +67,16 @@ mod tests;
 mod tree;
 mod welcome;
 
+pub use author::Addition;
 pub use candidate::{Candidate, CandidateError};
 pub use error::Error;
-pub use format::Kind;
-pub use group::{Addition, Group};
+pub use group::Group;
+pub use kind::Kind;
 pub use leaf::Identity;
+pub use limits::{MAX_MEMBERS, MAX_NAME_LEN};
 pub use package::Package;
-pub use process::CheckedCommit;
-
-/// The most members in a group, and so the greatest arity too.
-pub const MAX_MEMBERS: usize = 1 << 16;
-
-/// The most bytes in a member's name.
-pub const MAX_NAME_LEN: usize = 255;
+pub use process::{Applied, CheckedCommit};
+pub use welcome::Welcome;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/group.md")]

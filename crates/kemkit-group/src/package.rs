@@ -15,7 +15,8 @@ use crate::{Error, Kind};
 pub struct Package {
     pub(crate) algorithm: Algorithm,
     pub(crate) leaf: Arc<Leaf>,
-    /// Opens the welcome. The leaf's key lives on after that, so it must not.
+    /// The key that the welcome is encrypted to. It is separate from the leaf's key, so that its
+    /// private half can be erased on joining.
     pub(crate) welcome_key: Box<[u8]>,
 }
 
@@ -35,7 +36,7 @@ impl Package {
         out
     }
 
-    /// Whom it claims to be from.
+    /// The name and the signing key of the candidate who made it.
     pub fn identity(&self) -> &Identity {
         &self.leaf.identity
     }

@@ -1,4 +1,7 @@
 //! What never changes in a group: its KEM, its arity and its identifier.
+//!
+//! Formula (9) is from Katsumata, Kwiatkowski, Pintore and Prest, *Scalable Ciphertext Compression
+//! Techniques for Post-Quantum KEMs and their Applications*.
 
 use kemkit::any::{Algorithm, EncapsulationKey};
 use kemkit::mkem::{Ciphertext, Setup};
@@ -7,7 +10,7 @@ use crate::format::{Reader, read_u32};
 use crate::secret::Secret;
 use crate::{Error, MAX_MEMBERS};
 
-/// The algorithm's code, the arity and 32 random bytes. Whatever names the group thus fixes both.
+/// The algorithm's code, the arity and 32 random bytes. So the identifier fixes the KEM and the arity.
 pub type GroupId = [u8; 37];
 
 #[derive(Clone)]
@@ -82,7 +85,7 @@ pub fn read_setup(input: &mut Reader) -> Result<Setup, Error> {
     setup.ok_or(Error::UnknownAlgorithm { code })
 }
 
-/// The check of every key that enters a tree. One that passes never makes an encapsulation fail.
+/// Checks a key before it enters a tree. A key that passes never makes an encapsulation fail.
 pub fn check_key(setup: &Setup, key: &[u8]) -> Result<(), Error> {
     match EncapsulationKey::from_bytes(setup.algorithm(), key) {
         Ok(key) if setup.contains(&key) => Ok(()),
@@ -90,15 +93,15 @@ pub fn check_key(setup: &Setup, key: &[u8]) -> Result<(), Error> {
     }
 }
 
-/// The paper's formula (9): the most bytes of keys and ciphertexts in an update of a full tree.
+/// Formula (9): the most bytes of keys and ciphertexts in an update of a full tree.
 pub fn update_bound(setup: &Setup, arity: usize, members: usize) -> usize {
     let levels = (members - 1).checked_ilog(arity).map_or(0, |log| log as usize + 1);
     let key = setup.algorithm().encapsulation_key_len();
     levels * (key + setup.shared_len() + (arity - 1) * setup.slot_len())
 }
 
-/// The arity that minimizes formula (9) for 2¹⁵ members, the paper's largest group.
+/// The arity that minimizes formula (9) for 2¹⁵ members, the largest group in the paper.
 pub fn default_arity(setup: &Setup) -> usize {
-    // From 182 on, the tree has two levels, and they only get dearer.
+    // From an arity of 182 on, the tree has two levels, and a greater arity only adds slots.
     (2..=182).min_by_key(|&arity| update_bound(setup, arity, 1 << 15)).unwrap_or(2)
 }

@@ -1,4 +1,6 @@
-//! The secrets along an author's path: steps U2, U3 and P3 of the paper.
+//! The secrets along an author's path: steps U2, U3 and P3 in section 7 of Katsumata, Kwiatkowski,
+//! Pintore and Prest, *Scalable Ciphertext Compression Techniques for Post-Quantum KEMs and their
+//! Applications*.
 //!
 //! ```text
 //! secret of a node ──┬── seed of its key
@@ -11,7 +13,8 @@ use kemkit_kernels::ct::Mask;
 use crate::Error;
 use crate::parameters::Parameters;
 use crate::secret::{SECRET_LEN, Secret};
-use crate::tree::{Draft, Position, Step};
+use crate::shape::Position;
+use crate::tree::{Draft, Step};
 
 pub struct NodeKey {
     pub position: Position,
@@ -21,7 +24,7 @@ pub struct NodeKey {
 
 /// All that follows from the secret of one node.
 pub struct Path {
-    /// From that node up. The root has none, unless it is a leaf.
+    /// The keys from that node up. The root has no key, unless it is a leaf.
     pub keys: Vec<NodeKey>,
     /// The mKEM's message for each step.
     pub coins: Vec<Secret>,
@@ -29,7 +32,7 @@ pub struct Path {
 }
 
 impl Path {
-    /// Climbs the steps `above` the node at `position`, whose secret is given.
+    /// Derives the secrets of the steps `above` the node at `position`, from that node's `secret`.
     pub fn derive(
         parameters: &Parameters,
         epoch: u64,
@@ -63,13 +66,14 @@ impl Path {
 
     /// Checks that the tree has the public keys that were derived.
     pub fn check(&self, tree: &Draft) -> Result<(), Error> {
-        // A rejected slot gives keys that are secret, but the others see whether this member goes on.
+        // A rejected slot gives secret keys, so the comparison is in constant time. Its result is
+        // public, because the others see whether this member accepts the commit.
         let is_in_tree =
             |key: &NodeKey| Mask::equal(tree.key(key.position), key.public.as_bytes()).declassify();
         if self.keys.iter().all(is_in_tree) { Ok(()) } else { Err(Error::BadDerivedKey) }
     }
 
-    /// What a member keeps, by level. The rest is erased.
+    /// The seeds that a member keeps, by level. The other secrets are erased.
     pub fn into_seeds(self) -> impl Iterator<Item = (u8, Secret)> {
         self.keys.into_iter().map(|key| (key.position.level, key.seed))
     }

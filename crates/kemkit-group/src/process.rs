@@ -1,5 +1,9 @@
-//! Checking a commit, and then applying it: the paper's Process.
+//! Checking a commit, and then applying it.
+//!
+//! This is Process, with its steps P1 to P3, in section 7 of Katsumata, Kwiatkowski, Pintore and Prest,
+//! *Scalable Ciphertext Compression Techniques for Post-Quantum KEMs and their Applications*.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -9,8 +13,21 @@ use crate::parameters::check_key;
 use crate::path::Path;
 use crate::schedule::{Context, Epoch};
 use crate::secret::Secret;
-use crate::tree::{Changes, Position, Step};
+use crate::shape::Position;
+use crate::tree::{Changes, Step};
 use crate::{Error, Group, Identity};
+
+/// The members of a new epoch whom this member may not want in the group.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Applied {
+    /// Those whom this member was removing, when a commit that keeps them won the epoch. They have the
+    /// new epoch's secrets, so [remove](Group::remove) them again before exporting one.
+    pub still_members: Vec<Identity>,
+    /// Those whom the commit added with the signing key of a removed member. An author who joined after
+    /// that removal cannot know of it.
+    pub readmitted: Vec<Identity>,
+}
 
 /// A commit that has passed every check. Dropping it leaves the group as it was.
 #[must_use = "the group does not change until the commit is applied"]
@@ -29,25 +46,49 @@ impl CheckedCommit<'_> {
         &self.author
     }
 
-    /// Those whom it adds.
+    /// The members that it adds.
     pub fn added(&self) -> impl Iterator<Item = &Identity> {
         self.edits.added.iter().map(|leaf| &*leaf.identity)
     }
 
-    /// Those whom it removes.
+    /// The members that it removes.
     pub fn removed(&self) -> impl Iterator<Item = &Identity> {
         let leaves = self.edits.removed.iter().filter_map(|&index| self.group.tree.leaf(index));
         leaves.map(|leaf| &*leaf.identity)
     }
 
     /// Enters the next epoch, and erases the last one's secrets and all pending commits.
-    pub fn apply(self) {
-        let Group { tree, epoch, me, seeds, pending, .. } = self.group;
+    pub fn apply(self) -> Applied {
+        let still_members = self.still_members();
+        let removed = Vec::from_iter(self.removed().map(Identity::fingerprint));
+        self.group.removals.remember(removed);
+        let readmitted = self.group.removals.removed_before(self.added());
+        let applied =
+            Applied { still_members, readmitted: readmitted.into_iter().cloned().collect() };
+
+        let Group { tree, epoch, me, seeds, pending, removals, .. } = self.group;
+        removals.clear_pending();
         tree.apply(self.changes);
         (*epoch, *pending) = (self.epoch, Vec::new());
         seeds.extend(self.path.into_seeds());
         let tree = tree.draft();
         seeds.retain(|&level, _| tree.node(tree.ancestor(*me, level)).is_some());
+        applied
+    }
+
+    /// The holders, after this commit, of the signing keys that this member was removing. One commit can
+    /// remove a member and add its key again under another name.
+    fn still_members(&self) -> Vec<Identity> {
+        let Group { tree, removals, .. } = &*self.group;
+        if removals.pending.is_empty() {
+            return Vec::new();
+        }
+        let unwanted: HashSet<_> = removals.pending_in(tree).map(Identity::fingerprint).collect();
+        let removed: HashSet<_> = self.removed().map(Identity::fingerprint).collect();
+        let kept =
+            removals.pending_in(tree).filter(|member| !removed.contains(&member.fingerprint()));
+        let added = self.added().filter(|member| unwanted.contains(&member.fingerprint()));
+        kept.chain(added).cloned().collect()
     }
 }
 
@@ -61,7 +102,9 @@ impl fmt::Debug for CheckedCommit<'_> {
 
 impl Group {
     /// Checks a commit and enters the epoch that it starts, whomever it adds or removes.
-    pub fn apply(&mut self, commit: &[u8]) -> Result<(), Error> {
+    ///
+    /// After a call of [`remove`](Self::remove), read [`Applied::still_members`] in the result.
+    pub fn apply(&mut self, commit: &[u8]) -> Result<Applied, Error> {
         self.check(commit).map(CheckedCommit::apply)
     }
 
@@ -160,7 +203,7 @@ impl Group {
                 return Ok((step.position, secret, &route[index + 1..]));
             }
         }
-        // A resolution covers every member below it, so only a doctored state gets here.
+        // A resolution covers every member below it, so only an altered state gets here.
         Err(Error::Malformed { what: crate::Kind::Group.name() })
     }
 }

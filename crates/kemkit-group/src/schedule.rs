@@ -4,23 +4,22 @@ use kemkit_kernels::ct::{Mask, declassify};
 
 use crate::Error;
 use crate::format::{Digest, hash};
+use crate::limits::MAX_EXPORT_LEN;
 use crate::parameters::GroupId;
 use crate::secret::{SECRET_LEN, Secret};
-
-pub const MAX_EXPORT_LEN: usize = 1 << 20;
 
 /// What a member keeps of an epoch. Neither secret leads back to an earlier one.
 pub struct Epoch {
     pub number: u64,
     /// The hash of every commit so far.
     pub transcript: Digest,
-    /// Enters the next epoch's secret.
+    /// An input to the next epoch's secret.
     pub chain: Secret,
     pub exporter: Secret,
 }
 
 impl Epoch {
-    /// The transcript once a commit with this body follows. The body has the previous transcript.
+    /// The transcript after a commit with this body. The body contains the previous transcript.
     pub fn transcript_after(body: &[u8]) -> Digest {
         hash("transcript", &[body])
     }
@@ -54,7 +53,7 @@ impl Context<'_> {
         secret.derive(label, &context, SECRET_LEN)
     }
 
-    /// Shows that the author of a commit has this context and this epoch secret.
+    /// The confirmation tag, which shows that the author of a commit has this context and this epoch secret.
     pub fn tag(&self, secret: &Secret) -> Digest {
         let mut tag = Digest::default();
         tag.copy_from_slice(self.derive(secret, "confirmation").as_bytes());
@@ -67,9 +66,9 @@ impl Context<'_> {
         Epoch { number: self.number, transcript: self.transcript, chain, exporter }
     }
 
-    /// The epoch, which is to be had only for the author's tag.
+    /// Verifies the author's confirmation tag, and returns the new epoch.
     pub fn confirm(&self, secret: &Secret, tag: &Digest) -> Result<Epoch, Error> {
-        // The others see whether this member goes on.
+        // The result is public, because the others see whether this member accepts the commit.
         if !Mask::equal(self.derive(secret, "confirmation").as_bytes(), tag).declassify() {
             return Err(Error::BadConfirmation);
         }

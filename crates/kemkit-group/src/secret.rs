@@ -10,7 +10,7 @@ use crate::format::Reader;
 
 pub const SECRET_LEN: usize = 32;
 
-/// Wiped on drop. It is on the heap, so that a move leaves no copy.
+/// A secret that is wiped on drop. It is on the heap, so that a move leaves no copy.
 #[derive(Clone)]
 pub struct Secret(Zeroizing<Vec<u8>>);
 

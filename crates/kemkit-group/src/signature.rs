@@ -21,7 +21,7 @@ fn context(kind: Kind) -> Vec<u8> {
 
 pub struct Signer {
     pub seed: Secret,
-    /// Expanded when it is first needed, because most commands sign nothing.
+    /// The key is expanded when it is first needed, because most commands sign nothing.
     key: OnceLock<Box<ExpandedSigningKey<MlDsa44>>>,
 }
 

@@ -12,7 +12,7 @@ use super::{describe, ensure_apart, input};
 use crate::files::{self, Access, Staged};
 use crate::output;
 
-/// The members that a note names, before it only counts.
+/// How many added or removed members `apply` names. It only counts the rest.
 const NAMED: usize = 10;
 
 #[derive(Args)]
@@ -64,7 +64,8 @@ impl Author {
     }
 }
 
-/// Or a kill could leave it beside the new welcome, which would lead its joiners astray.
+/// Removes the commit that is about to be replaced. Otherwise a kill could leave it beside the new
+/// welcome, whose joiners would enter an epoch that the group never has.
 fn remove_old_commit(path: &Path) -> Result<()> {
     if path.is_file() {
         (path.canonicalize().and_then(fs::remove_file))
@@ -92,7 +93,7 @@ impl Add {
             self.packages.iter().try_for_each(|package| files::ensure_distinct(package, output))?;
         }
         self.author.commit(Some(&self.welcome), |group| {
-            // Before a signature is checked for each.
+            // This comes first, because reading each package checks a signature.
             if group.members().count() + self.packages.len() > kemkit_group::MAX_MEMBERS {
                 bail!(Error::TooManyMembers);
             }
@@ -152,7 +153,7 @@ pub struct Apply {
 
 impl Apply {
     pub fn run(self) -> Result<()> {
-        // Before the lock, which the other end of a pipe may need to make the commit.
+        // The commit is read before locking, because the other end of a pipe may need the lock to make it.
         let commit = input::read(&self.commit, Kind::Commit)?;
         let mut file = StateFile::lock(&self.state)?;
         let mut group = file.group()?;
@@ -167,7 +168,18 @@ impl Apply {
             notes.push("dropped this member's pending commit, which lost to this one".to_owned());
         }
         let author = checked.author().name().to_owned();
-        checked.apply();
+        let applied = checked.apply();
+        // These are never cut short, because the user must act on each of them.
+        notes.extend(applied.still_members.iter().map(|member| {
+            let member = describe(member);
+            format!(
+                "warning: {member} is still a member, and has the new key; run `group remove` again"
+            )
+        }));
+        notes.extend(applied.readmitted.iter().map(|member| {
+            let member = describe(member);
+            format!("warning: {member} is back with a signing key that was removed; `group remove` undoes that")
+        }));
         file.replace(&group.save())?;
         output::note(format_args!("entered epoch {} with a commit by {author}", group.epoch()));
         notes.iter().for_each(output::note);

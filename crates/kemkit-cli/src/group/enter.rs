@@ -1,18 +1,18 @@
-//! The commands that bring a member into a group.
+//! The commands that make a member's state, and start a group.
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 use kemkit::any::Algorithm;
-use kemkit_group::{Candidate, Error, Kind};
+use kemkit_group::{Candidate, Error};
 
 use super::state::{self, StateFile};
-use super::{describe, ensure_apart, input};
+use super::{describe, ensure_apart};
 use crate::files::{self, Access, Staged};
 use crate::{algorithms, output, usage};
 
-/// An error that the command line alone caused is wrong usage.
+/// Reports an error as wrong usage if the command line alone caused it.
 fn blame_arguments(error: impl Into<Error>) -> anyhow::Error {
     match error.into() {
         error @ (Error::InvalidName | Error::InvalidArity { .. }) => usage(error),
@@ -90,28 +90,6 @@ impl Create {
             group.algorithm(),
             group.arity()
         ));
-        Ok(())
-    }
-}
-
-#[derive(Args)]
-pub struct Join {
-    /// The state whose package was added
-    state: PathBuf,
-    /// The welcome that `group add` wrote
-    welcome: PathBuf,
-}
-
-impl Join {
-    pub fn run(self) -> Result<()> {
-        let welcome = input::read(&self.welcome, Kind::Welcome)?;
-        let mut file = StateFile::lock(&self.state)?;
-        let group = (file.candidate()?.join(&welcome))
-            .with_context(|| format!("cannot join with {}", files::name(&self.welcome)))?;
-        drop(welcome);
-        file.replace(&group.save())?;
-        let (members, epoch) = (group.members().count(), group.epoch());
-        output::note(format_args!("joined a group of {members} in epoch {epoch}"));
         Ok(())
     }
 }

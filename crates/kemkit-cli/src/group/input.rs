@@ -9,19 +9,22 @@ use zeroize::Zeroizing;
 
 use crate::files;
 
-/// Above the largest welcome of the largest group.
+/// This is more than the largest welcome of the largest group needs.
 const MAX_FILE_LEN: u64 = u32::MAX as u64;
-/// Above the largest package, with its secrets too.
+/// This is more than the largest package needs, even with its secrets.
 const MAX_PACKAGE_LEN: u64 = 1 << 16;
+/// The first bytes of a file, which tell its kind.
+const KIND_LEN: u64 = 8;
 
-/// Of a file of another kind it reads only the first bytes, from which the library says what it is.
+/// Reads a file of this kind. Of any other file it reads only the first bytes, which are enough for the
+/// library to say what it is instead.
 pub fn read_from(
     mut source: impl Read,
     size: Option<u64>,
     kind: Kind,
 ) -> io::Result<Zeroizing<Vec<u8>>> {
     let mut bytes = Zeroizing::new(Vec::new());
-    source.by_ref().take(8).read_to_end(&mut bytes)?;
+    source.by_ref().take(KIND_LEN).read_to_end(&mut bytes)?;
     if Kind::of(&bytes) != Some(kind) {
         return Ok(bytes);
     }
@@ -41,6 +44,17 @@ pub fn read_from(
 pub fn read(path: &Path, kind: Kind) -> Result<Zeroizing<Vec<u8>>> {
     let (source, size) = files::open(path)?;
     read_from(source, size, kind).with_context(|| format!("cannot read {}", files::name(path)))
+}
+
+/// Reads a welcome, or else a package.
+pub fn read_welcome_or_package(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
+    let (mut source, size) = files::open(path)?;
+    let mut start = Vec::new();
+    let bytes = source.by_ref().take(KIND_LEN).read_to_end(&mut start).and_then(|_| {
+        let kind = Kind::of(&start).filter(|&kind| kind == Kind::Welcome).unwrap_or(Kind::Package);
+        read_from(start.chain(source), size, kind)
+    });
+    bytes.with_context(|| format!("cannot read {}", files::name(path)))
 }
 
 pub fn read_package(path: &Path) -> Result<Package> {

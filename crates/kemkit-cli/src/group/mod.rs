@@ -3,6 +3,7 @@
 mod commit;
 mod enter;
 mod input;
+mod join;
 mod show;
 mod state;
 
@@ -28,13 +29,13 @@ pub enum Command {
     Update(commit::Update),
     /// Apply the group's next commit, whoever made it
     Apply(commit::Apply),
-    /// Enter a group with its welcome
-    Join(enter::Join),
+    /// Enter a group, with a welcome from an inviter whom you name
+    Join(join::Join),
     /// Print the key of the current epoch as hex
     Secret(show::Secret),
     /// List the members
     Members(show::Members),
-    /// Check a package, and say whom it is from
+    /// Check a package or a welcome, and say whom it is from
     Inspect(show::Inspect),
 }
 
@@ -59,7 +60,7 @@ fn describe(member: &Identity) -> String {
     format!("{} (fingerprint {})", member.name(), output::fingerprint(member.fingerprint()))
 }
 
-/// Not even `--force` lets one of a command's files replace another.
+/// Refuses one file in two roles, even with `--force`.
 fn ensure_apart(paths: &[&Path]) -> Result<()> {
     let resolve = |path: &Path| {
         let planned = || Some(files::folder_of(path).canonicalize().ok()?.join(path.file_name()?));

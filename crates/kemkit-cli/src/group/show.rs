@@ -2,22 +2,22 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use base16ct::lower::encode_string as hex;
 use clap::Args;
-use kemkit_group::Identity;
+use kemkit_group::{Identity, Kind, Package, Welcome};
 use serde_json::{Value, json};
 use zeroize::Zeroizing;
 
 use super::{input, state};
 use crate::encaps::print_secret;
-use crate::output;
+use crate::{files, output};
 
 #[derive(Args)]
 pub struct Secret {
     /// The member's state
     state: PathBuf,
-    /// What the key is for. Each label gives another
+    /// What the key is for. Each label gives a different key
     #[arg(long, default_value = "", hide_default_value = true)]
     label: String,
 }
@@ -72,8 +72,9 @@ impl Members {
 
 #[derive(Args)]
 pub struct Inspect {
-    /// A package from `group init`
-    package: PathBuf,
+    /// A package from `group init`, or in its place a welcome from `group add`
+    #[arg(value_name = "PACKAGE")]
+    file: PathBuf,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -81,7 +82,24 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self) -> Result<()> {
-        let package = input::read_package(&self.package)?;
+        let bytes = input::read_welcome_or_package(&self.file)?;
+        let failure = || format!("cannot use {}", files::name(&self.file));
+        match Kind::of(&bytes) {
+            Some(Kind::Package) => {
+                self.package(&Package::from_bytes(&bytes).with_context(failure)?)
+            }
+            Some(Kind::Welcome) => {
+                self.welcome(&Welcome::from_bytes(&bytes).with_context(failure)?)
+            }
+            Some(kind) => bail!("{}: it is a {kind}, not a package or a welcome", failure()),
+            None => bail!(
+                "{}: it is not a kemkit package or welcome, or its first bytes are damaged",
+                failure()
+            ),
+        }
+    }
+
+    fn package(&self, package: &Package) -> Result<()> {
         let (member, algorithm) = (package.identity(), package.algorithm());
         if self.json {
             let mut json = to_json(member);
@@ -93,5 +111,27 @@ impl Inspect {
         output::line(format_args!(
             "name:        {name}\nalgorithm:   {algorithm}\nfingerprint: {fingerprint}"
         ))
+    }
+
+    fn welcome(&self, welcome: &Welcome) -> Result<()> {
+        let (inviter, group) = (welcome.inviter(), hex(welcome.group_id()));
+        if self.json {
+            return output::json(json!({
+                "inviter": to_json(inviter),
+                "group": group,
+                "alg": welcome.algorithm().name(),
+                "epoch": welcome.epoch(),
+                "members": welcome.members().map(to_json).collect::<Value>(),
+            }));
+        }
+        let lines = [
+            format!("inviter:     {}", output::escape(inviter.name())),
+            format!("fingerprint: {}", output::fingerprint(inviter.fingerprint())),
+            format!("group:       {group}"),
+            format!("algorithm:   {}", welcome.algorithm()),
+            format!("epoch:       {}", welcome.epoch()),
+            format!("members:     {}", welcome.members().count()),
+        ];
+        output::line(lines.join("\n"))
     }
 }

@@ -12,14 +12,14 @@ use crate::Folder;
 use crate::age::team;
 use crate::outputs::heed_interrupts;
 
-struct Terminal {
+pub struct Terminal {
     user: File,
     child: Child,
     shown: Vec<u8>,
 }
 
 impl Terminal {
-    fn run(folder: &Folder, arguments: &str) -> Self {
+    pub fn run(folder: &Folder, arguments: &str) -> Self {
         let user = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
         grantpt(&user).and_then(|()| unlockpt(&user)).unwrap();
         let name = ptsname(&user, Vec::new()).unwrap();
@@ -44,12 +44,23 @@ impl Terminal {
         tcgetattr(&self.user).unwrap().local_modes.contains(LocalModes::ECHO)
     }
 
-    fn answer(mut self, prompt: &str, keys: &str) -> Self {
+    fn wait_for(&mut self, prompt: &str) {
         while !self.shown.ends_with(prompt.as_bytes()) {
             let mut byte = [0];
             self.user.read_exact(&mut byte).expect(prompt);
             self.shown.extend(byte);
         }
+    }
+
+    /// Answers a question whose answer is echoed.
+    pub fn answer_aloud(mut self, prompt: &str, keys: &str) -> Self {
+        self.wait_for(prompt);
+        self.user.write_all(keys.as_bytes()).unwrap();
+        self
+    }
+
+    fn answer(mut self, prompt: &str, keys: &str) -> Self {
+        self.wait_for(prompt);
         while self.echoes() {
             assert!(self.child.try_wait().unwrap().is_none());
             std::thread::yield_now();
@@ -58,7 +69,7 @@ impl Terminal {
         self
     }
 
-    fn finish(mut self) -> (ExitStatus, String) {
+    pub fn finish(mut self) -> (ExitStatus, String) {
         // The reading ends with an error, once the other side is closed.
         let _ = self.user.read_to_end(&mut self.shown);
         assert!(self.echoes());

@@ -1,7 +1,10 @@
-//! Files that the command wrote in format version 1. Every later release must keep opening them.
+//! Files that the command wrote in earlier releases and in this one. Every later release must keep
+//! opening them.
 
-use super::key;
-use crate::{Candidate, Group, Package};
+use super::removals::{export, names, pending};
+use super::{join, key, reload};
+use crate::format::version_of;
+use crate::{Candidate, Error, Group, Package};
 
 macro_rules! fixture {
     ($name:literal) => {
@@ -20,15 +23,21 @@ fn version_1_still_opens() {
     // Alice holds the commit that adds Dave as pending.
     let states = [&fixture!("alice.state")[..], fixture!("carol.state")];
     let members = states.map(|state| follow(state, fixture!("add.commit")));
-    for member in members.iter().chain([&candidate.join(fixture!("add.welcome")).unwrap()]) {
+    for member in members.iter().chain([&join(candidate, fixture!("add.welcome")).unwrap()]) {
         let secret = hex::encode(key(member)) + "\n";
         assert_eq!(secret.as_bytes(), fixture!("secret.txt"));
     }
 }
 
+/// Loads a version 1 state, saves it in version 2, and loads that.
+fn migrate(state: &[u8]) -> Group {
+    let saved = Group::load(state).unwrap().save();
+    assert_eq!([version_of(state), version_of(&saved)], [Some(1), Some(2)]);
+    Group::load(&saved).unwrap()
+}
+
 fn follow(state: &[u8], commit: &[u8]) -> Group {
-    let mut member = Group::load(state).unwrap();
-    assert!(*member.save() == state);
+    let mut member = migrate(state);
     member.apply(commit).unwrap();
     member
 }
@@ -49,4 +58,45 @@ fn a_pending_frodo_update_still_applies() {
     let member = follow(fixture!("frodo.state"), fixture!("frodo.commit"));
     let expected = "197bdd60e1a2b879b8e76ab4f76a8e2c63be88073e04be4b7e440abc0ddf4f23";
     assert_eq!(hex::encode(key(&member)), expected);
+}
+
+#[test]
+fn migration_recovers_whom_a_pending_commit_removes() {
+    // A pending addition holds nothing back.
+    let [alice, carol] = [&fixture!("alice.state")[..], fixture!("carol.state")].map(migrate);
+    assert_eq!(export(&alice), Ok(key(&carol)));
+
+    // Member a of four is removing b and d, and the update by c wins.
+    let mut member = migrate(fixture!("removing.state"));
+    assert_eq!(export(&member), pending(&["b", "d"]));
+    assert_eq!(names(&member.apply(fixture!("rival.commit")).unwrap().still_members), ["b", "d"]);
+}
+
+#[test]
+fn migration_in_a_large_group_recognizes_an_update_and_distrusts_the_rest() {
+    // Member a of eight holds an update, and in the second state also a removal of h.
+    let updating = migrate(fixture!("large-updating.state"));
+    assert!(updating.has_pending_commit());
+    assert_eq!(export(&updating), Ok(key(&updating)));
+
+    let mut removing = migrate(fixture!("large-removing.state"));
+    assert_eq!(export(&removing), pending(&[]));
+    removing.apply(fixture!("large-removing.commit")).unwrap();
+    assert_eq!((export(&removing), removing.members().count()), (Ok(key(&removing)), 7));
+}
+
+#[test]
+fn version_2_still_opens() {
+    // Member a has applied the removal of d, and is removing b.
+    let mut member = Group::load(fixture!("version-2/a.state")).unwrap();
+    assert!(*member.save() == fixture!("version-2/a.state"));
+    assert_eq!(export(&member), pending(&["b"]));
+    let removed = Package::from_bytes(fixture!("version-2/d.package")).unwrap();
+    assert_eq!(member.add([&removed]), Err(Error::WasRemoved { name: "d".into() }));
+    member.apply(fixture!("version-2/remove.commit")).unwrap();
+    let secret = hex::encode(export(&reload(&member)).unwrap()) + "\n";
+    assert_eq!(secret.as_bytes(), fixture!("version-2/secret.txt"));
+
+    // This one was migrated with a pending commit that could not be recognized.
+    assert_eq!(export(&Group::load(fixture!("version-2/unknown.state")).unwrap()), pending(&[]));
 }

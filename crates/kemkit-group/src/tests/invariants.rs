@@ -3,10 +3,10 @@
 use crate::Group;
 use crate::secret::Secret;
 
-/// What `kemkit group secret` prints.
+/// What `kemkit group secret` prints, whether or not a removal is pending.
 pub fn key(member: &Group) -> [u8; 32] {
     let mut key = [0; 32];
-    member.export(b"", b"", &mut key).unwrap();
+    member.epoch.export(b"", b"", &mut key).unwrap();
     key
 }
 

@@ -4,6 +4,8 @@ mod fixtures;
 mod forgeries;
 mod histories;
 mod invariants;
+mod invitations;
+mod removals;
 mod sizes;
 mod states;
 mod tampering;
@@ -14,8 +16,8 @@ use kemkit::any::Algorithm;
 use kemkit_testing::Stream;
 
 use self::invariants::key;
-use crate::schedule::MAX_EXPORT_LEN;
-use crate::{Candidate, Error, Group};
+use crate::limits::MAX_EXPORT_LEN;
+use crate::{Candidate, Error, Group, Welcome};
 
 fn algorithms() -> impl Iterator<Item = Algorithm> {
     Algorithm::all().filter(|algorithm| algorithm.is_multi_recipient())
@@ -23,6 +25,12 @@ fn algorithms() -> impl Iterator<Item = Algorithm> {
 
 fn reload(group: &Group) -> Group {
     Group::load(&group.save()).unwrap()
+}
+
+/// Joins with a welcome from anyone.
+fn join(candidate: Candidate, welcome: &[u8]) -> Result<Group, Error> {
+    let welcome = Welcome::from_bytes(welcome)?;
+    Ok(candidate.join(&welcome, welcome.inviter().fingerprint())?)
 }
 
 /// Expects `commit` to be refused without a change.
@@ -80,7 +88,7 @@ impl World {
     fn deliver(&mut self, commit: &[u8]) -> Vec<Group> {
         let is_removed = |member: &mut Group| match member.apply(commit) {
             Err(Error::Removed { .. }) => true,
-            result => result.map(|()| false).unwrap(),
+            result => result.map(|_| false).unwrap(),
         };
         let removed = self.members.extract_if(.., is_removed).collect();
         self.assert_agreement();
@@ -89,7 +97,7 @@ impl World {
 
     fn welcome(&mut self, candidates: Vec<Candidate>, welcome: &[u8]) {
         self.members
-            .extend(candidates.into_iter().map(|candidate| candidate.join(welcome).unwrap()));
+            .extend(candidates.into_iter().map(|candidate| join(candidate, welcome).unwrap()));
         self.assert_agreement();
     }
 

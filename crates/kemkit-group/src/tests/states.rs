@@ -3,7 +3,8 @@
 use super::tampering::with_checksum;
 use super::{World, reload};
 use crate::format::{CHECKSUM_LEN, HEADER_LEN};
-use crate::group::{MAX_PENDING, Pending};
+use crate::group::Pending;
+use crate::limits::{MAX_PENDING, MAX_REMEMBERED};
 use crate::secret::Secret;
 use crate::{Candidate, Error, Group, Kind, MAX_MEMBERS};
 
@@ -34,7 +35,7 @@ fn a_state_holds_keys_of_its_own_path_only() {
     assert_eq!(verdict(&too_many), Some(malformed(Kind::Group)));
 
     let mut twice = member.save().to_vec();
-    let second_level = twice.len() - CHECKSUM_LEN - 5 * 32 - 2;
+    let second_level = twice.len() - CHECKSUM_LEN - 5 * 32 - 3;
     assert_eq!(std::mem::take(&mut twice[second_level]), 1);
     assert_eq!(Group::load(&with_checksum(&twice)).unwrap_err(), malformed(Kind::Group));
 }
@@ -65,6 +66,44 @@ fn a_state_has_one_encoding() {
     let (mut short_hash, length) = (member.to_vec(), name + 1 + 1312 + 800);
     assert_eq!(Vec::from_iter(short_hash.splice(length..=length, [1, 0])), [0]);
     assert_eq!(Group::load(&with_checksum(&short_hash)).unwrap_err(), malformed(Kind::Group));
+}
+
+#[test]
+fn sections_have_one_encoding_and_an_unknown_one_is_named() {
+    let member = &World::new("mKEM-512", 2, 3).members[0];
+    let saved = member.save();
+    let count_at = saved.len() - CHECKSUM_LEN - 32 * (3 + member.seeds.len()) - 1;
+    let verdict = |sections: &[(u8, &[u8])]| {
+        let mut encoded = vec![sections.len() as u8];
+        for &(code, body) in sections {
+            encoded.extend([&[code], &(body.len() as u32).to_be_bytes()[..], body].concat());
+        }
+        let bytes = with_checksum(&[&saved[..count_at], &encoded, &saved[count_at + 1..]].concat());
+        Group::load(&bytes).map(|loaded| assert!(*loaded.save() == bytes))
+    };
+    let full = vec![7; 32 * MAX_REMEMBERED];
+    assert_eq!(verdict(&[(1, &[0, 0, 0, 1, 0, 0, 0, 2]), (2, &[1]), (3, &full)]), Ok(()));
+    assert_eq!(verdict(&[(4, &[0])]), Err(Error::UnknownSection { code: 4 }));
+
+    let too_many = [&full[..], &[7; 32]].concat();
+    let refused: [&[(u8, &[u8])]; 12] = [
+        &[(0, &[0])],
+        &[(1, &[])],
+        &[(1, &[0, 0, 0, 1, 0])],
+        &[(1, &[0, 0, 0, 2, 0, 0, 0, 1])],
+        &[(1, &[0, 0, 0, 1, 0, 0, 0, 1])],
+        // The member itself, and a leaf that nobody has.
+        &[(1, &[0, 0, 0, 0])],
+        &[(1, &[0, 0, 0, 3])],
+        &[(2, &[0])],
+        &[(2, &[1]), (2, &[1])],
+        &[(3, &[7; 32]), (2, &[1])],
+        &[(3, &[7; 33])],
+        &[(3, &too_many)],
+    ];
+    for (index, sections) in refused.into_iter().enumerate() {
+        assert_eq!(verdict(sections), Err(malformed(Kind::Group)), "{index}");
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use kemkit_testing::flipped;
 
 use super::{World, refusal};
 use crate::format::{self, CHECKSUM_LEN, HEADER_LEN};
-use crate::{Candidate, Error, Group, Kind, Package};
+use crate::{Candidate, Error, Group, Kind, Package, Welcome};
 
 pub fn with_checksum(bytes: &[u8]) -> Vec<u8> {
     let mut bytes = bytes[..bytes.len() - CHECKSUM_LEN].to_vec();
@@ -24,7 +24,7 @@ fn doctored(bytes: &[u8]) -> impl Iterator<Item = Vec<u8>> {
 /// Gives one kind of bytes to whoever would get them.
 struct Scene {
     member: Group,
-    candidate: Option<Candidate>,
+    candidate: Candidate,
     files: [(Kind, Vec<u8>); 5],
 }
 
@@ -39,20 +39,14 @@ impl Scene {
             (Kind::Candidate, candidates[0].save().to_vec()),
             (Kind::Group, world.members[0].save().to_vec()),
         ];
-        Self { member: world.members.remove(1), candidate: candidates.pop(), files }
+        Self { member: world.members.remove(1), candidate: candidates.remove(0), files }
     }
 
     fn take(&mut self, kind: Kind, bytes: &[u8]) -> Result<(), Error> {
         match kind {
             Kind::Package => Package::from_bytes(bytes).map(drop),
-            Kind::Commit => self.member.apply(bytes),
-            Kind::Welcome => {
-                self.candidate.take().unwrap().join(bytes).map(drop).map_err(|refused| {
-                    let error = refused.error().clone();
-                    self.candidate = Some(refused.into_candidate());
-                    error
-                })
-            }
+            Kind::Commit => self.member.apply(bytes).map(drop),
+            Kind::Welcome => self.candidate.check(&Welcome::from_bytes(bytes)?),
             Kind::Candidate => Candidate::load(bytes).map(drop),
             Kind::Group => Group::load(bytes).map(drop),
         }
@@ -95,7 +89,7 @@ fn a_doctored_state_is_refused_or_read_as_it_is() {
         .map(|index| with_checksum(&flipped(&state, index)));
     for bytes in doctored(&state).chain(last_fields) {
         let Ok(mut group) = Group::load(&bytes) else { continue };
-        assert!(*group.save() == bytes);
+        assert!(*group.save() == bytes, "a state has one encoding");
         let epoch = group.epoch();
         assert_eq!(group.apply(&commit).is_ok(), group.epoch() != epoch);
     }
@@ -105,8 +99,12 @@ fn a_doctored_state_is_refused_or_read_as_it_is() {
 fn a_later_version_is_named() {
     let mut scene = Scene::new();
     for (kind, mut bytes) in scene.files.clone() {
-        assert_eq!(std::mem::replace(&mut bytes[HEADER_LEN - 1], 2), 1);
-        assert_eq!(scene.take(kind, &bytes), Err(Error::UnknownVersion { kind, version: 2 }));
+        let current = if kind == Kind::Group { 2 } else { 1 };
+        assert_eq!(bytes[HEADER_LEN - 1], current);
+        for version in [0, current + 1] {
+            bytes[HEADER_LEN - 1] = version;
+            assert_eq!(scene.take(kind, &bytes), Err(Error::UnknownVersion { kind, version }));
+        }
     }
 }
 

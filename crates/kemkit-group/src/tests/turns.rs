@@ -1,7 +1,7 @@
 //! Commits out of turn, rivals, and callers' mistakes.
 
 use super::{World, key, refusal, reload};
-use crate::group::MAX_PENDING;
+use crate::limits::MAX_PENDING;
 use crate::{Candidate, Error, MAX_MEMBERS, MAX_NAME_LEN};
 
 #[test]
@@ -54,20 +54,6 @@ fn the_application_sees_a_commit_before_it_counts() {
     assert_eq!(refusal(&mut world.members[2], &commit), Error::Removed { by: "0".into() });
     world.members[1].apply(&commit).unwrap();
     assert!(world.members[1].members().map(|member| member.name()).eq(["0", "1", "3"]));
-}
-
-#[test]
-fn a_refused_welcome_hands_the_candidate_back() {
-    let mut world = World::new("mKEM-512", 2, 2);
-    let (_, _, for_another) = world.make_add(0, 1);
-    let (mut candidates, commit, welcome) = world.make_add(1, 1);
-    let refused = candidates.remove(0).join(&for_another).unwrap_err();
-    assert_eq!(*refused.error(), Error::NotWelcomed);
-    let (_, _, for_another_kem) = World::new("mKEM-768", 2, 1).make_add(0, 1);
-    let refused = refused.into_candidate().join(&for_another_kem).unwrap_err();
-    assert!(matches!(refused.error(), Error::WrongAlgorithm { .. }));
-    world.deliver(&commit);
-    world.welcome(vec![refused.into_candidate()], &welcome);
 }
 
 #[test]

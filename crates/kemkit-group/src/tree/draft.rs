@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Cell, Changes, Content, EMPTY, LeafIndex, Node, Position, Shape, Tree};
+use super::node::{Content, Node};
+use super::store::{Cell, Changes, EMPTY, Tree};
 use crate::format::{Digest, hash};
 use crate::leaf::Leaf;
+use crate::shape::{LeafIndex, Position, Shape};
 use crate::{Error, Identity, MAX_MEMBERS};
 
 const NO_SUCH_LEAF: Error = Error::Malformed { what: "index of a member" };
@@ -17,13 +19,15 @@ pub struct Draft<'a> {
     stale: BTreeSet<Position>,
 }
 
-impl<'a> Draft<'a> {
-    pub(super) fn new(base: &'a Tree) -> Self {
+impl Tree {
+    pub fn draft(&self) -> Draft<'_> {
         let (cells, names, fingerprints) = Default::default();
-        let changes = Changes { shape: base.shape, cells, names, fingerprints };
-        Self { base, changes, stale: BTreeSet::new() }
+        let changes = Changes { shape: self.shape, cells, names, fingerprints };
+        Draft { base: self, changes, stale: BTreeSet::new() }
     }
+}
 
+impl Draft<'_> {
     pub fn into_changes(self) -> Changes {
         debug_assert!(self.stale.is_empty());
         self.changes
@@ -49,7 +53,7 @@ impl<'a> Draft<'a> {
         self.cell(position).node.as_ref()
     }
 
-    /// Empty for a blank node.
+    /// The node's public key, which is empty for a blank node.
     pub fn key(&self, position: Position) -> &[u8] {
         self.node(position).map_or(&[], Node::key)
     }
@@ -78,7 +82,7 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    /// Gives each the leftmost free leaf, and widens the tree when there is none.
+    /// Gives each new member the leftmost free leaf, and widens the tree when there is none.
     pub fn add(&mut self, leaves: &[Arc<Leaf>], since: u64) -> Result<(), Error> {
         let members = self.cell(self.shape().top()).members as usize + leaves.len();
         if members > MAX_MEMBERS {
@@ -116,7 +120,7 @@ impl<'a> Draft<'a> {
         if before.unwrap_or_else(|| self.base.find(name)).is_some() {
             return Err(Error::NameTaken { name: name.into() });
         }
-        // Or a stolen signing key would get a second leaf, which outlasts its owner's removal.
+        // Otherwise a stolen signing key could get a second leaf, and outlast its owner's removal.
         let fingerprint = leaf.identity.fingerprint();
         let before = self.changes.fingerprints.insert(fingerprint, true);
         if before.unwrap_or_else(|| self.base.fingerprints.contains(&fingerprint)) {
@@ -137,7 +141,7 @@ impl<'a> Draft<'a> {
         self.stale.insert(position);
     }
 
-    /// Renews the summaries of the changed nodes and of all above them, each once.
+    /// Recomputes the summaries of the changed nodes and of their ancestors, each once.
     pub(super) fn settle(&mut self) {
         while let Some(position) = self.stale.pop_first() {
             let node = self.node(position).cloned();
@@ -172,7 +176,8 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// The children's hashes in a row. Each covers its own position, so empty ones can be left out.
+    /// Concatenates the children's hashes. Each covers its own position, so empty children can be
+    /// left out.
     pub(super) fn list_hashes(
         &self,
         parent: Position,

@@ -1,9 +1,12 @@
 //! The tree in a welcome or a state: every node, level by level.
 
-use super::{Content, Draft, LeafIndex, Node, Parent, Shape, Tree};
+use super::draft::Draft;
+use super::node::{Content, Node, Parent};
+use super::store::Tree;
 use crate::format::{Reader, read_u32, read_u64};
 use crate::leaf::Leaf;
 use crate::parameters::Parameters;
+use crate::shape::{LeafIndex, Shape};
 use crate::{Error, MAX_MEMBERS};
 
 impl Draft<'_> {
@@ -25,7 +28,8 @@ impl Draft<'_> {
 }
 
 impl Tree {
-    /// Checks the structure and the identities. A stranger's tree must be [validated](Draft::validate) too.
+    /// Checks the structure and the identities. A tree from a welcome must be
+    /// [validated](Draft::validate) too.
     pub fn read(input: &mut Reader, parameters: &Parameters) -> Result<Self, Error> {
         let width = read_u32(input)?;
         if width as usize > MAX_MEMBERS {

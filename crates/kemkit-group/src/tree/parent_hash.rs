@@ -4,10 +4,13 @@
 //! after its removal. So a node records the hash of the next key above it, with all that the key was
 //! sent to, and the chain ends in the author's signed leaf (RFC 9420, section 7.9, for any arity).
 
-use super::{Content, Draft, LeafIndex, Node, Parent, Position, Step};
+use super::draft::Draft;
+use super::node::{Content, Node, Parent};
+use super::route::Step;
 use crate::Error;
 use crate::format::{Digest, hash};
 use crate::parameters::{Parameters, check_key};
+use crate::shape::{LeafIndex, Position};
 
 impl Draft<'_> {
     /// Gives each step but the root its key, and blanks the author's other parents.
@@ -32,7 +35,7 @@ impl Draft<'_> {
         parent_hash
     }
 
-    /// The hash of a parent and of its children but `own`, as they were when it got its key.
+    /// The hash of a parent and of its children except `own`, as they were when it got its key.
     fn parent_hash(&self, position: Position, node: &Node, own: Position) -> Digest {
         let of_child = |child| if child == own { None } else { self.hash_in(child, node.since) };
         let others = self.list_hashes(position, of_child);
@@ -70,7 +73,8 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// `latest` is when the nearest key above was made. No commit can have come from below since.
+    /// `latest` is the epoch of the nearest key above. No commit from below can be newer, because it
+    /// would have replaced that key.
     fn check_parents(&self, position: Position, mut latest: u64, epoch: u64) -> Result<(), Error> {
         if let Some(node) = self.node(position) {
             let is_committed = node.parent_hash().is_some();

@@ -1,8 +1,9 @@
 //! Whom a commit must address at each level.
 
-use super::{Draft, LeafIndex, Position};
+use super::draft::Draft;
+use crate::shape::{LeafIndex, Position};
 
-/// A parent on the author's path that has other members under it. Its last is the root.
+/// A parent on the author's path that has other members under it. The last step is the root.
 pub struct Step {
     pub position: Position,
     /// The resolutions of its other children, from the left, without the joiners.
@@ -28,7 +29,7 @@ impl Draft<'_> {
         (1..=self.height()).filter_map(step).collect()
     }
 
-    /// Whether the parents of `author` with keys are the steps of its `route`, but for the root.
+    /// Whether the parents of `author` with keys are the steps of its `route`, except the root.
     pub fn has_keys_of(&self, author: LeafIndex, route: &[Step]) -> bool {
         let parents = (1..=self.height()).map(|level| self.ancestor(author, level));
         let below_root = route.iter().take(route.len().saturating_sub(1)).map(|step| step.position);

@@ -14,7 +14,7 @@ const WRITERS: [&str; 8] = [
     "group remove alice bob -o y",
     "group add alice carol.pkg -o c2 --welcome w2",
     "group apply alice c2",
-    "group join carol w2",
+    "group join carol w2 --from alice.pkg",
 ];
 
 fn with_candidate() -> Folder {
@@ -75,7 +75,7 @@ fn a_failed_stdout_is_an_error_and_keeps_the_pending_commit() {
         "group update alice -o -",
         "group remove alice bob -o -",
         "group add alice carol.pkg -o x --welcome -",
-        "group secret alice",
+        "group secret bob",
         "group members alice",
         "group inspect carol.pkg",
     ] {

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 use std::time::Instant;
 
-use kemkit_group::{Candidate, Group};
+use kemkit_group::{Candidate, Group, Welcome};
 
 use crate::Folder;
 
@@ -80,8 +80,9 @@ fn a_killed_command_leaves_the_old_state_or_the_new() {
             assert!(alice.has_pending_commit());
             if folder.at("c2").exists() {
                 alice.apply(&folder.read("c2")).unwrap();
-                let carol =
-                    Candidate::load(&folder.read("carol")).unwrap().join(&folder.read("w2"));
+                let welcome = Welcome::from_bytes(&folder.read("w2")).unwrap();
+                let carol = Candidate::load(&folder.read("carol")).unwrap();
+                let carol = carol.join(&welcome, alice.identity().fingerprint());
                 assert_eq!(key(&alice), key(&carol.unwrap()));
             }
         },
@@ -89,7 +90,9 @@ fn a_killed_command_leaves_the_old_state_or_the_new() {
 
     folder.succeed("group apply alice c2");
     let expected = key(&folder.load("alice"));
-    for (arguments, state) in [("group apply bob c2", "bob"), ("group join carol w2", "carol")] {
+    for (arguments, state) in
+        [("group apply bob c2", "bob"), ("group join carol w2 --from alice.pkg", "carol")]
+    {
         folder.kill_at_each_moment(arguments, state, &[], || {
             assert_eq!(key(&folder.load(state)), expected);
         });
@@ -160,6 +163,6 @@ fn an_old_commit_goes_before_its_welcome_and_the_new_one_comes_last() {
     }
     changed.retain(|name| folder.at(name).exists());
     assert_eq!(changed, ["alice", "c1", "w1", "c1"]);
-    folder.succeed("group join carol w1");
+    folder.succeed("group join carol w1 --from alice.pkg");
     assert_eq!(folder.apply("c1", &["alice", "bob"]), folder.common_secret(&["carol"]));
 }

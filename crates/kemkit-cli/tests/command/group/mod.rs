@@ -3,6 +3,8 @@
 #[cfg(target_os = "linux")]
 mod failed_writes;
 mod interruptions;
+mod invitations;
+mod removals;
 
 use std::path::PathBuf;
 
@@ -20,7 +22,7 @@ impl Folder {
         folder.succeed(&format!("group add {}{packages} -o c1 --welcome w1", names[0]));
         folder.succeed(&format!("group apply {} c1", names[0]));
         for name in &names[1..] {
-            folder.succeed(&format!("group join {name} w1"));
+            folder.succeed(&format!("group join {name} w1 --from {}.pkg", names[0]));
         }
         folder
     }
@@ -68,8 +70,8 @@ fn members_come_and_go() {
 
     folder.succeed("group init dave --name dave -o dave.pkg");
     folder.succeed("group add bob dave.pkg -o c4 --welcome w4");
-    folder.fail("group join dave w1", 1, "not for this member's package");
-    with_stdin(&mut folder.command("group join dave -"), &folder.read("w4"));
+    folder.fail("group join dave w1 --from alice.pkg", 1, "not for this member's package");
+    with_stdin(&mut folder.command("group join dave - --from bob.pkg"), &folder.read("w4"));
     assert_eq!(folder.apply("c4", &["bob", "carol"]), folder.common_secret(&["dave"]));
     assert_eq!(folder.succeed("group members carol"), "dave\nbob\ncarol\n");
 
@@ -132,9 +134,9 @@ fn mistakes_are_named_and_change_nothing() {
         (&long_name, 2, "1 to 255 bytes"),
         ("group create new --arity 1", 2, "from 2 to 65536"),
         ("group create alice", 1, "already in a group"),
-        ("group join bob w1", 1, "already in a group"),
-        ("group join small w1", 1, "it is for mKEM-768-X25519, not mKEM-512"),
-        ("group join new c1", 1, "it is a commit, not a welcome"),
+        ("group join bob w1 --from alice.pkg", 1, "already in a group"),
+        ("group join small w1 --from alice.pkg", 1, "it is for mKEM-768-X25519, not mKEM-512"),
+        ("group join new c1 --from alice.pkg", 1, "it is a commit, not a welcome"),
         ("group secret new", 1, "in no group yet"),
         ("group secret missing", 1, "cannot read missing"),
         ("group update bob.pkg -o x", 1, "it is a package"),
@@ -167,9 +169,10 @@ fn a_damaged_file_is_an_error() {
     folder.succeed("group add alice new.pkg -o c2 --welcome w2");
     for (file, arguments) in [
         ("c2", "group apply bob damaged"),
-        ("w2", "group join new damaged"),
+        ("w2", "group join new damaged --from alice.pkg"),
+        ("w2", "group inspect damaged"),
         ("new.pkg", "group add bob damaged -o x --welcome y"),
-        ("new", "group join damaged w2"),
+        ("new", "group join damaged w2 --from alice.pkg"),
         ("bob", "group apply damaged c2"),
     ] {
         let bytes = folder.read(file);

@@ -12,8 +12,9 @@ use crate::format::{self, CHECKSUM_LEN, HEADER_LEN};
 use crate::leaf::Leaf;
 use crate::schedule::Epoch;
 use crate::secret::Secret;
+use crate::shape::LeafIndex;
 use crate::signature::{SIGNATURE_LEN, Signer};
-use crate::tree::{Draft, LeafIndex};
+use crate::tree::Draft;
 use crate::{Candidate, Error, Group, Identity, Kind, Package};
 
 const ALGORITHM: &str = "mKEM-768-X25519";
@@ -150,6 +151,9 @@ fn a_signing_key_has_one_leaf_at_a_time() {
 
     let commit = world.make_remove(0, &["2"]);
     world.deliver(&commit);
+    // The key's leaf is free again, but a new name does not hide that the key was removed.
+    assert_eq!(world.members[0].add([&twin]), Err(Error::WasRemoved { name: "twin".into() }));
+    world.members[0].removals.remembered.clear();
     let commit = world.members[0].add([&twin]).unwrap().commit;
     world.deliver(&commit);
 }

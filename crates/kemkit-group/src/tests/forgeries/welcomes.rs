@@ -7,9 +7,10 @@ use crate::commit::{Made, seal};
 use crate::format::{self, CHECKSUM_LEN, HEADER_LEN};
 use crate::leaf::Leaf;
 use crate::secret::Secret;
+use crate::shape::{LeafIndex, Position};
 use crate::signature::SIGNATURE_LEN;
-use crate::tests::{World, reload};
-use crate::tree::{Draft, LeafIndex, Position, Step};
+use crate::tests::{World, join, reload};
+use crate::tree::{Draft, Step};
 use crate::{Error, Group, Kind, welcome};
 
 /// Member 0 adds a candidate to a tree that it has doctored first, and then doctors the welcome.
@@ -26,7 +27,7 @@ pub fn join_after(
     let mut made = author.make_commit(&[], &packages, &mut OsRandom).unwrap();
     after(&mut made);
     let welcome = welcome::make(&author, &made, &packages, &mut OsRandom)?;
-    Ok(candidate.join(&welcome).map(drop)?)
+    join(candidate, &welcome).map(drop)
 }
 
 #[test]
@@ -136,8 +137,8 @@ fn a_signed_welcome_has_no_trailing_bytes() {
     let signed = welcome::signed(&welcome[HEADER_LEN..]);
     welcome.extend(world.members[0].signer.sign(Kind::Welcome, &signed, &mut OsRandom).unwrap());
     format::close(&mut welcome);
-    let refused = candidates.remove(0).join(&welcome).unwrap_err();
-    assert_eq!(*refused.error(), Error::Malformed { what: "welcome" });
+    let refused = join(candidates.remove(0), &welcome).unwrap_err();
+    assert_eq!(refused, Error::Malformed { what: "welcome" });
 }
 
 #[test]

@@ -11,8 +11,8 @@ use crate::invariants::key;
 use crate::leaf::Leaf;
 use crate::path::Path;
 use crate::schedule::{Context, Epoch};
+use crate::shape::LeafIndex;
 use crate::signature::SIGNATURE_LEN;
-use crate::tree::LeafIndex;
 use crate::{Error, Group, Kind};
 
 const SIGNATURE: u8 = 1;
@@ -104,7 +104,7 @@ pub fn run(input: &[u8]) {
     let accepted = [first, first + 2].map(|receiver| {
         let mut member = reload(&scene.members[receiver % scene.members.len()]);
         match attempt(&mut member, |member| member.apply(&commit)) {
-            Ok(()) => assert!(repairs & SIGNATURE != 0 || commit == scene.commit),
+            Ok(_) => assert!(repairs & SIGNATURE != 0 || commit == scene.commit),
             Err(Error::Removed { .. }) => return None,
             Err(error) => {
                 assert!(!script.is_empty(), "{error}");

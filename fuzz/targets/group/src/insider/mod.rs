@@ -64,8 +64,10 @@ fn assert_sound(member: &Group, choice: u8) {
     assert_holds_own_path(member);
     let (mut member, before) = (reload(member), key(member));
     match commit_by(&mut member, choice) {
-        Ok(commit) => member.apply(&commit).unwrap(),
-        Err(Error::NameTaken { .. } | Error::FingerprintTaken { .. }) => return,
+        Ok(commit) => assert_eq!(member.apply(&commit).unwrap().still_members, []),
+        Err(
+            Error::NameTaken { .. } | Error::FingerprintTaken { .. } | Error::WasRemoved { .. },
+        ) => return,
         Err(error) => return assert_eq!(member.epoch(), u64::MAX, "{error}"),
     }
     assert_ne!(key(&member), before);

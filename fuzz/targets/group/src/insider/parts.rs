@@ -33,6 +33,16 @@ impl<'a> Cutter<'a> {
         self.fields(&[4]).fields(&vec![len; count])
     }
 
+    /// A state's sections, as one part.
+    pub fn sections(self) -> Self {
+        let mut after = self.rest;
+        for _ in 0..after.number::<1>().unwrap() {
+            after.take(1).and_then(|_| after.vector::<4>()).unwrap();
+        }
+        let len = self.rest.rest().len() - after.rest().len();
+        self.fields(&[len])
+    }
+
     pub fn tree(mut self, parameters: &Parameters) -> Self {
         let mut after = self.rest;
         Tree::read(&mut after, parameters).unwrap();
@@ -62,6 +72,10 @@ impl<'a> Cutter<'a> {
 }
 
 impl Parts {
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
     /// Each edit is an operation, a part, an offset (2) and some bytes behind their length.
     /// It can take parts from `others`.
     pub fn edited(&self, mut script: &[u8], others: &[&Self]) -> Vec<u8> {

@@ -8,8 +8,9 @@ use super::parts::{Cutter, Parts, wrap};
 use super::welcome::{cut_leaf, repair_package};
 use super::world::{Scene, WORLD};
 use super::{attempt, commit_by, reload, rng};
+use crate::format::{self, CHECKSUM_LEN, HEADER_LEN};
 use crate::invariants::key;
-use crate::{Candidate, Group, Kind};
+use crate::{Candidate, Group, Kind, Welcome};
 
 /// Each scene's author, who has a pending commit, and another member.
 static MEMBERS: LazyLock<Vec<(&Scene, Parts)>> = LazyLock::new(|| {
@@ -18,7 +19,7 @@ static MEMBERS: LazyLock<Vec<(&Scene, Parts)>> = LazyLock::new(|| {
         let tree =
             Cutter::new(Kind::Group, &saved).fields(&[37, 8, 32, 4]).tree(&member.parameters);
         let lists = tree.fields(&[1 + member.seeds.len(), 1 + 32 * member.pending.len()]);
-        (scene, lists.fields(&[32, 32, 32, 32]).finish(0))
+        (scene, lists.sections().fields(&[32, 32, 32, 32]).finish(0))
     };
     WORLD.scenes.iter().flat_map(|scene| [cut(scene, scene.author), cut(scene, 2)]).collect()
 });
@@ -31,7 +32,11 @@ static CANDIDATES: LazyLock<[Parts; 2]> = LazyLock::new(|| {
 });
 
 pub fn seeds() -> impl Iterator<Item = Vec<u8>> {
-    super::seeds(MEMBERS.len() + 1)
+    // The sections are the sixth part from the end, and this script replaces them with nothing.
+    let version_1 = MEMBERS.iter().enumerate().map(|(choice, (_, parts))| {
+        vec![choice as u8, 1 << 6, 2, parts.count() as u8 - 6, 0, 0, 0]
+    });
+    super::seeds(MEMBERS.len() + 1).chain(version_1)
 }
 
 /// Takes the scene's commit if `plan` says so, and then makes and applies two of its own.
@@ -59,7 +64,10 @@ fn run_candidate(plan: u8, script: &[u8]) {
     let scene = WORLD.scenes.iter().find(|scene| !scene.welcome.is_empty()).unwrap();
     let member = match plan & 32 {
         0 => candidate.create_with_rng(None, &mut rng()),
-        _ => candidate.join(&scene.welcome),
+        _ => {
+            let welcome = Welcome::from_bytes(&scene.welcome).unwrap();
+            candidate.join(&welcome, welcome.inviter().fingerprint())
+        }
     };
     match member {
         Ok(member) => exercise(member, scene, plan),
@@ -73,10 +81,17 @@ pub fn run(input: &[u8]) {
         return run_candidate(*plan, script);
     };
     let others = Vec::from_iter(MEMBERS.iter().map(|(_, parts)| parts));
-    let bytes = wrap(Kind::Group, &[&parts.edited(script, &others)]);
+    let mut bytes = wrap(Kind::Group, &[&parts.edited(script, &others)]);
+    // Once a script has taken the sections out, the rest can be a version 1 state.
+    let is_version_1 = plan >> 6 == 1;
+    if is_version_1 {
+        bytes[HEADER_LEN - 1] = 1;
+        bytes.truncate(bytes.len() - CHECKSUM_LEN);
+        format::close(&mut bytes);
+    }
     let Ok(member) = Group::load(&bytes).map_err(check_message) else {
-        return assert!(!script.is_empty());
+        return assert!(is_version_1 || !script.is_empty());
     };
-    assert!(*member.save() == bytes);
+    assert!(is_version_1 || *member.save() == bytes);
     exercise(member, scene, *plan);
 }

@@ -16,9 +16,10 @@ use crate::parameters::{Parameters, read_setup};
 use crate::path::Path;
 use crate::schedule::Context;
 use crate::secret::Secret;
+use crate::shape::LeafIndex;
 use crate::signature::{SIGNATURE_LEN, Signer};
-use crate::tree::{Draft, LeafIndex, Tree};
-use crate::{Candidate, Error, Group, Kind, Package, welcome};
+use crate::tree::{Draft, Tree};
+use crate::{Candidate, Error, Group, Kind, Package, Welcome, welcome};
 
 const SIGNATURE: u8 = 1;
 /// The tag, the author's seal and the ciphertexts. In a package, the seal.
@@ -149,8 +150,10 @@ fn run_package(repairs: u8, script: &[u8]) {
     // What one member can add, the others accept.
     let [mut author, mut other] = [1, 2].map(|index| reload(&WORLD.scenes[0].members[index]));
     match attempt(&mut author, |author| author.add_with_rng([&package], &mut rng())) {
-        Ok(added) => author.apply(&added.commit).and(other.apply(&added.commit)).unwrap(),
-        Err(error) => assert!(matches!(error, Error::NameTaken { .. }), "{error}"),
+        Ok(added) => drop(author.apply(&added.commit).and(other.apply(&added.commit)).unwrap()),
+        Err(error) => {
+            assert!(matches!(error, Error::NameTaken { .. } | Error::WasRemoved { .. }), "{error}")
+        }
     }
     assert_eq!(key(&author), key(&other));
 }
@@ -162,10 +165,13 @@ pub fn run(input: &[u8]) {
     };
     let others = Vec::from_iter(BODIES.iter().map(|(_, parts)| parts));
     let welcome = forge(scene, &parts.edited(script, &others), *repairs);
+    let Ok(parsed) = Welcome::from_bytes(&welcome).map_err(check_message) else {
+        return assert!(!script.is_empty());
+    };
+    assert!(repairs & SIGNATURE != 0 || welcome == scene.welcome);
     let saved = WORLD.joiners[0].save();
-    match Candidate::load(&saved).unwrap().join(&welcome) {
+    match Candidate::load(&saved).unwrap().join(&parsed, parsed.inviter().fingerprint()) {
         Ok(member) => {
-            assert!(repairs & SIGNATURE != 0 || welcome == scene.welcome);
             assert_eq!(member.identity(), WORLD.joiners[0].package.identity());
             assert_sound(&member, repairs >> 4);
         }

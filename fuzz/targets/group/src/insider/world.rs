@@ -7,9 +7,9 @@ use kemkit_testing::Stream;
 use super::reload;
 use crate::commit::Made;
 use crate::format::Digest;
+use crate::shape::LeafIndex;
 use crate::signature::{Signature, Signer};
-use crate::tree::LeafIndex;
-use crate::{Candidate, Group, Identity, Kind, welcome};
+use crate::{Candidate, Group, Identity, Kind, Welcome, welcome};
 
 pub struct World {
     pub scenes: Vec<Scene>,
@@ -54,7 +54,10 @@ fn worn_group(arity: usize, people: &[Candidate], stream: &mut Stream) -> Vec<Gr
     for (newcomers, updater) in [(first, Some(3)), (last, None)] {
         let added = members[0].add_with_rng(newcomers.iter().map(Candidate::package), rng).unwrap();
         deliver(&mut members, &added.commit);
-        members.extend(newcomers.iter().map(|person| copy(person).join(&added.welcome).unwrap()));
+        let welcome = Welcome::from_bytes(&added.welcome).unwrap();
+        let inviter = members[0].identity().fingerprint();
+        members
+            .extend(newcomers.iter().map(|person| copy(person).join(&welcome, inviter).unwrap()));
         let commit = match updater {
             Some(updater) => members[updater].update_with_rng(rng),
             None => members[0].remove_with_rng(["1"], rng),
@@ -90,6 +93,7 @@ pub static WORLD: LazyLock<World> = LazyLock::new(|| {
             let welcome = (added > 0).then(|| welcome::make(maker, &made, &packages, rng).unwrap());
             let Made { bytes: commit, pending, .. } = made;
             maker.pending.push(pending);
+            maker.removals.pending.extend(removed);
             scenes.push(Scene { members, author, commit, welcome: welcome.unwrap_or_default() });
         }
     }

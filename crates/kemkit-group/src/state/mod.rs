@@ -1,16 +1,23 @@
-//! Saving and loading. The secrets come last, once the buffer has stopped moving.
+//! Saving and loading a state.
+//!
+//! The secrets are written last, after the buffer has its final size, so that growing it leaves no copy.
+
+mod migration;
+mod sections;
 
 use std::collections::BTreeMap;
 
 use zeroize::Zeroizing;
 
 use crate::format::{self, CHECKSUM_LEN, read_u32, read_u64};
-use crate::group::{MAX_PENDING, Pending};
+use crate::group::Pending;
+use crate::limits::MAX_PENDING;
 use crate::parameters::Parameters;
 use crate::schedule::Epoch;
 use crate::secret::Secret;
+use crate::shape::LeafIndex;
 use crate::signature::Signer;
-use crate::tree::{LeafIndex, Tree};
+use crate::tree::Tree;
 use crate::{Candidate, Error, Group, Kind, Package};
 
 fn close_with(mut bytes: Vec<u8>, secrets: &[&Secret]) -> Zeroizing<Vec<u8>> {
@@ -59,6 +66,7 @@ impl Group {
         bytes.extend(self.seeds.keys());
         bytes.push(self.pending.len() as u8);
         bytes.extend(self.pending.iter().flat_map(|pending| pending.seal));
+        sections::write(&self.removals, &mut bytes);
 
         let mut secrets = vec![&self.signer.seed, &self.epoch.chain, &self.epoch.exporter];
         secrets.extend(self.seeds.values());
@@ -67,6 +75,8 @@ impl Group {
     }
 
     /// Loads what [`save`](Self::save) made. It finds damage, but checks no signature again.
+    ///
+    /// A state in format version 1 loads too, and is saved in version 2 from then on.
     pub fn load(bytes: &[u8]) -> Result<Self, Error> {
         let mut input = Kind::Group.open(bytes)?;
         let parameters = Parameters::read(&mut input)?;
@@ -78,7 +88,10 @@ impl Group {
             count @ ..=MAX_PENDING => input.take(32 * count)?.as_chunks().0,
             _ => return Err(input.malformed()),
         };
-        // In order, each on this member's path, and the leaf among them.
+        let is_version_1 = format::version_of(bytes) == Some(1);
+        let removals = if is_version_1 { Default::default() } else { sections::read(&mut input)? };
+        let can_remove = |&leaf: &LeafIndex| leaf != me && tree.leaf(leaf).is_some();
+        // The levels must be ascending from the leaf, and each must have a key on this member's path.
         let draft = tree.draft();
         let has_key = |&level: &u8| {
             level <= draft.height() && draft.node(draft.ancestor(me, level)).is_some()
@@ -86,6 +99,7 @@ impl Group {
         if levels.first() != Some(&0)
             || !levels.is_sorted_by(|a, b| a < b)
             || !levels.iter().all(has_key)
+            || !removals.pending.iter().all(can_remove)
         {
             return Err(input.malformed());
         }
@@ -97,6 +111,11 @@ impl Group {
         let seeds = seeds.collect::<Result<BTreeMap<_, _>, Error>>()?;
         let pending = seals.iter().map(|&seal| Ok(Pending { seal, leaf_secret: secret()? }));
         let pending = pending.collect::<Result<_, Error>>()?;
-        input.end().map(|()| Self { parameters, tree, epoch, me, signer, seeds, pending })
+        input.end()?;
+        let mut group = Self { parameters, tree, epoch, me, signer, seeds, pending, removals };
+        if is_version_1 {
+            group.removals = migration::recover_removals(&group);
+        }
+        Ok(group)
     }
 }

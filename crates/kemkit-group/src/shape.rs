@@ -1,4 +1,4 @@
-//! Where nodes are. A position stays the same when the tree grows, by new leaves or a new root.
+//! The positions of the nodes in a tree. A position stays the same when the tree grows, by new leaves or a new root.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct LeafIndex(pub u32);
@@ -14,7 +14,7 @@ impl LeafIndex {
 pub struct Position {
     /// Zero for a leaf.
     pub level: u8,
-    /// From the left.
+    /// The index within its level, from the left.
     pub index: u32,
 }
 
@@ -28,7 +28,7 @@ impl Position {
 #[derive(Clone, Copy)]
 pub struct Shape {
     pub arity: u32,
-    /// The leaves that were ever in use.
+    /// The number of leaves that were ever in use.
     pub width: u32,
     /// The lowest level with one node over them all.
     pub height: u8,
@@ -40,7 +40,7 @@ impl Shape {
         Self { arity, width, height }
     }
 
-    /// The leaves under a node. Up to the top, that is less than `arity * width`.
+    /// The number of leaves under a node. Up to the top, that is less than `arity * width`.
     pub fn span(self, level: u8) -> u64 {
         u64::from(self.arity).pow(level.into())
     }
@@ -62,7 +62,7 @@ impl Shape {
         (child.level < self.height).then_some(parent)
     }
 
-    /// None for a leaf.
+    /// A leaf has no children.
     pub fn children(self, parent: Position) -> impl Iterator<Item = Position> {
         parent.level.checked_sub(1).into_iter().flat_map(move |level| {
             let first = parent.index * self.arity;
@@ -71,7 +71,7 @@ impl Shape {
         })
     }
 
-    /// Level by level, from the leaves up.
+    /// Every position, level by level, from the leaves up.
     pub fn positions(self) -> impl Iterator<Item = Position> {
         let row = move |level| (0..self.row_len(level)).map(move |index| Position { level, index });
         (0..=self.height).flat_map(row)

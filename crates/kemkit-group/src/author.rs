@@ -1,0 +1,110 @@
+//! Making commits and holding them as pending: the operations Add, Remove and Update.
+
+use kemkit::{OsRandom, RandomSource};
+
+use crate::group::Pending;
+use crate::limits::MAX_PENDING;
+use crate::shape::LeafIndex;
+use crate::{Error, Group, Package, welcome};
+
+/// The two messages that add members.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Addition {
+    /// The commit, for every member to [apply](Group::apply).
+    pub commit: Vec<u8>,
+    /// The bytes of the [`Welcome`](crate::Welcome) for all the new members. Deliver it only once the
+    /// commit has been accepted for its epoch.
+    pub welcome: Vec<u8>,
+}
+
+impl Group {
+    /// Makes a commit that replaces every key that this member holds, except its signing key.
+    pub fn update(&mut self) -> Result<Vec<u8>, Error> {
+        self.update_with_rng(&mut OsRandom)
+    }
+
+    /// Like [`update`](Self::update), with the caller's generator.
+    pub fn update_with_rng(&mut self, rng: &mut dyn RandomSource) -> Result<Vec<u8>, Error> {
+        self.commit_removing(&[], rng)
+    }
+
+    /// Makes a commit that updates and adds members, and one welcome for all of them.
+    ///
+    /// It refuses a package with the signing key of anyone whose removal this member has applied. The
+    /// last 65,536 removed fingerprints are remembered.
+    pub fn add<'a>(
+        &mut self,
+        packages: impl IntoIterator<Item = &'a Package>,
+    ) -> Result<Addition, Error> {
+        self.add_with_rng(packages, &mut OsRandom)
+    }
+
+    /// Like [`add`](Self::add), with the caller's generator.
+    pub fn add_with_rng<'a>(
+        &mut self,
+        packages: impl IntoIterator<Item = &'a Package>,
+        rng: &mut dyn RandomSource,
+    ) -> Result<Addition, Error> {
+        let packages = Vec::from_iter(packages);
+        if packages.is_empty() {
+            return Err(Error::EmptyList);
+        }
+        let identities = packages.iter().map(|package| package.identity());
+        if let Some(identity) = self.removals.removed_before(identities).first() {
+            return Err(Error::WasRemoved { name: identity.name().into() });
+        }
+        let made = self.make_commit(&[], &packages, rng)?;
+        let welcome = welcome::make(self, &made, &packages, rng)?;
+        let commit = made.bytes;
+        self.hold(made.pending);
+        Ok(Addition { commit, welcome })
+    }
+
+    /// Makes a commit that updates and removes other members.
+    ///
+    /// They stay members until it is applied, so [`export`](Self::export) is refused until the next
+    /// epoch. If another commit starts that epoch, [`apply`](Self::apply) returns those who are
+    /// [still members](crate::Applied::still_members).
+    pub fn remove(
+        &mut self,
+        names: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Vec<u8>, Error> {
+        self.remove_with_rng(names, &mut OsRandom)
+    }
+
+    /// Like [`remove`](Self::remove), with the caller's generator.
+    pub fn remove_with_rng(
+        &mut self,
+        names: impl IntoIterator<Item = impl AsRef<str>>,
+        rng: &mut dyn RandomSource,
+    ) -> Result<Vec<u8>, Error> {
+        let find = |name: &str| {
+            self.tree.find(name).ok_or_else(|| Error::NoSuchMember { name: name.into() })
+        };
+        let removed = names.into_iter().map(|name| find(name.as_ref()));
+        let mut removed = removed.collect::<Result<Vec<_>, _>>()?;
+        removed.sort();
+        removed.dedup();
+        if removed.is_empty() { Err(Error::EmptyList) } else { self.commit_removing(&removed, rng) }
+    }
+
+    fn commit_removing(
+        &mut self,
+        removed: &[LeafIndex],
+        rng: &mut dyn RandomSource,
+    ) -> Result<Vec<u8>, Error> {
+        let made = self.make_commit(removed, &[], rng)?;
+        let commit = made.bytes;
+        self.hold(made.pending);
+        self.removals.pending.extend(removed);
+        Ok(commit)
+    }
+
+    fn hold(&mut self, commit: Pending) {
+        if self.pending.len() == MAX_PENDING {
+            self.pending.remove(0);
+        }
+        self.pending.push(commit);
+    }
+}
