@@ -21,6 +21,10 @@ fn their_shake256(message: &[u8], len: usize) -> Vec<u8> {
 fn the_portable_back_end_is_always_supported() {
     let supported: Vec<_> = Backend::supported().map(Backend::name).collect();
     assert_eq!(supported[0], "portable");
+    // An emulator is there for the sake of one back end, so the others are not missed.
+    if kemkit_testing::is_emulated() {
+        return;
+    }
     for name in
         ["avx2", "avx512vl", "avx512", "neon"].iter().filter(|name| !supported.contains(name))
     {

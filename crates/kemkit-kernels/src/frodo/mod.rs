@@ -1,4 +1,4 @@
-//! Matrices modulo 2¹⁶, for FrodoKEM. A smaller modulus is applied by [`pack`].
+//! Matrices modulo 2¹⁶, for FrodoKEM. A smaller modulus is applied by [`pack()`].
 //!
 //! Apart from A, which is generated eight rows at a time, every matrix has a side of 8. It is held
 //! with that side as its rows, in [`Tile`]s from left to right.
