@@ -3,18 +3,27 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use age::armor::ArmoredReader;
+use kemkit_wire::pem::{self, Boundary};
 
 use crate::Error;
+use crate::limits::MAX_TEXT;
 
-const BEGIN: &[u8] = b"-----BEGIN AGE ENCRYPTED FILE-----";
-const END: &[u8] = b"-----END AGE ENCRYPTED FILE-----";
-/// The most text before the block, after it, or from one of its lines to the end of the next.
-pub(crate) const MAX_TEXT: usize = 64 << 10;
+const LABEL: &str = "AGE ENCRYPTED FILE";
+
+/// The first BEGIN line of an armored file in `line`, or the first END line if `begins` is false.
+fn find_boundary(line: &[u8], begins: bool) -> Option<Boundary<'_>> {
+    pem::boundaries(line).find(|boundary| boundary.begins == begins && boundary.label == LABEL)
+}
+
+/// Whether `line` is such a line and nothing else.
+fn is_boundary(line: &[u8], begins: bool) -> bool {
+    find_boundary(line, begins).is_some_and(|boundary| boundary.span.len() == line.len())
+}
 
 /// The binary file in `text`.
 pub(crate) fn decode(text: impl Read) -> Result<impl BufRead, Error> {
     let mut block = Block { text: BufReader::new(text), line: Vec::new(), sent: 0, ended: false };
-    match block.find(|line| line == BEGIN) {
+    match block.find(|line| is_boundary(line, true)) {
         Ok(true) => Ok(BufReader::new(ArmoredReader::new(block))),
         Ok(false) | Err(Error::TooMuchText) => Err(Error::NotAge),
         Err(error) => Err(error),
@@ -51,10 +60,10 @@ impl<R: BufRead> Block<R> {
     }
 
     fn advance(&mut self) -> Result<(), Error> {
-        if self.line.trim_ascii() == END {
+        if is_boundary(self.line.trim_ascii(), false) {
             self.ended = true;
-            // A second file would be lost without a word.
-            return match self.find(|line| line.ends_with(BEGIN))? {
+            // A second armored file must not be ignored silently.
+            return match self.find(|line| find_boundary(line, true).is_some())? {
                 true => Err(Error::SeveralFiles),
                 false => Ok(()),
             };
@@ -64,7 +73,7 @@ impl<R: BufRead> Block<R> {
             return Err(Error::Truncated);
         }
         // The `age` crate takes padding at the end of any full line.
-        let is_last = self.line.trim_ascii() == END;
+        let is_last = is_boundary(self.line.trim_ascii(), false);
         if was_padded && !is_last { Err(Error::DamagedContents) } else { Ok(()) }
     }
 }

@@ -4,12 +4,12 @@ use std::{fmt, io};
 
 use kemkit::any::Algorithm;
 
-use crate::{armor, header};
+use crate::limits::{MAX_HEADER_FIELDS, MAX_HEADER_LEN, MAX_TEXT};
 
 /// Why a file cannot be encrypted or decrypted. No variant quotes its input.
 #[derive(Debug)]
 #[non_exhaustive]
-#[allow(missing_docs)] // On the fields, whose names say it all.
+#[allow(missing_docs)] // Each variant's comment explains its fields.
 pub enum Error {
     /// A key is neither X-Wing nor multi-recipient.
     #[non_exhaustive]
@@ -44,6 +44,8 @@ pub enum Error {
     DamagedHeader,
     /// A chunk fails its tag, or the file's armor is malformed.
     DamagedContents,
+    /// There is not enough memory for the file's header. The file may be intact.
+    OutOfMemory,
     /// The input cannot be read.
     Read(io::Error),
     /// The output cannot be written.
@@ -53,7 +55,8 @@ pub enum Error {
 }
 
 impl Error {
-    /// Passes through the `age` crate's readers, for [`from_io`](Self::from_io).
+    /// Wraps the error so that it passes through the `age` crate's readers. [`Self::from_io`]
+    /// unwraps it.
     pub(crate) fn into_io(self) -> io::Error {
         io::Error::other(self)
     }
@@ -63,6 +66,7 @@ impl Error {
         match error.downcast() {
             Ok(ours) => ours,
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Self::Truncated,
+            Err(error) if error.kind() == io::ErrorKind::OutOfMemory => Self::OutOfMemory,
             Err(_) => Self::DamagedContents,
         }
     }
@@ -76,7 +80,7 @@ impl From<kemkit::Error> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let limit = header::MAX_LEN >> 20;
+        let limit = MAX_HEADER_LEN >> 20;
         match self {
             Self::Unusable { algorithm } => write!(
                 f,
@@ -96,7 +100,7 @@ impl fmt::Display for Error {
             Self::TooMuchText => write!(
                 f,
                 "the armored file has over {} KiB of other text after it, or of blank space in it",
-                armor::MAX_TEXT >> 10
+                MAX_TEXT >> 10
             ),
             Self::UnknownVersion => {
                 f.write_str("the file is of an unknown version of the age format")
@@ -104,7 +108,7 @@ impl fmt::Display for Error {
             Self::HeaderTooLarge => write!(
                 f,
                 "the file's header is over {limit} MiB, or has over {} fields",
-                header::MAX_FIELDS
+                MAX_HEADER_FIELDS
             ),
             Self::Passphrase => {
                 f.write_str("the file is encrypted with a passphrase, not to a key; age opens it")
@@ -115,6 +119,7 @@ impl fmt::Display for Error {
             Self::Truncated => f.write_str("the file is truncated"),
             Self::DamagedHeader => f.write_str("the file's header is damaged, or was altered"),
             Self::DamagedContents => f.write_str("the file was altered, or is truncated"),
+            Self::OutOfMemory => f.write_str("there is not enough memory for the file's header"),
             Self::Read(error) => write!(f, "cannot read the input: {error}"),
             Self::Write(error) => write!(f, "cannot write the output: {error}"),
             Self::Kem(error) => error.fmt(f),

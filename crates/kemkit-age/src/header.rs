@@ -3,14 +3,10 @@
 use std::io::{self, BufRead, Read};
 
 use crate::Error;
+use crate::limits::{MAX_HEADER_FIELDS, MAX_HEADER_LEN};
 
 pub(crate) const MAGIC: &[u8] = b"age-encryption.org/";
 const VERSION_LINE: &[u8] = b"age-encryption.org/v1\n";
-
-/// Room for 196,000 mKEM-768 recipients, or 21,000 native ones.
-pub(crate) const MAX_LEN: usize = 32 << 20;
-/// Each tag or argument takes far more memory than its bytes do.
-pub(crate) const MAX_FIELDS: usize = 1 << 17;
 
 /// A line of a stanza's body that is not its last.
 const FULL_LINE_LEN: usize = 64 + 1;
@@ -25,8 +21,17 @@ pub(crate) struct Lines<R> {
 impl<R: BufRead> Lines<R> {
     /// Appends a line to `text`, and returns it.
     pub fn next<'a>(&mut self, text: &'a mut Vec<u8>) -> Result<&'a [u8], Error> {
-        let (start, mut bounded) = (text.len(), (&mut self.source).take(self.bytes_left as u64));
-        self.bytes_left -= bounded.read_until(b'\n', text).map_err(Error::from_io)?;
+        let start = text.len();
+        // `read_until` aborts if it cannot grow the buffer, so it only ever fills reserved space.
+        while !text[start..].ends_with(b"\n") {
+            text.try_reserve(1).or(Err(Error::OutOfMemory))?;
+            let room = self.bytes_left.min(text.capacity() - text.len());
+            let read = (&mut self.source).take(room as u64).read_until(b'\n', text);
+            match read.map_err(Error::from_io)? {
+                0 => break,
+                len => self.bytes_left -= len,
+            }
+        }
         let line = &text[start..];
         let fields = line.iter().filter(|&&byte| byte == b' ').count();
         self.fields_left = self.fields_left.checked_sub(fields).ok_or(Error::HeaderTooLarge)?;
@@ -64,16 +69,29 @@ impl<R: BufRead> ReadAhead<R> {
                 None => Error::NotAge,
             });
         }
-        let bytes_left = MAX_LEN - header.len();
-        let mut lines = Lines { source: file, bytes_left, fields_left: MAX_FIELDS };
+        let bytes_left = MAX_HEADER_LEN - header.len();
+        let mut lines = Lines { source: file, bytes_left, fields_left: MAX_HEADER_FIELDS };
         loop {
             match lines.next(&mut header)? {
                 [b'-', b'>', ..] => lines.body(&mut header)?,
                 // Unless this line is the MAC, the `age` crate refuses the header.
-                _ => return Ok(Self(io::Cursor::new(header).chain(lines.source))),
+                _ => break,
             }
         }
+        header.shrink_to_fit();
+        check_memory(header.len(), MAX_HEADER_FIELDS - lines.fields_left)?;
+        Ok(Self(io::Cursor::new(header).chain(lines.source)))
     }
+}
+
+/// Parsing and opening a header makes several copies of it, in code that aborts the process if it
+/// cannot allocate. This tries for their total first, and for the buffers of the contents.
+fn check_memory(header_len: usize, fields: usize) -> Result<(), Error> {
+    let mut trial = Vec::<u8>::new();
+    let reserved = trial.try_reserve_exact(4 * header_len + 512 * fields + (1 << 20));
+    // The optimizer would remove an allocation that is never used.
+    std::hint::black_box(&trial);
+    reserved.or(Err(Error::OutOfMemory))
 }
 
 impl<R: Read> Read for ReadAhead<R> {
@@ -91,10 +109,11 @@ impl<R: BufRead> BufRead for ReadAhead<R> {
         self.0.consume(len);
     }
 
-    /// Hands over the whole header at once, and then refuses. The `age` crate parses all that it has
+    /// Returns the whole header in the first call, and fails in later ones.
+    /// The `age` crate parses all that it has
     /// after each call, which line by line would take quadratic time.
     fn read_until(&mut self, _: u8, out: &mut Vec<u8>) -> io::Result<usize> {
-        match self.0.get_mut().0.read_to_end(out)? {
+        match std::mem::take(self.0.get_mut().0).read_to_end(out)? {
             0 => Err(Error::DamagedHeader.into_io()),
             len => Ok(len),
         }

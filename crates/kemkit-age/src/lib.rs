@@ -29,6 +29,7 @@ mod armor;
 mod error;
 mod file;
 mod header;
+mod limits;
 mod plugin;
 mod recipients;
 mod stanza;

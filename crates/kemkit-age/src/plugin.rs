@@ -10,17 +10,18 @@ use age_core::secrecy::ExposeSecret;
 use kemkit::any::DecapsulationKey;
 use zeroize::Zeroizing;
 
-use crate::header::{self, Lines};
+use crate::header::Lines;
+use crate::limits::{MAX_HEADER_FIELDS, MAX_HEADER_LEN};
 use crate::stanza::{self, Damaged};
 use crate::streams::Source;
 use crate::{Error, decode_identity};
 
-/// More would be slow to try on a long header.
+/// The most identities that are accepted. More would be slow to try on a long header.
 pub const MAX_IDENTITIES: usize = 1000;
-/// Room for the largest header, with the client's own words around its stanzas.
-const MAX_LEN: usize = 2 * header::MAX_LEN;
-const MAX_FIELDS: usize = 4 * header::MAX_FIELDS;
-/// Above any message with a secret in it, of which growing would leave copies.
+/// This has room for the largest header, and for the commands that carry its stanzas.
+const MAX_LEN: usize = 2 * MAX_HEADER_LEN;
+const MAX_FIELDS: usize = 4 * MAX_HEADER_FIELDS;
+/// Every message with a secret fits in this, so its buffer never grows and leaves no copy.
 const MESSAGE_CAPACITY: usize = 512;
 
 /// Refuses to encrypt. Go's age starts a plugin for each recipient, so they could not share a stanza.
@@ -141,7 +142,7 @@ impl<R: Read, W: Write> Client<R, W> {
             Err(Error::HeaderTooLarge) => {
                 format!("the client sent over {} MiB, or over {MAX_FIELDS} fields", MAX_LEN >> 20)
             }
-            Err(error @ Error::Read(_)) => error.to_string(),
+            Err(error @ (Error::Read(_) | Error::OutOfMemory)) => error.to_string(),
             _ => "the client sent something that is not a stanza".to_owned(),
         };
         Err(io::Error::other(cause))
@@ -149,13 +150,13 @@ impl<R: Read, W: Write> Client<R, W> {
 
     fn send(&mut self, command: &str, args: &[&str], body: &[u8]) -> io::Result<()> {
         let mut text = Zeroizing::new(Vec::with_capacity(MESSAGE_CAPACITY));
-        // A vector takes every write.
+        // Writing to a vector cannot fail.
         let _ = write::age_stanza(command, args, body)((&mut *text).into());
         let sent = self.output.write_all(&text).and_then(|()| self.output.flush());
         sent.map_err(|error| Error::Write(error).into_io())
     }
 
-    /// Which of its responses the client gives changes nothing.
+    /// Sends a command and waits for the response. All valid responses are treated alike.
     fn ask(&mut self, command: &str, args: &[&str], body: &[u8]) -> io::Result<()> {
         self.send(command, args, body)?;
         match &self.receive()?.tag[..] {

@@ -8,8 +8,9 @@ use age_core::format::{FileKey, Stanza};
 use kemkit::any::{Algorithm, EncapsulationKey};
 use kemkit::mkem::Setup;
 
+use crate::limits::MAX_HEADER_LEN;
 use crate::strings::{X_WING, ensure_usable};
-use crate::{Error, encode_recipient, header, stanza};
+use crate::{Error, encode_recipient, stanza};
 
 /// The version line, the MAC, and the longest stanza of grease that the `age` crate adds.
 const OVERHEAD: usize = 22 + 48 + 192;
@@ -40,9 +41,9 @@ impl Recipients {
         if self.fingerprints.contains(&fingerprint) {
             return Ok(());
         }
-        let room = header::MAX_LEN - self.header_len();
+        let room = MAX_HEADER_LEN - self.header_len();
         if algorithm == X_WING {
-            // We have checked the rest of the key.
+            // The key was validated on import, except for the point that the `age` crate checks.
             let native = encode_recipient(key)?.parse().or(Err(kemkit::Error::SmallOrderPoint))?;
             ensure_room(room, NATIVE_STANZA_LEN)?;
             self.native.push(native);
@@ -79,7 +80,8 @@ impl Recipients {
         self.fingerprints.is_empty()
     }
 
-    /// An upper bound, which only the grease keeps from being exact.
+    /// An upper bound on the header's size. It is exact except for the random stanza ("grease")
+    /// that the `age` crate adds.
     fn header_len(&self) -> usize {
         let shared = self.shared.iter().map(|(setup, keys)| stanza::len(setup, keys.len()));
         OVERHEAD + shared.sum::<usize>() + self.native.len() * NATIVE_STANZA_LEN

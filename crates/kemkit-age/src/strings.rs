@@ -9,7 +9,7 @@ use crate::Error;
 
 pub(crate) const X_WING: Algorithm = Algorithm::from_name("X-Wing").unwrap();
 
-/// Before an mKEM key come this and its algorithm's code.
+/// An mKEM key's string begins with this byte and its algorithm's code.
 const VERSION: u8 = 1;
 
 /// Recipients or identities.
@@ -58,7 +58,7 @@ impl Kind {
         let bytes = Zeroizing::new([head, key].concat());
         // Growing would leave copies of an identity behind.
         let mut text = String::with_capacity(32 + 2 * bytes.len());
-        let _ = bech32_encode_to_fmt(&mut text, prefix, &bytes); // A string takes every write.
+        let _ = bech32_encode_to_fmt(&mut text, prefix, &bytes); // Writing to a string cannot fail.
         Ok(text)
     }
 
@@ -107,7 +107,7 @@ pub fn encode_recipient(key: &EncapsulationKey) -> Result<String, Error> {
 
 /// A private key as `AGE-SECRET-KEY-PQ-1…` for X-Wing, or `AGE-PLUGIN-KEMKIT-1…` for an mKEM.
 pub fn encode_identity(key: &DecapsulationKey) -> Result<Zeroizing<String>, Error> {
-    // The keys that may lack a seed are of no use here.
+    // Only keys that `encode` refuses can lack a seed.
     let mut text = IDENTITY.encode(key.algorithm(), key.seed().unwrap_or_default())?;
     text.make_ascii_uppercase();
     Ok(text.into())

@@ -10,6 +10,7 @@ extern crate alloc;
 mod codec;
 mod foreign;
 mod name;
+pub mod pem;
 
 pub use codec::{Malformed, Reader, Writer};
 pub use foreign::foreign_protocol;

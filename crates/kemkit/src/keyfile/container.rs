@@ -29,7 +29,7 @@ struct Container<'a> {
     checksum: Option<&'a OctetStringRef>,
 }
 
-/// Only generating a pair again would find every wrong bit in it, so this stands in for that.
+/// Detects damage to a stored pair. A full check would have to repeat key generation, which is slow.
 fn checksum(name: &str, public: &[u8], seed: Option<&[u8]>, expanded: &[u8]) -> [u8; 32] {
     let hash = Sha256::new().chain_update(name).chain_update(public);
     hash.chain_update(seed.unwrap_or_default()).chain_update(expanded).finalize().into()

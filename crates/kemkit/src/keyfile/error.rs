@@ -4,13 +4,13 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use core::fmt;
 
-use super::{MAX_LEN, password};
+use super::limits::{MAX_ITERATIONS, MAX_LEN, MAX_SCRYPT_WORK};
 use crate::any::Algorithm;
 
 /// Why a key file cannot be read or written. Text taken from the file is already escaped.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[allow(missing_docs)] // On the fields, whose names say it all.
+#[allow(missing_docs)] // Each variant's comment explains its fields.
 pub enum Error {
     /// The file is empty, or blank.
     Empty,
@@ -22,7 +22,7 @@ pub enum Error {
     RawLength { algorithm: Algorithm, actual: usize },
     /// The file's structure is damaged.
     Malformed { cause: String },
-    /// The file holds something else than a key of one of our algorithms.
+    /// The file holds something other than a key of an algorithm that kemkit has.
     Unsupported { found: String },
     /// The file holds several keys.
     SeveralKeys,
@@ -38,6 +38,8 @@ pub enum Error {
     EmptyPassword,
     /// Deriving the key's encryption key would take too much time or memory.
     KdfTooCostly { demanded: String },
+    /// There is not enough memory to derive the key's encryption key with scrypt.
+    OutOfMemory,
     /// The file's expanded key is not the one that its seed gives.
     SeedMismatch,
     /// The file's public key is not that of its private key.
@@ -53,7 +55,7 @@ impl Error {
         Self::Malformed { cause: cause.to_string() }
     }
 
-    /// `name` comes from the file.
+    /// `name` comes from the file, so it is shortened and escaped.
     pub(super) fn unsupported(what: &str, name: &str) -> Self {
         let shown: String = name.chars().take(60).collect();
         Self::Unsupported { found: format!("{what} \"{}\"", shown.escape_default()) }
@@ -110,9 +112,11 @@ impl fmt::Display for Error {
                 f,
                 "the key's password protection demands too much work: {demanded}; the limits are {} \
                  PBKDF2 iterations and an scrypt N·r·p of {}",
-                password::MAX_ITERATIONS,
-                password::MAX_SCRYPT_WORK,
+                MAX_ITERATIONS, MAX_SCRYPT_WORK,
             ),
+            Self::OutOfMemory => {
+                f.write_str("there is not enough memory for the scrypt that protects the key")
+            }
             Self::SeedMismatch => f.write_str("the file's seed does not match its expanded key"),
             Self::PublicKeyMismatch => {
                 f.write_str("the file's public key does not match its private key")

@@ -9,15 +9,12 @@ use pkcs8::pkcs5::{self, EncryptionScheme, pbes2};
 use pkcs8::{AlgorithmIdentifierRef, EncryptedPrivateKeyInfoRef};
 
 use super::Error;
+use super::limits::{MAX_ITERATIONS, MAX_SCRYPT_WORK};
 use crate::RandomSource;
 
-/// What we write: OWASP's figure for PBKDF2-HMAC-SHA256. OpenSSL reads scrypt only up to 32 MiB,
-/// which is no stronger.
+/// New files use PBKDF2-HMAC-SHA256 with OWASP's iteration count. They do not use scrypt, because
+/// OpenSSL reads it only up to 32 MiB, which is no stronger.
 const ITERATIONS: u32 = 600_000;
-
-/// The limits on what a file may demand are a few seconds of work, and 1 GiB of memory.
-pub(super) const MAX_ITERATIONS: u32 = 10_000_000;
-pub(super) const MAX_SCRYPT_WORK: u64 = 1 << 23;
 
 fn unsupported(oid: impl core::fmt::Display) -> Error {
     Error::Unsupported { found: format!("a key encrypted with algorithm {oid}") }
@@ -45,6 +42,19 @@ fn check_cost(kdf: &pbes2::Kdf) -> Result<(), Error> {
     Err(Error::KdfTooCostly { demanded })
 }
 
+/// The `scrypt` crate aborts the process if it cannot allocate, so this tries the same amount first.
+fn check_memory(kdf: &pbes2::Kdf) -> Result<(), Error> {
+    let pbes2::Kdf::Scrypt(kdf) = kdf else { return Ok(()) };
+    let blocks = kdf.cost_parameter.saturating_add(u64::from(kdf.parallelization) + 1);
+    // The allocator may need more for scrypt's three buffers than for one of their total size.
+    let len = blocks.saturating_mul(128 * u64::from(kdf.block_size)).saturating_add(1 << 20);
+    let mut trial = Vec::<u8>::new();
+    let reserved = trial.try_reserve_exact(len.try_into().unwrap_or(usize::MAX));
+    // The optimizer would remove an allocation that is never used.
+    core::hint::black_box(&trial);
+    reserved.or(Err(Error::OutOfMemory))
+}
+
 fn scheme_of(der: &[u8]) -> der::Result<ObjectIdentifier> {
     let mut fields = SliceReader::new(AnyRef::from_der(der)?.value())?;
     Ok(AlgorithmIdentifierRef::decode(&mut fields)?.oid)
@@ -62,7 +72,9 @@ pub(super) fn decrypt(der: &[u8], password: Option<&[u8]>) -> Result<SecretDocum
         return Err(unsupported(info.encryption_algorithm.oid()));
     };
     check_cost(&scheme.kdf)?;
-    info.decrypt(password.ok_or(Error::PasswordRequired)?).map_err(|error| match error {
+    let password = password.ok_or(Error::PasswordRequired)?;
+    check_memory(&scheme.kdf)?;
+    info.decrypt(password).map_err(|error| match error {
         pkcs8::Error::EncryptedPrivateKey(pkcs5::Error::UnsupportedAlgorithm { oid }) => {
             unsupported(oid)
         }

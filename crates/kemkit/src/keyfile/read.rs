@@ -1,4 +1,4 @@
-//! Telling what a file is.
+//! Reading a key file, whose form is recognized from its contents.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -32,7 +32,7 @@ pub fn read(bytes: &[u8], options: &ReadOptions<'_>) -> Result<KeyFile, Error> {
 
 /// The DER of each PEM block with this label, such as `CERTIFICATE`, or the file itself if it is DER.
 ///
-/// It is as lenient about text as [`read`], for what is not a KEM's key.
+/// This is for files that hold no KEM key. It accepts the same encodings and layouts as [`read`].
 pub fn read_blocks(bytes: &[u8], label: &str) -> Result<Vec<Zeroizing<Vec<u8>>>, Error> {
     let Some(text) = as_text(bytes)? else {
         return Ok(Vec::from([Zeroizing::new(bytes.to_vec())]));
@@ -59,7 +59,8 @@ pub fn read_pkcs8(bytes: &[u8], password: Option<&[u8]>) -> Result<Zeroizing<Vec
     }
 }
 
-/// None for DER, so that text inside a certificate cannot pass for the file's key.
+/// Decodes a text file. It returns `None` for DER, so that text inside a certificate is never taken
+/// for the file's key.
 fn as_text(bytes: &[u8]) -> Result<Option<Zeroizing<String>>, Error> {
     if bytes.len() > MAX_LEN {
         return Err(Error::TooLarge);
@@ -151,7 +152,7 @@ fn from_raw(algorithm: Algorithm, bytes: &[u8]) -> Result<Option<KeyFile>, Error
     Ok(private::from_bare(algorithm, bytes)?.map(|key| KeyFile::of_private(key, Format::Raw)))
 }
 
-/// The first two fields of a sequence. Their tags tell all our structures apart.
+/// The first two fields of a sequence. Their tags identify each structure that kemkit reads.
 fn first_fields(der: &[u8]) -> der::Result<(AnyRef<'_>, AnyRef<'_>)> {
     let sequence = AnyRef::from_der(der)?;
     sequence.tag().assert_eq(Tag::Sequence)?;
@@ -172,7 +173,7 @@ fn from_der(der: &[u8], password: Option<&[u8]>) -> Result<KeyFile, Error> {
             let plain = password::decrypt(der, password)?;
             match from_der(plain.as_bytes(), None) {
                 Err(Error::PasswordRequired) => Err(Error::malformed("the key is encrypted twice")),
-                file => Ok(KeyFile { is_encrypted: true, ..file? }),
+                file => file.map(KeyFile::encrypted),
             }
         }
         (Tag::Sequence, Tag::BitString) => from_spki(der, Format::Spki),

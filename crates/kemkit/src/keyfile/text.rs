@@ -1,18 +1,20 @@
-//! Finding a key in text as people save it.
+//! Finding a key in a text file: its encoding, its PEM blocks, and hex.
 //!
 //! Splitting and filtering compare the key's characters only with ones that base64 and hex lack,
-//! so they take the same path for every key. The decoders are constant time. A raw key is another
-//! matter: it is searched for text first.
+//! so they take the same path for every key. The decoders are constant time. This does not hold
+//! for a raw binary key, which is first searched for text.
 
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use base64ct::{Base64, Encoding};
+use kemkit_wire::pem;
 use zeroize::Zeroizing;
 
 use super::Error;
 
-/// UTF-8, or UTF-16 by its byte order mark. The buffer never grows, which would leave a copy.
+/// Decodes UTF-8, or UTF-16 with a byte order mark. The buffer is allocated once, because growing
+/// it would leave a copy of the key behind.
 pub(super) fn decode(bytes: &[u8]) -> Zeroizing<String> {
     let mut decoder = encoding_rs::UTF_8.new_decoder();
     let capacity = decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default();
@@ -52,20 +54,25 @@ pub(super) fn hex(text: &str) -> Option<Result<Zeroizing<Vec<u8>>, Error>> {
 /// A PEM block, as RFC 7468's lax grammar has it.
 pub(super) struct Block<'a> {
     pub label: &'a str,
-    /// From the end of the BEGIN line to the next one.
-    rest: &'a str,
+    /// The text between its BEGIN and END lines. It is `None` if the END line is missing.
+    body: Option<&'a str>,
 }
 
 pub(super) fn blocks(text: &str) -> impl Iterator<Item = Block<'_>> {
-    text.split("-----BEGIN ").skip(1).map(|block| {
-        let (label, rest) = block.split_once("-----").unwrap_or((block, ""));
-        Block { label: label.lines().next().unwrap_or_default(), rest }
+    let mut boundaries = pem::boundaries(text.as_bytes()).peekable();
+    core::iter::from_fn(move || {
+        let begin = boundaries.find(|boundary| boundary.begins)?;
+        let end = boundaries.next_if(|boundary| !boundary.begins);
+        Some(Block {
+            label: begin.label,
+            body: end.map(|end| &text[begin.span.end..end.span.start]),
+        })
     })
 }
 
 impl Block<'_> {
     pub fn der(&self) -> Result<Zeroizing<Vec<u8>>, Error> {
-        let Some((body, _)) = self.rest.split_once("-----END ") else {
+        let Some(body) = self.body else {
             return Err(Error::malformed("its PEM block has no END line; was it cut short?"));
         };
         if body.contains("Proc-Type:") {

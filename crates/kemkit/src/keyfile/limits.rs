@@ -1,0 +1,8 @@
+//! The most that a key file may demand of its reader.
+
+/// The largest file that [`read`](super::read()) takes, in bytes.
+pub const MAX_LEN: usize = 16 << 20;
+
+// These allow a password's key derivation a few seconds of work, and 1 GiB of memory.
+pub(super) const MAX_ITERATIONS: u32 = 10_000_000;
+pub(super) const MAX_SCRYPT_WORK: u64 = 1 << 23;
