@@ -44,21 +44,41 @@ impl List {
         if self.json {
             let entries = Algorithm::all().map(|algorithm| {
                 let ([ek, ct, ss], status) = (sizes(algorithm), algorithm.status().to_string());
-                json!({"name": algorithm.name(), "ek": ek, "ct": ct, "ss": ss, "status": status})
+                json!({
+                    "name": algorithm.name(),
+                    "ek": ek,
+                    "ct": ct,
+                    "ss": ss,
+                    "status": status,
+                    "warning": algorithm.warning(),
+                })
             });
             return output::line(entries.collect::<Value>());
         }
+        // Many algorithms share one warning, so each is printed once, under the table.
+        let mut warnings = Vec::new();
         let rows = Algorithm::all().map(|algorithm| {
+            let mark = algorithm.warning().map(|warning| {
+                if !warnings.contains(&warning) {
+                    warnings.push(warning);
+                }
+                let earlier = warnings.iter().take_while(|&&other| other != warning).count();
+                format!(", see warning {}", earlier + 1)
+            });
+            let mark = mark.unwrap_or_default();
             let caveat = match Setup::new(algorithm) {
                 Ok(setup) => format!(", {} bytes per further recipient", setup.slot_len()),
                 Err(_) if algorithm.is_single_use() => ", one decapsulation per key".to_owned(),
                 Err(_) => String::new(),
             };
-            let text = [algorithm.to_string(), format!("{}{caveat}", algorithm.status())];
+            let text = [algorithm.to_string(), format!("{}{caveat}{mark}", algorithm.status())];
             text.into_iter().chain(sizes(algorithm).map(|size| size.to_string())).collect()
         });
         let header = ["algorithm", "standing", "public key", "ciphertext", "secret"];
-        output::table(&header, 2, &rows.collect::<Vec<_>>())
+        output::table(&header, 2, &rows.collect::<Vec<_>>())?;
+        let mut numbered = (1..).zip(warnings);
+        numbered
+            .try_for_each(|(number, text)| output::line(format_args!("\nwarning {number}: {text}")))
     }
 }
 

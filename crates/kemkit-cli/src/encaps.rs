@@ -10,7 +10,7 @@ use crate::files::{self, Access, Staged};
 use crate::key_input::KeyInput;
 use crate::{output, usage};
 
-/// Far above any ciphertext, so that a wrong file can still be told its exact size.
+/// This is far more than any ciphertext, so that the error for a wrong file can give its exact size.
 const MAX_CIPHERTEXT_FILE_LEN: usize = 1 << 20;
 
 pub fn print_secret(secret: &[u8]) -> Result<()> {

@@ -69,13 +69,18 @@ impl KeyInput {
 
     pub fn open_all(&self, path: &PathBuf) -> Result<Vec<Opened>> {
         files::ensure_one_stdin(self.password_file.iter().chain([path]))?;
-        open_all(path, self.algorithm, || match &self.password_file {
+        open_all(path, self.algorithm, || self.password(path))
+    }
+
+    /// The password of the key at `path`, from the password file or else from a prompt.
+    pub fn password(&self, path: &Path) -> Result<Password> {
+        match &self.password_file {
             Some(file) => password::from_file(file),
             None => {
                 let question = format!("Password for {}: ", output::escape(&files::name(path)));
                 password::prompt(&question, "--password-file")
             }
-        })
+        }
     }
 
     pub fn open_private(&self, path: &PathBuf) -> Result<DecapsulationKey> {

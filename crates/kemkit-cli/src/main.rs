@@ -5,7 +5,9 @@
 mod address;
 mod age;
 mod algorithms;
+mod arguments;
 mod cert;
+mod core_dumps;
 mod encaps;
 mod files;
 mod group;
@@ -22,11 +24,14 @@ mod signals;
 mod snapshot;
 mod speed;
 mod tunnel;
+mod usage;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::usage::{Usage, usage};
 
 /// Post-quantum key establishment. The code has had no outside audit.
 #[derive(Parser)]
@@ -77,27 +82,11 @@ enum Command {
     Man,
 }
 
-/// A mistake on the command line that the argument parser cannot see. It exits with status 2.
-#[derive(Debug)]
-struct Usage(String);
-
-impl std::fmt::Display for Usage {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Usage {}
-
-fn usage(message: impl ToString) -> anyhow::Error {
-    Usage(message.to_string()).into()
-}
-
 fn run() -> anyhow::Result<()> {
+    core_dumps::turn_off();
     signals::survive_file_size_limit();
-    let command = match Cli::try_parse() {
+    let command = match arguments::parse::<Cli>() {
         Ok(cli) => cli.command,
-        Err(error) if error.use_stderr() => error.exit(),
         // Help is a result, and clap would exit with success even if it could not be written.
         Err(help) => return Ok(help.print().map_err(output::StdoutError)?),
     };

@@ -6,6 +6,8 @@ use std::io::{self, Write};
 use anyhow::Result;
 use serde_json::Value;
 
+use crate::arguments::hide_keys;
+
 #[derive(Debug)]
 pub struct StdoutError(pub io::Error);
 
@@ -58,14 +60,15 @@ pub fn json(value: Value) -> Result<()> {
     line(text)
 }
 
-/// One line on stderr. It may quote a file or a peer, so it is escaped.
+/// Writes one line to stderr. It may quote a file, a peer or an argument, so control characters
+/// are escaped and private keys are hidden.
 pub fn note(text: impl Display) {
-    let line = escape(&text.to_string()) + "\n";
+    let line = escape(&hide_keys(&text.to_string())) + "\n";
     // There is nowhere left to report a failure.
     let _ = io::stderr().write_all(line.as_bytes());
 }
 
-/// A terminal that is shown someone else's bytes. Control characters other than line ends and tabs
+/// Writes untrusted bytes to a terminal. Control characters other than line ends and tabs
 /// are escaped, and so is what is not UTF-8.
 pub struct Escaped<W: Write> {
     terminal: W,

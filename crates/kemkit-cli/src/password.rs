@@ -19,16 +19,9 @@ pub fn from_file(path: &Path) -> Result<Password> {
         "{} is over 64 KiB: too large for a password",
         files::name(path)
     );
-    // Without a byte order mark the bytes are taken as they are, as OpenSSL takes them.
-    let text = match encoding_rs::Encoding::for_bom(&bytes) {
-        Some((encoding, _)) => {
-            let (text, _, is_damaged) = encoding.decode(&bytes);
-            let text = Zeroizing::new(text.into_owned().into_bytes());
-            ensure!(!is_damaged, "{} is not valid {}", files::name(path), encoding.name());
-            text
-        }
-        None => bytes,
-    };
+    // Bytes that are not UTF-8 are kept as they are, as OpenSSL keeps them.
+    let text =
+        files::decode(&bytes).with_context(|| format!("cannot read {}", files::name(path)))?;
     let line = text.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
     ensure!(!line.is_empty(), "{}: the password is empty", files::name(path));
     ensure!(
@@ -46,7 +39,8 @@ pub fn prompt(question: &str, flag: &str) -> Result<Password> {
     Ok(Zeroizing::new(answer.into_bytes()))
 }
 
-/// A password to protect a key with, if there is a `file` with one or the user would `type_it`.
+/// The password for a new key: from `file` if there is one, else from a prompt if `type_it` is
+/// set, else none.
 pub fn new(type_it: bool, file: Option<&Path>, flag: &str) -> Result<Option<Password>> {
     if file.is_some() || !type_it {
         return file.map(from_file).transpose();

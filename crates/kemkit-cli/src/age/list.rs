@@ -5,35 +5,36 @@ use std::io::Read;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use kemkit::any::EncapsulationKey;
 use kemkit::keyfile::{self, ReadOptions};
+use kemkit_wire::pem;
 
 use super::strings;
 use crate::files::{Line, Lines, trim};
 
-/// Above the longest age string, and the longest PEM block of a key that can be used.
+/// This is more than the longest age string, and the longest PEM block of a key that can be used.
 const MAX_ENTRY_LEN: usize = 64 << 10;
-/// With this many lines of text and no PEM block in sight, the file is no list of recipients.
+/// A file with more lines of prose than this before its first PEM block is not a list of recipients.
 const MAX_TEXT_LINES: usize = 1000;
-/// With a PEM block counted as one. It leaves five for each recipient that a header has room for.
+/// A PEM block counts as one line. This allows five for each recipient that a header has room for.
 const MAX_LINES: usize = 1_000_000;
 
-/// A list that has a private key means something else by it, or has it by mistake.
+/// A private key in a list of recipients is almost certainly a mistake, so it is refused.
 pub const PRIVATE: &str = "it is a private key; `kemkit pubkey` gives its public key";
 
 /// Where the entries of a list go.
 pub trait Entries {
     fn add(&mut self, key: &EncapsulationKey) -> Result<()>;
-    /// None if there is no such file.
+    /// Adds the key in the file `name`. It returns `None` if there is no such file.
     fn add_file(&mut self, name: &str) -> Option<Result<()>>;
 }
 
-/// The lines that are no entries.
+/// The lines of prose that were skipped.
 #[derive(Clone, Copy)]
 pub struct Text {
     pub first: usize,
     pub count: usize,
 }
 
-/// Returns the text that it passed over.
+/// Reads a list into `entries`, and returns where it skipped prose.
 pub fn read(source: impl Read, entries: &mut dyn Entries) -> Result<Option<Text>> {
     let mut list =
         List { entries, block: None, lines: 0, has_entries: false, has_blocks: false, text: None };
@@ -54,7 +55,7 @@ pub fn read(source: impl Read, entries: &mut dyn Entries) -> Result<Option<Text>
 }
 
 /// Whether a line that is no recipient reads as prose, or as OpenSSL's description of a key, and
-/// not as a slip in an entry.
+/// not as a mistyped entry.
 fn is_prose(line: &str) -> bool {
     let mut words = line.split(|c: char| !c.is_ascii_alphanumeric() && !"+/".contains(c));
     let marks = [".pub", ".pem", ".der", ".crt", "age1", "-----"];
@@ -65,8 +66,7 @@ fn is_prose(line: &str) -> bool {
 
 /// The length of `line` up to the end of its first END marker.
 fn end_of_block(line: &str) -> Option<usize> {
-    let (_, rest) = line.split_once("-----END ")?.1.split_once("-----")?;
-    Some(line.len() - rest.len())
+    pem::boundaries(line.as_bytes()).find(|boundary| !boundary.begins).map(|end| end.span.end)
 }
 
 fn unfinished(start: usize) -> anyhow::Error {
@@ -75,7 +75,7 @@ fn unfinished(start: usize) -> anyhow::Error {
 
 fn no_entry(number: usize) -> anyhow::Error {
     anyhow!(
-        "line {number}: it is not an age recipient, a PEM block, the name of a key file, or a # comment"
+        "line {number}: it is not an age recipient, a PEM block, the name of a key file beside the list, or a # comment"
     )
 }
 
@@ -101,7 +101,8 @@ impl List<'_> {
     }
 
     fn take_one(&mut self, number: usize, line: &str) -> Result<()> {
-        let begins = line.starts_with("-----BEGIN ");
+        let first = pem::boundaries(line.as_bytes()).next();
+        let begins = first.is_some_and(|boundary| boundary.begins && boundary.span.start == 0);
         self.lines += usize::from(self.block.is_none());
         ensure!(self.lines <= MAX_LINES, "the file has over {MAX_LINES} lines and PEM blocks");
         match self.block.take() {
@@ -129,7 +130,7 @@ impl List<'_> {
 
     fn extend_block(&mut self, start: usize, mut block: String, line: &str) -> Result<()> {
         block.extend([line, "\n"]);
-        if !line.contains("-----END ") {
+        if end_of_block(line).is_none() {
             self.block = Some((start, block));
             return Ok(());
         }

@@ -34,9 +34,10 @@ struct Streams {
 }
 
 impl Streams {
-    /// Before anyone is asked for a password. `keys` are the other files that will be read.
+    /// This runs before anyone is asked for a password. `keys` are the other files that will be read.
     fn check<'a>(&'a self, keys: impl Iterator<Item = &'a PathBuf> + Clone) -> Result<()> {
         files::ensure_one_stdin(keys.clone().chain([&self.input]))?;
+        files::ensure_no_feedback(&self.input, &self.output)?;
         files::check_output(keys, &self.output, self.force)
     }
 
@@ -53,7 +54,7 @@ impl Streams {
         let input = files::name(&self.input);
         files::write_with(&self.output, access, self.force, |sink| {
             convert(&mut source, sink).map_err(|error| match error {
-                Error::Write(error) if files::is_standard_stream(&self.output) => {
+                Error::Write(error) if files::is_written_to_stdout(&self.output) => {
                     StdoutError(error).into()
                 }
                 Error::Write(error) => anyhow!("cannot write {}: {error}", self.output.display()),
@@ -124,7 +125,7 @@ impl Decrypt {
         for path in &self.identities {
             for file in self.keys.open_all(path)? {
                 let key = file.decapsulation_key().with_context(|| files::name(path))?;
-                // So that a key of another kind is named, and not the input.
+                // Checking here makes the error name the key's file, and not the input.
                 ensure_usable(key.algorithm()).with_context(|| files::name(path))?;
                 keys.push(key);
             }

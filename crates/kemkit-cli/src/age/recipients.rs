@@ -14,7 +14,7 @@ use crate::{files, output};
 
 pub struct Gathering<'a> {
     pub all: Recipients,
-    /// That of raw keys.
+    /// The algorithm of raw and hex keys.
     algorithm: Option<Algorithm>,
     output: &'a Path,
 }
@@ -24,7 +24,7 @@ impl<'a> Gathering<'a> {
         Self { all: Recipients::new(), algorithm, output }
     }
 
-    /// It asks for no password, which would be taken for that of the encrypted file.
+    /// It never asks for a password, because the user would think it was for the encrypted file.
     fn open(&self, path: &Path) -> Result<Vec<Opened>> {
         key_input::open_all(path, self.algorithm, || bail!(PRIVATE))
     }
@@ -48,8 +48,9 @@ impl<'a> Gathering<'a> {
 
     pub fn add_list(&mut self, path: &Path) -> Result<()> {
         let (source, name) = (files::open(path)?.0, files::name(path));
-        let mut entries =
-            Listed { gathering: self, folder: path.parent().unwrap_or(Path::new("")) };
+        // A list on stdin, or from the shell's `<(…)`, is in no folder.
+        let folder = path.parent().filter(|_| !files::is_descriptor(path));
+        let mut entries = Listed { gathering: self, folder: folder.unwrap_or(Path::new("")) };
         if let Some(Text { first, count }) =
             list::read(source, &mut entries).context(name.clone())?
         {
@@ -81,10 +82,18 @@ impl Entries for Listed<'_, '_> {
         Ok(self.gathering.all.add(key)?)
     }
 
-    /// A name is looked up beside the list, and then in the current folder.
+    /// A name is looked up only beside the list. A file of that name elsewhere may be a stranger's.
     fn add_file(&mut self, name: &str) -> Option<Result<()>> {
-        let places = [self.folder.join(name), Path::new(".").join(name)];
-        let path = places.iter().find(|path| !files::is_standard_stream(path) && path.is_file())?;
-        Some(self.gathering.add_listed(path))
+        let path = self.folder.join(name);
+        if path.is_file() && !files::is_standard_stream(&path) {
+            return Some(self.gathering.add_listed(&path));
+        }
+        // This must be an error even if the name reads as prose, or a recipient would be left out.
+        Path::new(name).is_file().then(|| {
+            bail!(
+                "{} does not exist; names are looked up beside the list, and not in the current folder",
+                path.display()
+            )
+        })
     }
 }

@@ -1,13 +1,11 @@
 //! Keys as age strings, alone and in an identity file.
 
-use std::borrow::Cow;
-
 use anyhow::{Context, Result, ensure};
 use kemkit::any::{DecapsulationKey, EncapsulationKey};
 use kemkit_age::internal::MAX_IDENTITIES;
 use zeroize::Zeroizing;
 
-use crate::files::trim;
+use crate::files::{self, trim};
 
 pub enum Key {
     Identity(DecapsulationKey),
@@ -39,11 +37,10 @@ pub fn recipient(text: &str) -> Result<EncapsulationKey> {
 
 /// The keys in a file of age strings, or None if its first entry is not one.
 pub fn keys(bytes: &[u8]) -> Option<Result<Vec<Key>>> {
-    let text = match encoding_rs::UTF_8.decode(bytes).0 {
-        Cow::Borrowed(text) => return keys_in(text),
-        Cow::Owned(text) => Zeroizing::new(text),
-    };
-    keys_in(&text)
+    match files::decode(bytes) {
+        Ok(text) => keys_in(&Zeroizing::new(String::from_utf8_lossy(&text).into_owned())),
+        Err(error) => Some(Err(error.into())),
+    }
 }
 
 fn keys_in(text: &str) -> Option<Result<Vec<Key>>> {
@@ -51,7 +48,7 @@ fn keys_in(text: &str) -> Option<Result<Vec<Key>>> {
     let mut entries =
         lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).peekable();
     entries.peek().filter(|(_, line)| is_identity(line) || is_recipient(line))?;
-    // An identity file may serve age for classical keys too.
+    // A file that age uses too may also hold classical identities, which are skipped.
     let is_classical = |line: &str| starts_with(line, "AGE-SECRET-KEY-1");
     let has_others = entries.clone().any(|(_, line)| !is_classical(line));
     let entries = entries.filter(|(_, line)| !(has_others && is_classical(line)));

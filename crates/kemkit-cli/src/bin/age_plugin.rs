@@ -2,6 +2,11 @@
 
 #![forbid(unsafe_code)]
 
+#[path = "../arguments.rs"]
+mod arguments;
+#[path = "../core_dumps.rs"]
+mod core_dumps;
+
 use std::io::{Write, stderr, stdin, stdout};
 use std::process::ExitCode;
 
@@ -29,7 +34,9 @@ enum StateMachine {
 }
 
 fn main() -> ExitCode {
-    let result = match Cli::parse().age_plugin {
+    core_dumps::turn_off();
+    let cli = arguments::parse::<Cli>().unwrap_or_else(|help| help.exit());
+    let result = match cli.age_plugin {
         StateMachine::IdentityV1 => identity_v1(stdin(), stdout()),
         StateMachine::RecipientV1 => recipient_v1(stdin(), stdout()),
     };

@@ -1,35 +1,30 @@
 //! A file that takes its name only when it is complete.
 //!
-//! On Linux it has no name until then, so even a killed process leaves nothing behind. Elsewhere,
-//! and on file systems without that feature, it has a hidden one.
+//! On Linux it has no name while it is written, so even a killed process leaves no part of it.
+//! Elsewhere, and on file systems without `O_TMPFILE`, it has a hidden name from the start.
 
 use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tempfile::{Builder, NamedTempFile, TempPath};
-
-use super::folder_of;
+use super::hidden::{HiddenName, remove_leftovers};
+use super::paths::folder_of;
 use crate::signals;
 
+/// Who may read a new file.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
     Owner,
     Anyone,
 }
 
+/// Its file stays locked until every handle to it is closed.
 pub struct Draft {
     pub file: File,
-    hidden_name: Option<TempPath>,
+    hidden_name: Option<HiddenName>,
+    /// The final name.
     pub path: PathBuf,
-    may_replace: bool,
-}
-
-fn hidden_beside<T>(
-    path: &Path,
-    create: impl FnMut(&Path) -> io::Result<T>,
-) -> io::Result<NamedTempFile<T>> {
-    Builder::new().prefix(".kemkit-").make_in(folder_of(path), create)
+    pub may_replace: bool,
 }
 
 impl Draft {
@@ -43,11 +38,12 @@ impl Draft {
         access: Access,
         may_replace: bool,
     ) -> io::Result<Self> {
-        // Replace what a link points to, not the link.
-        let target = path.is_symlink().then(|| fs::canonicalize(path).ok()).flatten();
-        let path = target.unwrap_or(path.to_owned());
+        // The file that a link points to is replaced, and the link stays.
+        let path = if path.is_symlink() { fs::canonicalize(path)? } else { path.to_owned() };
+        let folder = folder_of(&path);
+        remove_leftovers(folder);
         let mut options = File::options();
-        options.write(true);
+        options.read(true).write(true);
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(
             &mut options,
@@ -56,32 +52,73 @@ impl Draft {
         #[cfg(not(unix))]
         let _ = access; // The file inherits its folder's access list.
 
-        if let Some(file) = create_nameless(options.clone(), folder_of(&path)) {
+        if let Some(file) = create_nameless(options.clone(), folder) {
+            // On a file system without locks, no other command can lock it and remove it either.
+            let _ = file.try_lock();
             return Ok(Self { file, hidden_name: None, path, may_replace });
         }
-        let (file, name) = signals::remove_on_interrupt(|| {
-            Ok(hidden_beside(&path, |name| options.create_new(true).open(name))?.into_parts())
+        let name = signals::hold(|| {
+            let name = HiddenName::take(folder, |name| options.create_new(true).open(name))?;
+            name.remove_on_interrupt().map(|()| name)
         })?;
-        Ok(Self { file, hidden_name: Some(name), path, may_replace })
+        Ok(Self { file: name.file().try_clone()?, hidden_name: Some(name), path, may_replace })
     }
 
-    /// Only a rename replaces a file in one step, and that takes a name to start from.
+    /// Does everything that needs room on the disk, so that `put_in_place` is unlikely to fail.
+    /// The caller holds signals until the draft is in place or dropped.
     pub fn make_ready(&mut self) -> io::Result<()> {
+        // Only a rename replaces a file in one step, and a rename needs a name to start from.
         if self.may_replace && self.hidden_name.is_none() {
-            let linked = hidden_beside(&self.path, |name| nameless::link(&self.file, name))?;
-            self.hidden_name = Some(linked.into_temp_path());
+            let link = |name: &Path| {
+                let file = self.file.try_clone()?;
+                nameless::link(&file, name).map(|()| file)
+            };
+            self.hidden_name = Some(HiddenName::take(folder_of(&self.path), link)?);
+        }
+        self.hidden_name.as_ref().map_or(Ok(()), HiddenName::ensure_present)
+    }
+
+    /// The caller has synced the contents, and calls `sync_folder` afterwards.
+    pub fn put_in_place(&mut self) -> io::Result<()> {
+        signals::hold(|| {
+            self.make_ready()?;
+            match self.hidden_name.take() {
+                Some(name) => name.rename(&self.path, self.may_replace),
+                None => nameless::link(&self.file, &self.path),
+            }
+        })
+    }
+
+    /// Makes the new name survive a power cut. Not every system can sync a folder.
+    pub fn sync_folder(&self) {
+        let _ = File::open(folder_of(&self.path)).and_then(|folder| folder.sync_all());
+    }
+
+    /// Gives the draft the owner and the group of the file that it replaces. Otherwise a command
+    /// run as root would take a file away from its user.
+    pub fn keep_owner(&self) -> io::Result<()> {
+        #[cfg(unix)]
+        if let Ok(old) = self.path.metadata() {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // A user may own a file whose group they are not in, and cannot set that group.
+            let _ = fchown(&self.file, None, Some(old.gid()));
+            if self.file.metadata()?.uid() != old.uid() {
+                let cause = "it belongs to another user, who would lose it";
+                return fchown(&self.file, Some(old.uid()), None).or(Err(io::Error::other(cause)));
+            }
         }
         Ok(())
     }
 
-    /// The caller has synced the contents, and goes on to sync the folder.
-    pub fn put_in_place(&mut self) -> io::Result<()> {
-        self.make_ready()?;
-        match self.hidden_name.take() {
-            Some(name) if self.may_replace => Ok(name.persist(&self.path)?),
-            Some(name) => Ok(name.persist_noclobber(&self.path)?),
-            None => nameless::link(&self.file, &self.path),
+    /// Whether the file to be replaced is in a shared folder, such as `/tmp`, where a stranger may
+    /// have put it in order to become the owner of a new secret.
+    pub fn may_replace_a_strangers(&self) -> bool {
+        #[cfg(unix)]
+        if let (Ok(old), Ok(folder)) = (self.path.metadata(), folder_of(&self.path).metadata()) {
+            use std::os::unix::fs::MetadataExt;
+            return folder.mode() & 0o022 != 0 && folder.uid() != old.uid();
         }
+        true
     }
 }
 
@@ -128,6 +165,7 @@ mod nameless {
 mod tests {
     use std::io::{BufRead, BufReader, Write};
     use std::os::unix::fs::PermissionsExt;
+    use std::os::unix::process::ExitStatusExt;
     use std::process::{Command, Stdio};
 
     use super::*;
@@ -137,7 +175,7 @@ mod tests {
     }
 
     #[test]
-    fn either_kind_of_draft_is_private_whole_and_replaces_only_with_leave() {
+    fn either_kind_of_draft_is_private_whole_and_replaces_only_if_it_may() {
         for create in [nameless::create, |_, _: &Path| None] {
             let folder = tempfile::tempdir().unwrap();
             let path = folder.path().join("key");
@@ -162,6 +200,20 @@ mod tests {
         }
     }
 
+    #[test]
+    fn a_new_draft_removes_leftovers_and_not_the_drafts_in_use() {
+        let folder = tempfile::tempdir().unwrap();
+        let hidden =
+            |name| Draft::with(|_, _| None, &folder.path().join(name), Access::Owner, true);
+        let mut in_use = hidden("first").unwrap();
+        for number in [1, 20] {
+            fs::write(folder.path().join(format!(".kemkit-draft-{number}")), "secret").unwrap();
+        }
+        hidden("second").unwrap().put_in_place().unwrap();
+        in_use.put_in_place().unwrap();
+        assert_eq!(count(folder.path()), 2);
+    }
+
     /// It starts a copy of itself, to be interrupted.
     #[test]
     fn an_interrupt_removes_hidden_drafts() {
@@ -169,9 +221,9 @@ mod tests {
             let hidden = || Draft::with(|_, _| None, path.as_ref(), Access::Owner, true).unwrap();
             let _held = [hidden(), hidden()];
             eprintln!("holding");
-            return std::thread::sleep(std::time::Duration::from_secs(20));
+            return std::thread::sleep(std::time::Duration::from_secs(120));
         }
-        for (signal, status) in [("INT", 130), ("TERM", 143)] {
+        for (signal, number) in [("INT", libc::SIGINT), ("TERM", libc::SIGTERM)] {
             let folder = tempfile::tempdir().unwrap();
             let mut copy = Command::new(std::env::current_exe().unwrap());
             copy.args(["an_interrupt_removes", "--nocapture"]).stdout(Stdio::null());
@@ -181,7 +233,7 @@ mod tests {
             assert_eq!(count(folder.path()), 2);
             let kill = format!("kill -s {signal} {}", copy.id());
             Command::new("sh").args(["-c", &kill]).status().unwrap();
-            assert_eq!((copy.wait().unwrap().code(), count(folder.path())), (Some(status), 0));
+            assert_eq!((copy.wait().unwrap().signal(), count(folder.path())), (Some(number), 0));
         }
     }
 }

@@ -1,26 +1,41 @@
-//! Text as people save it, a line at a time.
+//! Decoding a text file, and reading it a line at a time.
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use zeroize::Zeroizing;
 
-/// Text as UTF-8 without a byte order mark, whether it was saved so or as UTF-16. Without such a
-/// mark, any bytes pass as they are.
-pub fn text(source: impl Read) -> impl BufRead {
-    BufReader::new(
-        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source),
-    )
+/// It removes a byte order mark, and turns UTF-16 that has one into UTF-8. All other bytes pass
+/// unchanged, which binary files and passwords need.
+fn decoder() -> DecodeReaderBytesBuilder {
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    decoder.utf8_passthru(true).strip_bom(true);
+    decoder
 }
 
-/// Joined files may each begin with a byte order mark.
+/// Decodes a stream.
+pub fn text(source: impl Read) -> impl BufRead {
+    BufReader::new(decoder().build(source))
+}
+
+/// Decodes a file that may hold a secret, in buffers that are wiped and never grow.
+pub fn decode(bytes: &[u8]) -> io::Result<Zeroizing<Vec<u8>>> {
+    let (mut scratch, mut text) = (Zeroizing::new([0; 1024]), Zeroizing::new(Vec::new()));
+    // Two bytes of UTF-16 become at most three of UTF-8.
+    text.try_reserve_exact(bytes.len() + bytes.len() / 2 + 64)?;
+    decoder().build_with_buffer(bytes, &mut scratch[..])?.read_to_end(&mut text)?;
+    Ok(text)
+}
+
+/// Trims white space, and the byte order marks that are left inside a file joined from several.
 pub fn trim(line: &str) -> &str {
     line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
 }
 
 pub enum Line<'a> {
-    /// Without its end.
+    /// A line, without its line ending.
     Whole(&'a [u8]),
-    /// The rest of it has not been read.
+    /// A line over the limit, the rest of which has not been read.
     TooLong,
     End,
 }
@@ -71,7 +86,7 @@ impl<R: Read> Read for LineFeeds<R> {
             }
             self.follows_cr = byte == b'\r';
         }
-        // Zero would mean the end.
+        // Returning zero would mean the end of the file, so the caller is told to read again.
         if kept == 0 && len > 0 { Err(ErrorKind::Interrupted.into()) } else { Ok(kept) }
     }
 }

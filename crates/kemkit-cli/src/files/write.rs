@@ -4,105 +4,165 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::Result;
 
+use super::checks::{ensure_writable, explain, protected, secret_at};
 use super::draft::{Access, Draft};
-use super::{is_standard_stream, is_stream, sync_folder_of};
-use crate::output;
+use super::paths::{is_descriptor, is_stream, is_written_to_stdout, leads_to};
+use super::secret::Secret;
+use crate::{output, signals};
 
-/// Fails if writing to `path` would replace a file without leave.
-pub fn ensure_writable(path: &Path, force: bool) -> Result<()> {
-    let is_folder = path.as_os_str().to_string_lossy().ends_with(std::path::is_separator);
-    match path.symlink_metadata() {
-        _ if is_stream(path) => Ok(()),
-        _ if is_folder || path.exists() && !path.is_file() => {
-            bail!("cannot write {}: it is a directory or a device", path.display())
-        }
-        Ok(_) if !force => Err(exists(path)),
-        Err(error) if error.kind() != ErrorKind::NotFound => about(path, Err(error)),
-        _ => Ok(()),
-    }
-}
-
-fn exists(path: &Path) -> anyhow::Error {
-    anyhow!("{} exists; pass --force to replace it", path.display())
-}
-
-fn about<T>(path: &Path, result: io::Result<T>) -> Result<T> {
-    match result {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(exists(path)),
-        result => result.with_context(|| format!("cannot write {}", path.display())),
-    }
-}
-
-/// None for a stream.
+/// Starts an output. A stream has no draft.
 fn draft_for(path: &Path, access: Access, force: bool) -> Result<Option<Draft>> {
     ensure_writable(path, force)?;
-    (!is_stream(path)).then(|| about(path, Draft::new(path, access, force))).transpose()
+    if is_stream(path) {
+        return Ok(None);
+    }
+    let draft = explain(path, Draft::new(path, access, force))?;
+    if force && (access == Access::Anyone || !draft.may_replace_a_strangers()) {
+        // Only root can give a file away. Anyone else becomes the owner of what they replace.
+        let _ = draft.keep_owner();
+    }
+    Ok(Some(draft))
+}
+
+/// Checks that a complete draft may take the place of what is at `path`, and syncs it.
+fn finish(path: &Path, draft: &Draft) -> Result<()> {
+    if draft.may_replace
+        && let Some(old) = secret_at(path)?
+        && !old.may_be_replaced_by(explain(path, Secret::in_file(&draft.file))?)
+    {
+        return Err(protected(path, old));
+    }
+    explain(path, draft.file.sync_all())
+}
+
+/// Opens a stream so that nothing that is already in it, if it leads to a file, is overwritten.
+fn open_stream(path: &Path) -> io::Result<Box<dyn Write>> {
+    Ok(if is_written_to_stdout(path) {
+        Box::new(io::stdout().lock())
+    } else if is_descriptor(path) && leads_to(path, "/dev/stderr") {
+        Box::new(io::stderr())
+    } else {
+        Box::new(File::options().append(true).open(path)?)
+    })
 }
 
 /// An output that is complete but not yet in place. Dropping it leaves nothing behind.
 pub struct Staged<'a> {
     path: PathBuf,
     contents: &'a [u8],
+    access: Access,
     draft: Option<Draft>,
 }
 
 impl<'a> Staged<'a> {
     pub fn new(path: &Path, contents: &'a [u8], access: Access, force: bool) -> Result<Self> {
         let mut draft = draft_for(path, access, force)?;
-        if let Some(Draft { file, .. }) = &mut draft {
-            about(path, file.write_all(contents).and_then(|()| file.sync_all()))?;
+        if let Some(draft) = &mut draft {
+            explain(path, draft.file.write_all(contents))?;
+            finish(path, draft)?;
         }
-        Ok(Self { path: path.to_owned(), contents, draft })
+        Ok(Self { path: path.to_owned(), contents, access, draft })
     }
 
     pub fn commit(self) -> Result<()> {
-        Self::commit_all(&mut [self])
+        let Self { path, contents, draft, .. } = self;
+        match draft {
+            Some(mut draft) => explain(&path, draft.put_in_place()).map(|()| draft.sync_folder()),
+            None if is_written_to_stdout(&path) => output::bytes(contents),
+            None => explain(&path, open_stream(&path).and_then(|mut to| to.write_all(contents))),
+        }
     }
 
-    /// For a key and its public half, which must not be left one new and one old. Whatever needs
-    /// room on the disk or takes time comes before or after the two renames.
+    /// Commits a secret and the public file that goes with it, given in either order. They are
+    /// never left one new and one old: SIGKILL at the worst moment leaves only the secret.
     pub fn commit_with(self, other: Self) -> Result<()> {
-        Self::commit_all(&mut [self, other])
-    }
-
-    fn commit_all(outputs: &mut [Self]) -> Result<()> {
-        for Self { path, draft, .. } in &mut *outputs {
-            about(path, draft.as_mut().map_or(Ok(()), Draft::make_ready))?;
-        }
-        for Self { path, contents, draft } in &mut *outputs {
-            match draft {
-                Some(draft) => about(path, draft.put_in_place())?,
-                None if is_standard_stream(path) => output::bytes(contents)?,
-                None => about(path, fs::write(&path, contents))?,
+        let (mut secret, mut public) =
+            if other.access == Access::Owner { (other, self) } else { (self, other) };
+        // A stream goes first, because writing to it can fail or wait, and cannot be undone.
+        match (secret.draft.take(), public.draft.take()) {
+            (Some(secret_draft), Some(public_draft)) => {
+                let drafts = signals::hold(|| {
+                    put_pair_in_place((&secret.path, secret_draft), (&public.path, public_draft))
+                })?;
+                drafts.iter().for_each(Draft::sync_folder);
+                Ok(())
             }
+            (draft, None) => public.commit().and_then(|()| Self { draft, ..secret }.commit()),
+            (None, draft) => secret.commit().and_then(|()| Self { draft, ..public }.commit()),
         }
-        outputs
-            .iter()
-            .flat_map(|output| &output.draft)
-            .for_each(|draft| sync_folder_of(&draft.path));
-        Ok(())
     }
 }
 
-/// For an output too long to hold in memory. A file appears only if `write` succeeds.
+/// It owns the drafts, so that after a failure their hidden names go while signals are still held.
+fn put_pair_in_place(
+    (secret_name, mut secret): (&Path, Draft),
+    (public_name, mut public): (&Path, Draft),
+) -> Result<[Draft; 2]> {
+    explain(secret_name, secret.make_ready())?;
+    explain(public_name, public.make_ready())?;
+    let old_public = match public.may_replace {
+        true => explain(public_name, remove_but_keep_open(&public.path))?,
+        false => None,
+    };
+    explain(secret_name, secret.put_in_place()).inspect_err(|_| {
+        // The first failure is the one to report.
+        let _ = old_public.map(|old| restore(old, &public.path));
+    })?;
+    explain(public_name, public.put_in_place()).inspect_err(|_| {
+        if !secret.may_replace {
+            let _ = fs::remove_file(&secret.path);
+        }
+    })?;
+    Ok([secret, public])
+}
+
+fn remove_but_keep_open(path: &Path) -> io::Result<Option<File>> {
+    match File::open(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        file => file.and_then(|file| fs::remove_file(path).map(|()| Some(file))),
+    }
+}
+
+fn restore(mut removed: File, path: &Path) -> io::Result<()> {
+    let mut draft = Draft::new(path, Access::Anyone, false)?;
+    draft.file.set_permissions(removed.metadata()?.permissions())?;
+    io::copy(&mut removed, &mut draft.file)?;
+    draft.file.sync_all().and_then(|()| draft.put_in_place())
+}
+
+/// Writes an output that is too long to hold in memory. A file appears only if `write` succeeds.
 pub fn write_with(
     path: &Path,
     access: Access,
     force: bool,
     write: impl FnOnce(&mut dyn Write) -> Result<()>,
 ) -> Result<()> {
-    match draft_for(path, access, force)? {
-        Some(mut draft) => {
-            write(&mut draft.file)?;
-            about(path, draft.file.sync_all().and_then(|()| draft.put_in_place()))?;
-            sync_folder_of(&draft.path);
-            Ok(())
-        }
-        None if is_standard_stream(path) => write(&mut io::stdout().lock()),
-        None => write(&mut about(path, File::create(path))?),
+    let Some(mut draft) = draft_for(path, access, force)? else {
+        return write(&mut explain(path, open_stream(path))?);
+    };
+    // A public output is never a key, so it can be refused before the work is done.
+    if access == Access::Anyone
+        && let Some(old) = secret_at(path)?
+    {
+        return Err(protected(path, old));
     }
+    write(&mut draft.file)?;
+    finish(path, &draft)?;
+    explain(path, draft.put_in_place()).map(|()| draft.sync_folder())
+}
+
+/// Replaces a secret with a new version of itself, in one step and durably, and keeps its owner.
+/// It returns the new file, which has been locked since before it took the name.
+pub fn update(path: &Path, contents: &[u8]) -> io::Result<File> {
+    let mut draft = Draft::new(path, Access::Owner, true)?;
+    draft.keep_owner()?;
+    draft.file.write_all(contents)?;
+    draft.file.sync_all()?;
+    draft.put_in_place()?;
+    draft.sync_folder();
+    Ok(draft.file)
 }
 
 #[cfg(all(test, unix))]
@@ -127,17 +187,41 @@ mod tests {
         assert_eq!(fs::read(&path).unwrap(), b"old");
     }
 
-    #[cfg(target_os = "linux")]
+    fn stage_pair(key: &Path, public: &Path, force: bool) -> [Staged<'static>; 2] {
+        [stage(key, force).unwrap(), Staged::new(public, b"new", Access::Anyone, force).unwrap()]
+    }
+
     #[test]
     fn a_key_stays_if_its_public_half_can_get_no_name() {
         let [kept, lost] = [(); 2].map(|()| tempfile::tempdir().unwrap());
         let (key, public) = (kept.path().join("key"), lost.path().join("key.pub"));
         fs::write(&key, "old").unwrap();
-        let [new_key, new_public] = [&key, &public].map(|path| stage(path, true).unwrap());
-        // The folder is empty only where drafts have no names.
-        if fs::remove_dir(&lost).is_ok() {
-            assert!(new_key.commit_with(new_public).is_err());
-            assert_eq!(fs::read(&key).unwrap(), b"old");
-        }
+        let [new_key, new_public] = stage_pair(&key, &public, true);
+        fs::remove_dir_all(&lost).unwrap();
+        assert!(new_key.commit_with(new_public).is_err());
+        assert_eq!(fs::read(&key).unwrap(), b"old");
+        assert_eq!(kept.path().read_dir().unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_public_half_stays_if_its_key_cannot_be_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let [key, public] = ["key", "key.pub"].map(|name| folder.path().join(name));
+        fs::write(&public, "old").unwrap();
+        let [new_key, new_public] = stage_pair(&key, &public, true);
+        fs::create_dir(&key).unwrap();
+        assert!(new_public.commit_with(new_key).is_err());
+        assert_eq!(fs::read(&public).unwrap(), b"old");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+    }
+
+    #[test]
+    fn no_key_is_left_beside_a_public_half_that_appears_after_staging() {
+        let folder = tempfile::tempdir().unwrap();
+        let [key, public] = ["key", "key.pub"].map(|name| folder.path().join(name));
+        let [new_key, new_public] = stage_pair(&key, &public, false);
+        fs::write(&public, "other").unwrap();
+        assert!(new_key.commit_with(new_public).is_err());
+        assert_eq!((key.exists(), fs::read(&public).unwrap()), (false, b"other".into()));
     }
 }

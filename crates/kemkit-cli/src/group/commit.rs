@@ -54,7 +54,7 @@ impl Author {
                 "warning: an earlier commit is pending too; this one does not include it, and only one can be applied",
             );
         }
-        if welcome.is_some_and(Path::is_file) && self.force && !files::is_stdout(&self.output) {
+        if welcome.is_some_and(Path::is_file) && self.force && !files::is_stream(&self.output) {
             remove_old_commit(&self.output)?;
         }
         staged.into_iter().rev().try_for_each(Staged::commit)?;

@@ -55,14 +55,7 @@ impl Init {
         let (state, package) = (candidate.save(), candidate.package().to_bytes());
         files::ensure_writable(&self.state, self.force)?;
         let package = Staged::new(&self.output, &package, Access::Anyone, self.force)?;
-        // Both are on disk before either is in place. The state goes last, so that a failure leaves
-        // the old one.
-        if self.force && self.state.exists() {
-            StateFile::lock(&self.state)?.replace_after(&state, || package.commit())?;
-        } else {
-            let state = Staged::new(&self.state, &state, Access::Owner, self.force)?;
-            package.commit().and_then(|()| state.commit())?;
-        }
+        state::create(&self.state, &state, package, self.force)?;
         output::note(format_args!(
             "made the package of {}",
             describe(candidate.package().identity())

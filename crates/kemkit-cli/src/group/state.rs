@@ -1,18 +1,18 @@
 //! A member's state on disk: locking it, and replacing it in one step.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Write};
+use std::fs::{File, TryLockError};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use kemkit_group::{Candidate, Group, Kind};
-use same_file::Handle;
 use zeroize::Zeroizing;
 
 use super::input;
-use crate::{files, output, usage};
+use crate::files::{self, Access, Staged};
+use crate::{output, usage};
 
-/// Without the lock, for a command that changes nothing.
+/// Reads a state without locking it, for a command that changes nothing.
 pub fn read_group(path: &Path) -> Result<Group> {
     ensure_file(path)?;
     load_group(path, &input::read(path, Kind::Group)?)
@@ -35,10 +35,23 @@ pub fn ensure_file(state: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Writes a new member's state together with its package.
+pub fn create(path: &Path, bytes: &[u8], package: Staged<'_>, force: bool) -> Result<()> {
+    let state = Staged::new(path, bytes, Access::Owner, force)?;
+    // Another command may have taken the old state into a group since it was checked.
+    let old = (force && path.exists()).then(|| StateFile::lock(path)).transpose()?;
+    if let Some(old) = &old
+        && Kind::of(&old.read(Kind::Candidate)?) == Some(Kind::Group)
+    {
+        bail!("{} has just entered a group; name another file", path.display());
+    }
+    state.commit_with(package)
+}
+
 /// A state that no other command can change until this is dropped.
 pub struct StateFile<'a> {
     name: &'a Path,
-    /// Without links, so that the file is replaced and not a link to it.
+    /// The name with its links resolved, so that the file that was locked is the one replaced.
     path: PathBuf,
     locked: File,
 }
@@ -63,25 +76,15 @@ impl<'a> StateFile<'a> {
                 result => result?,
             }
             // The last holder may have replaced the file, and left us the lock of the old one.
-            if Handle::from_file(locked.try_clone()?)? == Handle::from_path(&path)? {
-                let state = Self { name, path, locked };
-                return match fs::remove_file(state.next()) {
-                    Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
-                    _ => Ok(state),
-                };
+            if files::has_name(&locked, &path)? {
+                // A killed command may have left a later state, whose secrets must not stay.
+                files::remove_leftovers(files::folder_of(&path));
+                return Ok(Self { name, path, locked });
             }
         }
     }
 
-    /// Where the next state is written. A kill can leave secrets there, so the name is a fixed one
-    /// that the next command removes.
-    fn next(&self) -> PathBuf {
-        let mut path = self.path.clone().into_os_string();
-        path.push(".kemkit-next");
-        path.into()
-    }
-
-    /// Through the locked handle, because Windows lets no other read.
+    /// It reads through the locked handle, because Windows lets no other handle read.
     fn read(&self, kind: Kind) -> Result<Zeroizing<Vec<u8>>> {
         let read = |size| input::read_from(&self.locked, Some(size), kind);
         (self.locked.metadata().and_then(|metadata| read(metadata.len())))
@@ -102,34 +105,8 @@ impl<'a> StateFile<'a> {
 
     /// Replaces the state in one step, durably, and keeps it locked.
     pub fn replace(&mut self, bytes: &[u8]) -> Result<()> {
-        self.replace_after(bytes, || Ok(()))
-    }
-
-    /// `first` runs once the new state is on disk. If it fails, the old one stays.
-    pub fn replace_after(
-        &mut self,
-        bytes: &[u8],
-        first: impl FnOnce() -> Result<()>,
-    ) -> Result<()> {
-        let failure = || format!("cannot write {}", self.name.display());
-        let replaced = self.write_next(bytes).with_context(failure).and_then(|file| {
-            first()?;
-            fs::rename(self.next(), &self.path).map(|()| file).with_context(failure)
-        });
-        self.locked = replaced.inspect_err(|_| drop(fs::remove_file(self.next())))?;
-        // A commit must not outlast its pending state in a power cut.
-        files::sync_folder_of(&self.path);
+        self.locked = files::update(&self.path, bytes)
+            .with_context(|| format!("cannot write {}", self.name.display()))?;
         Ok(())
-    }
-
-    fn write_next(&self, bytes: &[u8]) -> io::Result<File> {
-        let mut options = File::options();
-        options.write(true).create_new(true);
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let mut file = options.open(self.next())?;
-        file.lock()?;
-        file.write_all(bytes)?;
-        file.sync_all().map(|()| file)
     }
 }

@@ -6,7 +6,7 @@ use std::io;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use crate::files::{Line, Lines};
+use crate::files::{self, Line, Lines};
 use crate::output;
 
 const MAX_LINE_LEN: usize = 16 << 20;
@@ -14,6 +14,7 @@ const MAX_LINE_LEN: usize = 16 << 20;
 const MAX_PIECES: usize = 8;
 
 pub fn run() -> Result<()> {
+    files::ensure_no_feedback("-".as_ref(), "-".as_ref())?;
     // The pieces of the current line that have been passed over.
     let (mut lines, mut pieces) = (Lines::new(io::stdin(), MAX_LINE_LEN), 0);
     loop {

@@ -2,16 +2,18 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use kemkit::any::DecapsulationKey;
-use kemkit::keyfile::Form;
+use kemkit::keyfile::{self, Form, ReadOptions};
 use zeroize::Zeroizing;
 
-use super::private_pem;
+use super::pem::private_pem;
+use crate::arguments::count_identities;
 use crate::files::{self, Access, Staged};
-use crate::key_input::KeyInput;
-use crate::{output, password, usage};
+use crate::key_input::{self, KeyInput};
+use crate::password::{self, Password};
+use crate::usage;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum FormName {
@@ -37,12 +39,15 @@ pub struct Convert {
     output: PathBuf,
     #[command(flatten)]
     input: KeyInput,
-    /// Protect the new file with a password, and ask for it
+    /// Ask for a new password. By default the new file has the key's password, if it has one
     #[arg(long)]
     encrypt: bool,
     /// Protect the new file with the password on the first line of FILE
     #[arg(long, value_name = "FILE")]
     new_password_file: Option<PathBuf>,
+    /// Write the new file without a password, although the key has one
+    #[arg(long, conflicts_with_all = ["encrypt", "new_password_file"])]
+    no_password: bool,
     /// Replace an existing file
     #[arg(long)]
     force: bool,
@@ -63,31 +68,100 @@ impl Convert {
             }
             FormName::Age => None,
         };
-        let file = self.input.open(&self.key)?;
-        let key = file.decapsulation_key().with_context(|| files::name(&self.key))?;
-        let password =
-            password::new(self.encrypt, self.new_password_file.as_deref(), "--new-password-file")?;
-        if self.input.password_file.is_some() && !file.is_encrypted() && password.is_none() {
+        let (key, old_password) = self.open()?;
+        if form == Some(Form::Expanded) {
+            self.ensure_seed_survives(&key, old_password.as_ref())?;
+        }
+        let password = self.password(old_password)?;
+        if form.is_none() && password.is_some() {
+            return Err(usage(
+                "the key has a password, and an age identity cannot; pass --no-password to write \
+                 it unprotected, and `age -p` can then encrypt its file",
+            ));
+        }
+        let text = form.map_or_else(|| age_identity_file(&key), |f| private_pem(&key, f, password));
+        self.write(text.with_context(|| files::name(&self.key))?.as_bytes())
+    }
+
+    /// The key, and its password if it has one.
+    fn open(&self) -> Result<(DecapsulationKey, Option<Password>)> {
+        let mut password = None;
+        let keys = key_input::open_all(&self.key, self.input.algorithm, || {
+            Ok(password.insert(self.input.password(&self.key)?).clone())
+        })?;
+        let key = key_input::only_one(keys).and_then(|file| Ok(file.decapsulation_key()?));
+        Ok((key.with_context(|| files::name(&self.key))?, password))
+    }
+
+    /// The new file's password.
+    fn password(&self, old: Option<Password>) -> Result<Option<Password>> {
+        if self.no_password {
+            return Ok(None);
+        }
+        let new = self.new_password_file.as_deref();
+        let password = password::new(self.encrypt, new, "--new-password-file")?.or(old);
+        if password.is_none() && self.input.password_file.is_some() {
             return Err(usage(
                 "--password-file opens a key, and this one has no password; --new-password-file gives it one",
             ));
         }
-        let loses_password = file.is_encrypted() && password.is_none();
+        Ok(password)
+    }
 
-        let text = form.map_or_else(|| age_identity_file(&key), |f| private_pem(&key, f, password));
-        let text = text.with_context(|| files::name(&self.key))?;
-        Staged::new(&self.output, text.as_bytes(), Access::Owner, self.force)?.commit()?;
-        if loses_password {
-            let remedy = if form.is_some() { "--encrypt" } else { "`age -p`" };
-            output::note(format_args!(
-                "note: the new file has no password; {remedy} would give it one"
-            ));
+    /// Refuses to put the expanded form of `key` in the place of what may be its only seed.
+    fn ensure_seed_survives(
+        &self,
+        key: &DecapsulationKey,
+        password: Option<&Password>,
+    ) -> Result<()> {
+        let is_file = |path: &PathBuf| path.is_file() && !files::is_stream(path);
+        let is_in_place = files::is_same_file(&self.key, &self.output);
+        // A key from a pipe may have been read from the output.
+        let input_keeps_seed = key.seed().is_some() && is_file(&self.key) && !is_in_place;
+        if input_keeps_seed || !is_file(&self.output) {
+            return Ok(());
+        }
+        let mut options = ReadOptions::default();
+        options.algorithm = Some(key.algorithm());
+        options.password = password.map(|password| &password[..]);
+        let is_at_risk =
+            match keyfile::read(&files::read(&self.output, keyfile::MAX_LEN)?, &options) {
+                Ok(old) => {
+                    old.form().is_some_and(|form| form != Form::Expanded)
+                        && old.encapsulation_key() == key.encapsulation_key()
+                }
+                Err(keyfile::Error::PasswordRequired | keyfile::Error::WrongPassword) => true,
+                Err(_) => false,
+            };
+        if is_at_risk {
+            bail!(
+                "{} may hold the key's only seed, which the expanded form cannot give back; \
+                 name another file, or use --form both",
+                self.output.display()
+            );
         }
         Ok(())
     }
+
+    fn write(&self, contents: &[u8]) -> Result<()> {
+        if files::is_stream(&self.output) || !files::is_same_file(&self.key, &self.output) {
+            return Staged::new(&self.output, contents, Access::Owner, self.force)?.commit();
+        }
+        // Reading skips the classical identities in a file, and they would be lost.
+        let old = files::decode(&files::read(&self.output, keyfile::MAX_LEN)?)?;
+        let name = self.output.display();
+        ensure!(
+            count_identities(&old) <= 1,
+            "{name} holds other identities too; name another file"
+        );
+        files::update(&self.output, contents)
+            .map(drop)
+            .with_context(|| format!("cannot write {name}"))
+    }
 }
 
-/// As `age-keygen` writes it, but for the recipient of an mKEM, which age cannot encrypt to.
+/// An identity file as `age-keygen` writes it. The comment leaves out an mKEM's recipient, because
+/// age cannot encrypt to it.
 fn age_identity_file(key: &DecapsulationKey) -> Result<Zeroizing<String>> {
     let identity = kemkit_age::encode_identity(key)?;
     let comment = match key.algorithm() {

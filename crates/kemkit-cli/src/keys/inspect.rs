@@ -41,16 +41,19 @@ impl Inspect {
                 "encrypted": file.is_encrypted(),
                 "fingerprint": fingerprint,
                 "matrix": matrix,
+                "warning": algorithm.warning(),
             }));
         }
         let form = form.map(|form| format!(", form: {form}")).unwrap_or_default();
         let matrix = matrix.map(|rho| format!("\nmatrix       {rho}")).unwrap_or_default();
+        let warning =
+            algorithm.warning().map(|text| format!("\nwarning      {text}")).unwrap_or_default();
         let protection = if file.is_encrypted() { ", under a password" } else { "" };
         output::line(format_args!(
             "kind         {kind}\n\
              algorithm    {algorithm} ({status})\n\
              format       {format}{form}{protection}\n\
-             fingerprint  {fingerprint}{matrix}"
+             fingerprint  {fingerprint}{matrix}{warning}"
         ))
     }
 }

@@ -8,7 +8,7 @@ use kemkit::any::{Algorithm, DecapsulationKey};
 use kemkit::keyfile::{self, Form};
 use kemkit::mkem::Setup;
 
-use super::private_pem;
+use super::pem::private_pem;
 use crate::files::{self, Access, Staged};
 use crate::{algorithms, output, password, usage};
 
@@ -54,6 +54,9 @@ impl Keygen {
         let public_path = files::beside(&self.output, ".pub");
         for path in [&self.output].into_iter().chain(&public_path) {
             files::check_output(&self.password_file, path, self.force)?;
+        }
+        if let Some(warning) = self.algorithm.warning() {
+            output::note(format_args!("warning: {warning}"));
         }
         let password =
             password::new(self.encrypt, self.password_file.as_deref(), "--password-file")?;

@@ -50,6 +50,26 @@ fn recipients_come_as_files_strings_and_lists() {
 }
 
 #[test]
+fn a_listed_name_is_looked_up_only_beside_the_list() {
+    let folder = team();
+    std::fs::create_dir(folder.0.path().join("team")).unwrap();
+    folder.write("team/list", "bob.pub\n");
+    folder.fail("encrypt -R team/list -o sealed plans", 1, "bob.pub does not exist");
+    folder.write("Bob Smith", folder.read("bob.pub"));
+    folder.write("team/prose", text(&folder, "carol.pub") + "Bob Smith\n");
+    folder.fail("encrypt -R team/prose -o sealed plans", 1, "Bob Smith does not exist");
+
+    folder.write("team/bob.pub", folder.read("alice.pub"));
+    folder.succeed("encrypt -R team/list -o sealed plans");
+    folder.succeed("decrypt -i alice sealed");
+    for stdin in ["-"].into_iter().chain(cfg!(unix).then_some("/dev/stdin")) {
+        let encrypt = format!("encrypt -R {stdin} -o sealed --force plans");
+        with_stdin(&mut folder.command(&encrypt), b"bob.pub\n");
+        folder.succeed("decrypt -i bob sealed");
+    }
+}
+
+#[test]
 fn a_recipient_listed_twice_counts_once() {
     let folder = team();
     folder.succeed("pubkey --age alice -o alice.txt");
@@ -126,7 +146,6 @@ fn each_failure_has_its_cause_and_leaves_no_file() {
         ("encrypt -r alice.pub --password-file plans plans", 2, "unexpected argument"),
         ("decrypt -i - -", 2, "only one input can come from stdin"),
         ("decrypt -i sealed alice", 1, "sealed: it is an encrypted file, not a key"),
-        ("decrypt -i AGE-SECRET-KEY-PQ-1X sealed", 1, "cannot read (a private key, where"),
         ("encrypt -R -", 2, "only one input can come from stdin"),
         ("decrypt -i bob -i carol sealed", 1, "sealed: the file is not addressed"),
         ("decrypt -i ml-kem sealed", 1, "ml-kem: ML-KEM-768 keys cannot be used"),

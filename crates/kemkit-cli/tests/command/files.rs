@@ -69,15 +69,18 @@ fn conversions_and_passwords_keep_the_key() {
     folder.write("wrong", "barley");
     folder.write("blank", "\n");
     folder.succeed("convert key --form both --new-password-file password -o locked");
-    let mut unlock =
-        folder.command("convert locked --form seed --password-file from-windows -o unlocked");
-    assert!(unlock.output().unwrap().stderr.starts_with(b"note: the new file has no password"));
+    folder.succeed(
+        "convert locked --form seed --password-file from-windows --no-password -o unlocked",
+    );
     assert_eq!(folder.read("unlocked"), folder.read("key"));
     folder.fail("pubkey locked --password-file wrong -o out", 1, "locked: wrong password");
     folder.fail("encrypt -r locked", 1, "locked: it is a private key");
-    folder.write("damaged", b"\xef\xbb\xbf\xe4\xf6\xfc");
     folder.write("unmarked", b"s\0e\0");
-    folder.fail("keygen --password-file damaged -o out", 1, "not valid UTF-8");
+    // Bytes that are not UTF-8 must not all become one replacement character.
+    folder.write("latin", b"\xef\xbb\xbf\xe4\xf6\xfc");
+    folder.write("other-latin", b"\xef\xbb\xbf\xe4\xf6\xfd");
+    folder.succeed("keygen --password-file latin -o umlauts");
+    folder.fail("pubkey umlauts --password-file other-latin", 1, "wrong password");
     folder.fail("keygen --password-file unmarked -o out", 1, "has a NUL");
     folder.fail(
         "convert key --form seed --password-file password -o out",
@@ -89,6 +92,65 @@ fn conversions_and_passwords_keep_the_key() {
     folder.succeed("convert key --form expanded -o expanded");
     assert_eq!(folder.succeed("pubkey expanded").as_bytes(), folder.read("key.pub"));
     folder.fail("convert expanded --form seed -o out", 1, "seed cannot be recovered");
+}
+
+#[test]
+fn convert_keeps_a_password_unless_told_not_to() {
+    let folder = Folder::new();
+    folder.write("word", "sesame");
+    folder.succeed("keygen --password-file word -o key");
+    let convert = "convert key --password-file word";
+    for output in ["copy", "key --force"] {
+        folder.succeed(&format!("{convert} --form seed -o {output}"));
+    }
+    for file in ["copy", "key"] {
+        let found = folder.json(&format!("inspect {file} --password-file word --json"));
+        assert_eq!(found["encrypted"], true);
+    }
+    folder.fail(&format!("{convert} --form age -o out"), 2, "pass --no-password");
+    folder.fail(
+        &format!("{convert} --form seed --no-password --encrypt -o out"),
+        2,
+        "cannot be used",
+    );
+    assert!(
+        folder.succeed(&format!("{convert} --form age --no-password -o -")).contains("AGE-SECRET")
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn convert_loses_no_seed_in_place() {
+    let folder = folder_with_key();
+    folder.write("word", "sesame");
+    folder.succeed("convert key --form both --new-password-file word -o locked");
+    folder.succeed("convert key --form expanded -o expanded");
+    folder.write("raw", "07".repeat(64));
+    std::os::unix::fs::symlink("key", folder.0.path().join("link")).unwrap();
+    let before = folder.listing();
+    for script in [
+        "kemkit convert key -o key",
+        "kemkit convert key -o link",
+        "kemkit convert raw -a ML-KEM-768 -o raw",
+        "kemkit convert locked --password-file word -o locked",
+        "kemkit convert - < key -o key",
+        "cat key | kemkit convert - -o key",
+        "kemkit convert expanded -o key",
+        "kemkit convert expanded -o locked",
+    ] {
+        let output = folder.shell(&format!("{script} --form expanded --force"));
+        assert!(String::from_utf8_lossy(&output.stderr).contains("only seed"), "{script}");
+        assert_eq!((output.status.code(), &folder.listing()), (Some(1), &before), "{script}");
+    }
+    // These leave a seed, or had none.
+    for (key, output) in [("key", "locked"), ("expanded", "expanded")] {
+        folder.succeed(&format!("convert {key} --form expanded -o {output} --force"));
+    }
+
+    folder.succeed("keygen -o x-wing");
+    let identity = folder.succeed("convert x-wing --form age -o -");
+    folder.write("two", format!("AGE-SECRET-KEY-1{}\n{identity}", "Q".repeat(58)));
+    folder.fail("convert two --form seed -o two --force", 1, "other identities");
 }
 
 #[test]

@@ -39,8 +39,11 @@ fn each_command_prints_the_fields_in_the_manual() {
     folder.succeed("group init state --name alice -o package");
     folder.succeed("group create state");
     for (arguments, expected) in [
-        ("list", "[{name, ek, ct, ss, status}]"),
-        ("inspect key", "{kind, alg, status, format, form, encrypted, fingerprint, matrix}"),
+        ("list", "[{name, ek, ct, ss, status, warning}]"),
+        (
+            "inspect key",
+            "{kind, alg, status, format, form, encrypted, fingerprint, matrix, warning}",
+        ),
         ("kex --rounds 1", KEX),
         ("group inspect package", "{name, fingerprint, alg}"),
         (

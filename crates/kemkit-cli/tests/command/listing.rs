@@ -1,5 +1,6 @@
 //! `list`, `speed`, `completions`, `man`, and the choice of back end.
 
+use kemkit::any::Algorithm;
 use serde_json::json;
 
 use crate::Folder;
@@ -7,13 +8,38 @@ use crate::Folder;
 #[test]
 fn list_gives_sizes_and_standing() {
     let list = Folder::new().json("list --json");
-    for entry in [
+    for mut entry in [
         json!({"name": "ML-KEM-768", "ek": 1184, "ct": 1088, "ss": 32, "status": "standard"}),
         json!({"name": "ML-KEM-EtM-1024-CMAC", "ek": 1568, "ct": 1584, "ss": 32, "status": "research"}),
         json!({"name": "FrodoKEM-976-SHAKE", "ek": 15632, "ct": 15792, "ss": 24, "status": "specification"}),
         json!({"name": "mceliece6960119f", "ek": 1047319, "ct": 194, "ss": 32, "status": "specification"}),
     ] {
+        let algorithm: Algorithm = entry["name"].as_str().unwrap().parse().unwrap();
+        entry["warning"] = algorithm.warning().into();
         assert!(list.as_array().unwrap().contains(&entry), "{entry}");
+    }
+}
+
+#[test]
+fn an_algorithms_warning_is_shown_wherever_it_is_chosen_or_described() {
+    let folder = Folder::new();
+    let table = folder.succeed("list");
+    for algorithm in Algorithm::all() {
+        let row = table.lines().find(|row| row.starts_with(&format!("{algorithm} "))).unwrap();
+        assert_eq!(row.contains("see warning"), algorithm.warning().is_some(), "{row}");
+        assert!(algorithm.warning().is_none_or(|warning| table.matches(warning).count() == 1));
+    }
+    let warning = "mceliece348864f".parse::<Algorithm>().unwrap().warning().unwrap();
+    for (name, expected) in [("mceliece348864f", Some(warning)), ("X-Wing", None)] {
+        let keygen = folder.command(&format!("keygen -a {name} -o {name}")).output().unwrap();
+        let inspect = folder.succeed(&format!("inspect {name}.pub"));
+        for shown in [String::from_utf8(keygen.stderr).unwrap(), inspect] {
+            assert_eq!(
+                [shown.contains("warning"), shown.contains(warning)],
+                [expected.is_some(); 2]
+            );
+        }
+        assert_eq!(folder.json(&format!("inspect {name} --json"))["warning"], json!(expected));
     }
 }
 

@@ -1,6 +1,7 @@
 //! The `kemkit` command, run as a user runs it.
 
 mod age;
+mod arguments;
 mod files;
 mod group;
 mod json;
@@ -9,8 +10,14 @@ mod kex;
 #[cfg(unix)]
 mod limits;
 mod listing;
+#[cfg(target_os = "linux")]
+mod memory;
 #[cfg(unix)]
 mod outputs;
+#[cfg(unix)]
+mod replacing;
+#[cfg(target_os = "linux")]
+mod signals;
 #[cfg(target_os = "linux")]
 mod terminal;
 mod tunnel;
@@ -34,6 +41,15 @@ impl Folder {
         let mut command = Command::new(env!("CARGO_BIN_EXE_kemkit"));
         command.args(arguments.split_whitespace()).current_dir(&self.0).stdin(Stdio::null());
         command
+    }
+
+    /// Runs a shell script in which `kemkit` is the command.
+    #[cfg(unix)]
+    fn shell(&self, script: &str) -> Output {
+        let (mut shell, script) =
+            (Command::new("sh"), format!("kemkit() {{ \"$0\" \"$@\"; }}; {script}"));
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_kemkit")]).current_dir(&self.0);
+        shell.output().unwrap()
     }
 
     fn succeed(&self, arguments: &str) -> String {

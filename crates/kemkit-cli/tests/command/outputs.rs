@@ -6,11 +6,11 @@ use std::process::{Command, Stdio};
 
 use crate::Folder;
 
-/// A key, a ciphertext and an encrypted file of some chunks for it, and the files `old` and `old.pub`.
+/// A key, a ciphertext and an encrypted file of some chunks for it, and the ordinary files `old` and `old.pub`.
 fn scene() -> Folder {
     let folder = Folder::new();
     folder.succeed("keygen -a mKEM-Frodo-640 -o key");
-    folder.succeed("keygen -o old");
+    ["old", "old.pub"].iter().for_each(|name| folder.write(name, "precious"));
     folder.succeed("encaps key -o ct");
     folder.write("plans", vec![7; 300_000]);
     folder.succeed("encrypt -r key -o sealed plans");
@@ -132,7 +132,7 @@ fn an_interrupt_leaves_the_old_file_and_no_part_of_the_new() {
         stdin.write_all(&sealed[..sealed.len() - 1]).unwrap();
         Command::new("sh").args(["-c", &format!("kill -s INT {}", child.id())]).status().unwrap();
         let status = child.wait().unwrap();
-        assert!(status.signal() == Some(libc::SIGINT) || status.code() == Some(130), "{status}");
+        assert!(status.signal() == Some(libc::SIGINT), "{status}");
         assert_eq!(folder.listing(), before);
     }
 }

@@ -61,7 +61,8 @@ fn a_full_disk_changes_nothing_and_a_closed_stderr_stops_nothing() {
 #[test]
 fn a_package_that_cannot_be_written_leaves_the_old_state() {
     let folder = Folder::with_group(&["alice", "bob"]);
-    folder.fail("group init bob --name bob -o /dev/full --force", 1, "cannot write /dev/full");
+    folder.succeed("group init carol --name carol -o carol.pkg");
+    folder.fail("group init carol --name carol -o /dev/full --force", 1, "cannot write /dev/full");
     folder.fail("group init new --name new -o /dev/full", 1, "cannot write /dev/full");
 }
 

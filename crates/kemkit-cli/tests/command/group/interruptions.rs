@@ -102,9 +102,9 @@ fn a_killed_command_leaves_the_old_state_or_the_new() {
 #[test]
 fn secrets_that_a_kill_left_behind_are_removed() {
     let folder = Folder::with_group(&["alice", "bob"]);
-    folder.write("bob.kemkit-next", folder.read("bob"));
+    folder.write(".kemkit-draft-0", folder.read("bob"));
     assert!(!folder.command("group apply bob c1").output().unwrap().status.success());
-    assert!(!folder.at("bob.kemkit-next").exists());
+    assert!(!folder.at(".kemkit-draft-0").exists());
 }
 
 #[test]
