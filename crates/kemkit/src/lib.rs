@@ -11,7 +11,7 @@
 //! | [`any`] | every KEM behind one set of types, chosen by name |
 //! | [`kex`] | authenticated key exchange over any of them, without I/O |
 //! | [`keyfile`] | reading and writing keys as PKCS#8 and SubjectPublicKeyInfo |
-//! | [`hpke`] | encrypting a message to a public key in one call |
+//! | [`hpke`] | encrypting messages to a public key, and exporting secrets (draft) |
 //! | `kem_0_3` | RustCrypto's `kem` traits, under the feature of that name |
 //!
 //! ```
@@ -85,6 +85,7 @@ pub fn backend() -> Result<&'static str, Error> {
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/library.md")]
+#[doc = include_str!("../../../docs/hpke.md")]
 #[doc = include_str!("../../../docs/mceliece.md")]
 #[doc = include_str!("../../../docs/platforms.md")]
 #[doc = include_str!("../../../docs/mkem.md")]

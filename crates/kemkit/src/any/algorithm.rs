@@ -83,7 +83,7 @@ impl Algorithm {
     }
 
     /// Its identifier in IANA's registry of HPKE KEMs.
-    #[allow(dead_code)]
+    #[cfg(feature = "hpke")]
     pub(crate) fn hpke_id(self) -> Option<u16> {
         match self.code() {
             code @ 1..=3 => Some(0x3f + u16::from(code)),

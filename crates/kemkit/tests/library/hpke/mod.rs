@@ -1,7 +1,10 @@
-//! `seal` and `open`. The conformance vectors run beside the adapter.
+//! HPKE. This file tests `seal` and `open`.
 
-use kemkit::any::{DecapsulationKey, EphemeralKey};
-use kemkit::hpke::{Error, Suite, open, seal};
+mod contexts;
+mod vectors;
+
+use kemkit::any::{Algorithm, DecapsulationKey, EphemeralKey};
+use kemkit::hpke::{Error, Suite, derive_key, kem_id, open, seal};
 use kemkit_testing::flipped;
 
 use crate::algorithm;
@@ -13,11 +16,21 @@ const SUITES: [Suite; 4] = [
     Suite::Sha384Aes256Gcm,
 ];
 
+fn kems() -> impl Iterator<Item = Algorithm> {
+    Algorithm::all().filter(|&algorithm| kem_id(algorithm).is_ok())
+}
+
+fn all_suites() -> impl Iterator<Item = Suite> {
+    let aeads = [0, 1, 2, 3, 4, 0xffff];
+    (0..32)
+        .flat_map(move |kdf| aeads.into_iter().filter_map(move |aead| Suite::from_ids(kdf, aead)))
+}
+
 #[test]
 fn a_message_opens_only_with_all_that_it_was_sealed_with() {
-    for name in ["ML-KEM-512", "ML-KEM-768", "ML-KEM-1024", "X-Wing"] {
-        let [key, other_key] =
-            [(); 2].map(|()| DecapsulationKey::generate(algorithm(name)).unwrap());
+    assert!(kems().count() >= 4);
+    for algorithm in kems() {
+        let [key, other_key] = [(); 2].map(|()| DecapsulationKey::generate(algorithm).unwrap());
         for (suite, plaintext) in SUITES.into_iter().zip([&b""[..], b"a", b"hello", &[7; 100_000]])
         {
             let sealed = seal(&key.encapsulation_key(), suite, b"info", b"aad", plaintext).unwrap();
@@ -48,6 +61,21 @@ fn a_change_to_any_byte_or_to_the_length_is_refused() {
     }
 }
 
+/// The last byte of a hybrid's `enc` is part of a curve point.
+#[test]
+fn an_altered_enc_is_rejected_alike_by_every_kem() {
+    for algorithm in kems() {
+        let key = DecapsulationKey::generate(algorithm).unwrap();
+        let sealed = seal(&key.encapsulation_key(), SUITES[0], b"", b"", b"").unwrap();
+        for at in [0, algorithm.ciphertext_len() - 1] {
+            assert_eq!(
+                open(&key, SUITES[0], b"", b"", &flipped(&sealed, at)),
+                Err(Error::Rejected)
+            );
+        }
+    }
+}
+
 #[test]
 fn a_long_info_is_no_problem() {
     let (key, info) =
@@ -61,12 +89,17 @@ fn a_research_kem_has_no_identifier() {
     let algorithm = algorithm("ML-KEM-EtM-768-Poly1305");
     let key = EphemeralKey::generate(algorithm).unwrap().encapsulation_key();
     assert_eq!(seal(&key, SUITES[0], b"", b"", b""), Err(Error::Unsupported { algorithm }));
+    let message = derive_key(algorithm, &[1; 32]).unwrap_err().to_string();
+    assert!(
+        message
+            .contains("not defined for ML-KEM-EtM-768-Poly1305; use one of ML-KEM-512, ML-KEM-768")
+    );
 }
 
 /// The fixture stands for what users have stored, and never changes.
 #[test]
 fn a_stored_message_keeps_opening() {
     let key = DecapsulationKey::from_seed(algorithm("X-Wing"), &Vec::from_iter(0..32)).unwrap();
-    let sealed = include_bytes!("../fixtures/x-wing.sealed");
+    let sealed = include_bytes!("../../fixtures/x-wing.sealed");
     assert_eq!(open(&key, Suite::Sha256Aes256Gcm, b"info", b"aad", sealed).unwrap(), b"hello");
 }

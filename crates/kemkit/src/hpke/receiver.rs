@@ -1,0 +1,75 @@
+//! The receiving side: a context, and opening one message.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use kemkit_kernels::protect;
+
+use super::aead::TAG_LEN;
+use super::context::Context;
+use super::error::Error;
+use super::kdf::KDF_STACK;
+use super::kem::kem_id;
+use super::schedule::{Psk, Schedule};
+use super::suite::Suite;
+use crate::any::DecapsulationKey;
+
+/// Opens the messages of one [`Sender`](super::Sender) in their order, and exports secrets.
+///
+/// Its secrets are wiped on drop.
+pub struct Receiver(Context);
+
+impl Receiver {
+    /// Decapsulates `enc`. `suite`, `info` and `psk` must be the sender's.
+    ///
+    /// A mismatch, or an altered `enc`, usually shows only when a message fails to open.
+    pub fn new(
+        key: &DecapsulationKey,
+        suite: Suite,
+        info: &[u8],
+        psk: Option<Psk<'_>>,
+        enc: &[u8],
+    ) -> Result<Self, Error> {
+        let schedule = Schedule::new(key.algorithm(), suite, info, psk)?;
+        protect!(KDF_STACK, || match key.decapsulate(enc) {
+            Ok(shared_secret) => Ok(Self(schedule.run(&shared_secret))),
+            Err(error @ crate::Error::CiphertextLength { .. }) => Err(Error::Kem(error)),
+            // A hybrid refuses a point that is not on its curve. That is an altered message like any other.
+            Err(_) => Err(Error::Rejected),
+        })
+    }
+
+    /// Decrypts the next message. After an error, the same message is still the next one.
+    pub fn open(&mut self, aad: &[u8], ciphertext: &[u8]) -> Result<Vec<u8>, Error> {
+        self.0.open(aad, ciphertext)
+    }
+
+    /// Fills `out` with the secret that the sender gets for this `context` and length.
+    pub fn export(&self, context: &[u8], out: &mut [u8]) -> Result<(), Error> {
+        self.0.export(context, out)
+    }
+}
+
+impl fmt::Debug for Receiver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Receiver").field("suite", &self.0.suite).finish_non_exhaustive()
+    }
+}
+
+/// Decrypts a sealed message.
+pub fn open(
+    key: &DecapsulationKey,
+    suite: Suite,
+    info: &[u8],
+    aad: &[u8],
+    sealed: &[u8],
+) -> Result<Vec<u8>, Error> {
+    // An unsupported algorithm is reported first, because its lengths mean nothing here.
+    kem_id(key.algorithm())?;
+    let enc_len = key.algorithm().ciphertext_len();
+    if sealed.len() < enc_len + TAG_LEN {
+        return Err(Error::Truncated { minimum: enc_len + TAG_LEN, actual: sealed.len() });
+    }
+    let (enc, ciphertext) = sealed.split_at(enc_len);
+    Receiver::new(key, suite, info, None, enc)?.open(aad, ciphertext)
+}
