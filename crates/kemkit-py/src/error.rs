@@ -2,6 +2,7 @@
 
 use kemkit::{hpke, keyfile};
 use kemkit_handles::Refusal;
+use pyo3::exceptions::PyMemoryError;
 use pyo3::{PyErr, PyResult, import_exception};
 
 // They are defined in Python, because PyO3 cannot give a class two bases.
@@ -59,6 +60,7 @@ impl IntoException for hpke::Error {
         match self {
             Self::Kem(error) => error.into_exception(),
             Self::Rejected | Self::Truncated { .. } => RejectedError::new_err(self.to_string()),
+            Self::OutOfMemory { .. } => PyMemoryError::new_err(self.to_string()),
             _ => InputError::new_err(self.to_string()),
         }
     }

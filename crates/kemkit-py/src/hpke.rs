@@ -1,5 +1,7 @@
 //! `seal` and `open`.
 
+use std::sync::LazyLock;
+
 use kemkit::hpke::{self, Suite};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -11,18 +13,43 @@ use crate::gil;
 use crate::private_key::PrivateKey;
 use crate::public_key::PublicKey;
 
-const SUITES: &[(&str, Suite)] = &[
-    ("sha256-aes128gcm", Suite::Sha256Aes128Gcm),
-    ("sha256-aes256gcm", Suite::Sha256Aes256Gcm),
-    ("sha256-chacha20poly1305", Suite::Sha256ChaCha20Poly1305),
-    ("sha384-aes256gcm", Suite::Sha384Aes256Gcm),
+/// The names of the KDFs and of the AEADs, with their identifiers. A suite's name joins one of each.
+const KDFS: [(&str, u16); 7] = [
+    ("sha256", 0x01),
+    ("sha384", 0x02),
+    ("sha512", 0x03),
+    ("shake128", 0x10),
+    ("shake256", 0x11),
+    ("turboshake128", 0x12),
+    ("turboshake256", 0x13),
 ];
+const AEADS: [(&str, u16); 3] = [("aes128gcm", 1), ("aes256gcm", 2), ("chacha20poly1305", 3)];
 
-/// Encrypt plaintext to an ML-KEM or X-Wing key, with HPKE in base mode.
+fn parse_suite(name: &str) -> PyResult<Suite> {
+    static SUITES: LazyLock<Vec<(String, Suite)>> = LazyLock::new(|| {
+        let pairs = KDFS.iter().flat_map(|kdf| AEADS.iter().map(move |aead| (kdf, aead)));
+        let suites = pairs.filter_map(|((kdf, kdf_id), (aead, aead_id))| {
+            Some((format!("{kdf}-{aead}"), Suite::from_ids(*kdf_id, *aead_id)?))
+        });
+        suites.collect()
+    });
+    choose("suite", name, &Vec::from_iter(SUITES.iter().map(|(name, suite)| (&**name, *suite))))
+}
+
+/// Copies a message. Unlike `PyBytes::new`, this raises `MemoryError` if Python has no room for it.
+fn to_python<'py>(py: Python<'py>, message: &[u8]) -> PyResult<Bound<'py, PyBytes>> {
+    PyBytes::new_with(py, message.len(), |bytes| {
+        bytes.copy_from_slice(message);
+        Ok(())
+    })
+}
+
+/// Encrypt plaintext to a key of ML-KEM or of one of its hybrids, with HPKE in base mode.
 ///
 /// open() needs the same info, aad and suite, none of which is in the result.
-/// suite is "sha256-aes256gcm", "sha256-aes128gcm", "sha256-chacha20poly1305" or
-/// "sha384-aes256gcm". The result does not say who sealed it, and can be replayed.
+/// suite is "KDF-AEAD". The KDF is sha256, sha384, sha512, shake128, shake256,
+/// turboshake128 or turboshake256, and the AEAD is aes128gcm, aes256gcm or
+/// chacha20poly1305. The result does not say who sealed it, and can be replayed.
 #[pyfunction]
 #[pyo3(signature = (public_key, plaintext, *, info = None, aad = None, suite = "sha256-aes256gcm"))]
 pub fn seal<'py>(
@@ -33,13 +60,13 @@ pub fn seal<'py>(
     aad: Option<Bytes>,
     suite: &str,
 ) -> PyResult<Bound<'py, PyBytes>> {
-    let suite = choose("suite", suite, SUITES)?;
+    let suite = parse_suite(suite)?;
     let (info, aad) = (info.as_deref().unwrap_or_default(), aad.as_deref().unwrap_or_default());
     let is_long = gil::is_large(plaintext.len() + info.len() + aad.len());
     let sealed = gil::release_if(py, is_long, || {
         hpke::seal(public_key.for_encapsulation(), suite, info, aad, &plaintext)
     });
-    Ok(PyBytes::new(py, &sealed.or_raise()?))
+    to_python(py, &sealed.or_raise()?)
 }
 
 /// Decrypt what seal() returned, given the same info, aad and suite.
@@ -55,11 +82,11 @@ pub fn open<'py>(
     aad: Option<Bytes>,
     suite: &str,
 ) -> PyResult<Bound<'py, PyBytes>> {
-    let suite = choose("suite", suite, SUITES)?;
+    let suite = parse_suite(suite)?;
     let unsupported = hpke::Error::Unsupported { algorithm: private_key.kem() };
     let key = private_key.long_term().map_err(|_| unsupported).or_raise()?;
     let (info, aad) = (info.as_deref().unwrap_or_default(), aad.as_deref().unwrap_or_default());
     let is_long = gil::is_large(sealed.len() + info.len() + aad.len());
     let plaintext = gil::release_if(py, is_long, || hpke::open(key, suite, info, aad, &sealed));
-    Ok(PyBytes::new(py, &Zeroizing::new(plaintext.or_raise()?)))
+    to_python(py, &Zeroizing::new(plaintext.or_raise()?))
 }

@@ -18,11 +18,22 @@ THEIR_FILES = {
     "pem": (Encoding.PEM, serialization.load_pem_private_key, serialization.load_pem_public_key),
     "der": (Encoding.DER, serialization.load_der_private_key, serialization.load_der_public_key),
 }
+THEIR_KDFS = {
+    "sha256": hpke.KDF.HKDF_SHA256,
+    "sha384": hpke.KDF.HKDF_SHA384,
+    "sha512": hpke.KDF.HKDF_SHA512,
+    "shake128": hpke.KDF.SHAKE128,
+    "shake256": hpke.KDF.SHAKE256,
+}
+THEIR_AEADS = {
+    "aes128gcm": hpke.AEAD.AES_128_GCM,
+    "aes256gcm": hpke.AEAD.AES_256_GCM,
+    "chacha20poly1305": hpke.AEAD.CHACHA20_POLY1305,
+}
 THEIR_SUITES = {
-    "sha256-aes128gcm": (hpke.KDF.HKDF_SHA256, hpke.AEAD.AES_128_GCM),
-    "sha256-aes256gcm": (hpke.KDF.HKDF_SHA256, hpke.AEAD.AES_256_GCM),
-    "sha256-chacha20poly1305": (hpke.KDF.HKDF_SHA256, hpke.AEAD.CHACHA20_POLY1305),
-    "sha384-aes256gcm": (hpke.KDF.HKDF_SHA384, hpke.AEAD.AES_256_GCM),
+    f"{kdf}-{aead}": (THEIR_KDFS[kdf], THEIR_AEADS[aead])
+    for kdf in THEIR_KDFS
+    for aead in THEIR_AEADS
 }
 
 

@@ -23,7 +23,27 @@ __all__ = [
 _Encoding: TypeAlias = Literal["pem", "der"]
 _Form: TypeAlias = Literal["seed", "expanded", "both"]
 _Suite: TypeAlias = Literal[
-    "sha256-aes128gcm", "sha256-aes256gcm", "sha256-chacha20poly1305", "sha384-aes256gcm"
+    "sha256-aes128gcm",
+    "sha256-aes256gcm",
+    "sha256-chacha20poly1305",
+    "sha384-aes128gcm",
+    "sha384-aes256gcm",
+    "sha384-chacha20poly1305",
+    "sha512-aes128gcm",
+    "sha512-aes256gcm",
+    "sha512-chacha20poly1305",
+    "shake128-aes128gcm",
+    "shake128-aes256gcm",
+    "shake128-chacha20poly1305",
+    "shake256-aes128gcm",
+    "shake256-aes256gcm",
+    "shake256-chacha20poly1305",
+    "turboshake128-aes128gcm",
+    "turboshake128-aes256gcm",
+    "turboshake128-chacha20poly1305",
+    "turboshake256-aes128gcm",
+    "turboshake256-aes256gcm",
+    "turboshake256-chacha20poly1305",
 ]
 
 VERSION: str
