@@ -20,7 +20,22 @@ fn is_boundary(line: &[u8], begins: bool) -> bool {
     find_boundary(line, begins).is_some_and(|boundary| boundary.span.len() == line.len())
 }
 
-/// The binary file in `text`.
+/// Appends to `line` up to the next LF or CR, and returns its length. CRLF gives an extra blank
+/// line, which the caller skips like any other.
+fn read_line(text: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<usize> {
+    loop {
+        let buffered = text.fill_buf()?;
+        let end = buffered.iter().position(|&byte| matches!(byte, b'\n' | b'\r'));
+        let len = end.map_or(buffered.len(), |end| end + 1);
+        line.extend_from_slice(&buffered[..len]);
+        text.consume(len);
+        if end.is_some() || len == 0 {
+            return Ok(line.len());
+        }
+    }
+}
+
+/// Returns a reader of the binary file that is armored in `text`.
 pub(crate) fn decode(text: impl Read) -> Result<impl BufRead, Error> {
     let mut block = Block { text: BufReader::new(text), line: Vec::new(), sent: 0, ended: false };
     match block.find(|line| is_boundary(line, true)) {
@@ -40,13 +55,13 @@ struct Block<R> {
 }
 
 impl<R: BufRead> Block<R> {
-    /// Goes on to the next line that is `wanted`. False if the text ends first.
+    /// Skips to the next line that is `wanted`. It returns false if the text ends first.
     fn find(&mut self, wanted: impl Fn(&[u8]) -> bool) -> Result<bool, Error> {
         let mut text = (&mut self.text).take(MAX_TEXT as u64 + 1);
         loop {
             self.line.clear();
             self.sent = 0;
-            if text.read_until(b'\n', &mut self.line).map_err(Error::from_io)? == 0 {
+            if read_line(&mut text, &mut self.line).map_err(Error::from_io)? == 0 {
                 return Ok(false);
             } else if text.limit() == 0 {
                 return Err(Error::TooMuchText);
@@ -72,7 +87,7 @@ impl<R: BufRead> Block<R> {
         if !self.find(|line| !line.is_empty())? {
             return Err(Error::Truncated);
         }
-        // The `age` crate takes padding at the end of any full line.
+        // The `age` crate accepts padding at the end of any full line, which the format forbids.
         let is_last = is_boundary(self.line.trim_ascii(), false);
         if was_padded && !is_last { Err(Error::DamagedContents) } else { Ok(()) }
     }

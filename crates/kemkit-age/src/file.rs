@@ -11,7 +11,7 @@ use crate::header::{MAGIC, ReadAhead};
 use crate::streams::{Sink, Source};
 use crate::{Error, Recipients, armor, encode_identity, stanza};
 
-/// The format's chunk.
+/// The size of a chunk of plaintext in the age format.
 const CHUNK_LEN: usize = 64 << 10;
 
 /// Encrypts `input` to `output`, a chunk at a time.
@@ -83,7 +83,7 @@ fn native(key: &DecapsulationKey) -> Result<age::pq::Identity, Error> {
     encode_identity(key)?.parse().map_err(|cause| Error::InvalidString { cause })
 }
 
-/// The mKEM keys among these, as one identity, so that each stanza is decoded once.
+/// Presents all the mKEM keys in the slice as one identity, so that each stanza is decoded once.
 struct Shared<'a>(&'a [DecapsulationKey]);
 
 impl Identity for Shared<'_> {

@@ -8,10 +8,10 @@ use crate::limits::{MAX_HEADER_FIELDS, MAX_HEADER_LEN};
 pub(crate) const MAGIC: &[u8] = b"age-encryption.org/";
 const VERSION_LINE: &[u8] = b"age-encryption.org/v1\n";
 
-/// A line of a stanza's body that is not its last.
+/// The length of each line of a stanza's body but the last, with its newline.
 const FULL_LINE_LEN: usize = 64 + 1;
 
-/// The lines of stanzas, within a total of bytes and of fields.
+/// Reads the lines of stanzas, within limits on their total bytes and fields.
 pub(crate) struct Lines<R> {
     pub source: R,
     pub bytes_left: usize,
@@ -109,9 +109,8 @@ impl<R: BufRead> BufRead for ReadAhead<R> {
         self.0.consume(len);
     }
 
-    /// Returns the whole header in the first call, and fails in later ones.
-    /// The `age` crate parses all that it has
-    /// after each call, which line by line would take quadratic time.
+    /// Returns the whole header in the first call, and fails in later ones. The `age` crate parses
+    /// all that it has after each call, which would take quadratic time line by line.
     fn read_until(&mut self, _: u8, out: &mut Vec<u8>) -> io::Result<usize> {
         match std::mem::take(self.0.get_mut().0).read_to_end(out)? {
             0 => Err(Error::DamagedHeader.into_io()),

@@ -22,7 +22,7 @@ const GO_HEADER_LEN: usize = 2 << 20;
 /// A set of X-Wing and multi-recipient public keys.
 #[derive(Clone, Default)]
 pub struct Recipients {
-    /// Each becomes one stanza.
+    /// The keys of each mKEM, which share one stanza.
     shared: Vec<(Setup, Vec<EncapsulationKey>)>,
     native: Vec<age::pq::Recipient>,
     fingerprints: HashSet<(Algorithm, [u8; 32])>,
@@ -102,7 +102,7 @@ impl Recipients {
 /// Whether Go's age would read the header. It has room for 1,023 X-Wing keys, or about 12,000 of an
 /// mKEM.
 pub fn suits_go_age(all: &Recipients) -> bool {
-    // One more stanza is grease.
+    // The comparison leaves room for the random stanza that the `age` crate adds.
     all.shared.len() + all.native.len() < GO_STANZAS && all.header_len() <= GO_HEADER_LEN
 }
 

@@ -23,7 +23,7 @@ use crate::Error;
 const TAG: &str = "kemkit-mkem-v1";
 const BODY_LEN: usize = FILE_KEY_BYTES + 16;
 
-/// The bytes of a stanza for `count` keys.
+/// The size in bytes of a stanza for `count` keys.
 pub(crate) fn len(setup: &Setup, count: usize) -> usize {
     let base64 = |len: usize| (4 * len).div_ceil(3);
     let ciphertext = base64(setup.shared_len() + count * setup.slot_len());
@@ -49,10 +49,10 @@ pub(crate) fn wrap(
     })
 }
 
-/// The positions of the stanzas that are ours, and damaged.
+/// The positions of the damaged stanzas that have kemkit's tag.
 pub(crate) struct Damaged(pub Vec<usize>);
 
-/// A well-formed stanza of ours.
+/// A well-formed stanza with kemkit's tag.
 struct Parsed<'a> {
     position: usize,
     algorithm: Algorithm,
@@ -60,7 +60,7 @@ struct Parsed<'a> {
     body: &'a [u8],
 }
 
-/// None for another's stanza, or for an algorithm that a later version added.
+/// Returns `None` for a stanza with another tag, or for an algorithm that a later version added.
 fn parse(position: usize, stanza: &Stanza) -> Option<Result<Parsed<'_>, ()>> {
     if stanza.tag != TAG {
         return None;

@@ -21,7 +21,7 @@ impl<R: Read> Read for Source<R> {
 /// Writes each piece in full, and keeps the caller's error. In a header, the `age` crate takes a
 /// short write for a failure, and keeps only the text of an error.
 pub(crate) struct Sink<W: Write> {
-    /// A header comes in many small pieces.
+    /// It is buffered, because a header is written in many small pieces.
     output: BufWriter<W>,
     pub failure: Option<io::Error>,
 }

@@ -12,7 +12,7 @@ pub(crate) const X_WING: Algorithm = Algorithm::from_name("X-Wing").unwrap();
 /// An mKEM key's string begins with this byte and its algorithm's code.
 const VERSION: u8 = 1;
 
-/// Recipients or identities.
+/// What differs between the strings of recipients and those of identities.
 struct Kind {
     /// The prefixes for X-Wing, for mKEMs, and for age's X25519.
     native: Hrp,

@@ -16,7 +16,8 @@ pub fn parse(name: &str) -> Result<Algorithm, String> {
     })
 }
 
-/// Whether `part` can stand for a stretch of the name. Which spellings are equal is left to the library.
+/// Whether the algorithm's name contains `part`. It puts `part` in the place of each substring and
+/// looks the result up, so that the library alone decides which spellings are equal.
 pub fn name_contains(algorithm: Algorithm, part: &str) -> bool {
     let name = algorithm.name();
     let mut stretches = (0..=name.len()).flat_map(|end| (0..=end).map(move |start| (start, end)));

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 use kemkit::keyfile::{self, Form, KeyFile, ReadOptions};
@@ -93,7 +93,7 @@ pub fn only_one(keys: Vec<Opened>) -> Result<Opened> {
     Ok(key)
 }
 
-/// Only a file of age strings can hold more than one key.
+/// Opens every key in a file. Only a file of age strings can hold more than one key.
 pub fn open_all(
     path: &Path,
     algorithm: Option<Algorithm>,
@@ -132,7 +132,19 @@ fn key_file(
         keyfile::read(bytes, &options)
     };
     let file = match read(None) {
-        Err(keyfile::Error::PasswordRequired) => read(Some(&password()?)),
+        Err(keyfile::Error::PasswordRequired) => {
+            let password = password()?;
+            let file = read(Some(&password));
+            // `echo word > file` on Windows writes a space after the word.
+            if matches!(file, Err(keyfile::Error::WrongPassword))
+                && password.trim_ascii() != *password
+            {
+                bail!(
+                    "wrong password; it begins or ends with white space, which counts as part of it"
+                );
+            }
+            file
+        }
         file => file,
     };
     file.map_err(|error| match error {

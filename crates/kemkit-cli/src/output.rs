@@ -39,14 +39,14 @@ fn push_escaped(text: &mut String, c: char) {
     if is_shown(c) { text.push(c) } else { text.extend(c.escape_debug()) }
 }
 
-/// Text from a file or a peer, without the characters that a terminal would act on.
+/// Escapes the characters that a terminal would act on, in text from a file or a peer.
 pub fn escape(text: &str) -> String {
     let mut escaped = String::new();
     text.chars().for_each(|c| push_escaped(&mut escaped, c));
     escaped
 }
 
-/// A line of JSON whose strings may come from a peer.
+/// Prints a line of JSON, with the characters that a terminal would act on escaped.
 pub fn json(value: Value) -> Result<()> {
     let mut text = String::new();
     for c in value.to_string().chars() {
@@ -68,8 +68,8 @@ pub fn note(text: impl Display) {
     let _ = io::stderr().write_all(line.as_bytes());
 }
 
-/// Writes untrusted bytes to a terminal. Control characters other than line ends and tabs
-/// are escaped, and so is what is not UTF-8.
+/// Writes untrusted bytes to a terminal. It escapes invalid UTF-8, and control characters other
+/// than line endings and tabs.
 pub struct Escaped<W: Write> {
     terminal: W,
     /// The start of a character, or a CR, whose rest may come with the next write.

@@ -6,10 +6,10 @@ use std::time::Duration;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
-/// A job that is over sooner shows no progress.
+/// A job that ends within this time shows no progress bar.
 const QUIET: Duration = Duration::from_secs(1);
 
-/// It is cleared when dropped.
+/// A progress bar, which is erased when it is dropped.
 pub struct Progress {
     bar: ProgressBar,
     is_quiet: bool,
@@ -33,7 +33,7 @@ impl Progress {
     }
 }
 
-/// A reader whose bytes are the steps of a job.
+/// A reader that shows how many of its bytes have been read.
 pub struct Reading<R>(R, Progress);
 
 impl<R> Reading<R> {

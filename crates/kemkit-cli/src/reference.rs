@@ -26,7 +26,8 @@ impl Completions {
     }
 }
 
-/// The parser takes more spellings than a list could hold, so only the completions get one.
+/// Adds the algorithms' names for completion. The parser itself cannot use such a list, because it
+/// accepts many spellings of each name.
 fn offer_algorithms(command: Command) -> Command {
     let offer = |argument: Arg| {
         if argument.get_value_parser().type_id() != TypeId::of::<Algorithm>() {
@@ -70,7 +71,7 @@ fn describe(command: &Command, page: &mut String) -> Result<()> {
             writeln!(page, ".B {}\n.br", form.trim())?;
         }
         for line in String::from_utf8(sections)?.lines() {
-            // The sections of a page of its own become paragraphs.
+            // Each command is rendered as a whole page, so its section headings become paragraph headings.
             writeln!(page, "{}", if line.starts_with(".SH") { ".PP" } else { line })?;
         }
     }

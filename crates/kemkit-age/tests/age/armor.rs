@@ -21,7 +21,8 @@ fn armor_reads_as_people_save_it() {
     let clean = armored(&encrypt(&recipients(&keys), b"plans"));
     let mail = format!("Dear Alice,\n\n  {}\nBob", clean.replace('\n', " \n\n  "));
     let long_mail = format!("{0}{clean}{0}", "text\n".repeat(13_000));
-    for text in [&clean, clean.trim(), &clean.replace('\n', "\r\n"), &mail, &long_mail] {
+    let [crlf, cr] = ["\r\n", "\r"].map(|end| clean.replace('\n', end));
+    for text in [&clean, clean.trim(), &crlf, &cr, &mail, &long_mail] {
         assert_eq!(decrypt(&keys[0], text.as_bytes()).unwrap(), b"plans");
     }
     for between in ["", "\u{feff}"] {

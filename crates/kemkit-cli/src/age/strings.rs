@@ -37,10 +37,16 @@ pub fn recipient(text: &str) -> Result<EncapsulationKey> {
 
 /// The keys in a file of age strings, or None if its first entry is not one.
 pub fn keys(bytes: &[u8]) -> Option<Result<Vec<Key>>> {
-    match files::decode(bytes) {
-        Ok(text) => keys_in(&Zeroizing::new(String::from_utf8_lossy(&text).into_owned())),
-        Err(error) => Some(Err(error.into())),
+    let decoded = match files::decode(bytes) {
+        Ok(decoded) => decoded,
+        Err(error) => return Some(Err(error.into())),
+    };
+    // `from_utf8_lossy` would grow its buffer, and leave copies of a key behind.
+    let mut text = Zeroizing::new(String::with_capacity(decoded.len()));
+    for chunk in decoded.utf8_chunks() {
+        text.extend([chunk.valid(), if chunk.invalid().is_empty() { "" } else { "?" }]);
     }
+    keys_in(&text)
 }
 
 fn keys_in(text: &str) -> Option<Result<Vec<Key>>> {

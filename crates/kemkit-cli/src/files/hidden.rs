@@ -8,7 +8,6 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use same_file::Handle;
 use tempfile::TempPath;
 
 use crate::signals;
@@ -22,9 +21,18 @@ fn names_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
 
 /// Whether `file` still has the name `path`.
 pub fn has_name(file: &File, path: &Path) -> io::Result<bool> {
-    match Handle::from_path(path) {
+    // Nothing is opened here, because the name may now be that of a pipe, which would wait.
+    #[cfg(unix)]
+    let is_same = path.symlink_metadata().and_then(|named| {
+        use std::os::unix::fs::MetadataExt;
+        file.metadata().map(|open| (open.dev(), open.ino()) == (named.dev(), named.ino()))
+    });
+    #[cfg(not(unix))]
+    let is_same = same_file::Handle::from_path(path)
+        .and_then(|named| Ok(named == same_file::Handle::from_file(file.try_clone()?)?));
+    match is_same {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
-        named => Ok(named? == Handle::from_file(file.try_clone()?)?),
+        is_same => is_same,
     }
 }
 

@@ -10,6 +10,9 @@ use super::read::read_from;
 use super::text::decode;
 use crate::arguments::{count_identities, has_private_pem};
 
+/// The largest key file fits in this, even as UTF-16.
+const MAX_KEY_LEN: usize = 4 << 20;
+
 /// The kind of secret in a file. A raw or hex key looks like any other data, and is not recognized.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Secret {
@@ -29,7 +32,7 @@ impl Secret {
     pub fn in_file(mut file: &File) -> io::Result<Option<Self>> {
         let size = file.metadata()?.len();
         // A larger file is no key, but may be a group's state, which its first bytes show.
-        let limit = if size <= keyfile::MAX_LEN as u64 { keyfile::MAX_LEN } else { 8 };
+        let limit = if size <= MAX_KEY_LEN as u64 { MAX_KEY_LEN } else { 8 };
         file.rewind()?;
         let bytes = read_from(file, Some(size), limit)?;
         Ok(match Kind::of(&bytes) {

@@ -4,11 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::checks::{ensure_writable, explain, protected, secret_at};
 use super::draft::{Access, Draft};
-use super::paths::{is_descriptor, is_stream, is_written_to_stdout, leads_to};
+use super::paths::{is_descriptor, is_same_file, is_stream, is_written_to_stdout, leads_to};
 use super::secret::Secret;
 use crate::{output, signals};
 
@@ -83,6 +83,12 @@ impl<'a> Staged<'a> {
         // A stream goes first, because writing to it can fail or wait, and cannot be undone.
         match (secret.draft.take(), public.draft.take()) {
             (Some(secret_draft), Some(public_draft)) => {
+                ensure!(
+                    !is_same_file(&secret.path, &public.path),
+                    "{} and {} are the same file; delete the link between them",
+                    secret.path.display(),
+                    public.path.display()
+                );
                 let drafts = signals::hold(|| {
                     put_pair_in_place((&secret.path, secret_draft), (&public.path, public_draft))
                 })?;

@@ -15,7 +15,7 @@ const MAX_PIECES: usize = 8;
 
 pub fn run() -> Result<()> {
     files::ensure_no_feedback("-".as_ref(), "-".as_ref())?;
-    // The pieces of the current line that have been passed over.
+    // `pieces` counts the parts of an overlong line that have been skipped.
     let (mut lines, mut pieces) = (Lines::new(io::stdin(), MAX_LINE_LEN), 0);
     loop {
         let request = match lines.next().context("cannot read stdin")? {

@@ -14,7 +14,8 @@ pub fn reply(line: Result<&[u8]>) -> Value {
     line.and_then(answer).unwrap_or_else(|error| json!({"error": format!("{error:#}")}))
 }
 
-/// Each takes memory far beyond its bytes. A line has room for some 10,000 keys.
+/// JSON values have their own limit, because each takes far more memory than its text. A line has
+/// room for about 10,000 keys.
 const MAX_VALUES: usize = 1 << 15;
 
 struct Request(Value);

@@ -8,11 +8,12 @@ use kemkit::any::Algorithm;
 use super::subject::{OPERATIONS, Operation, PER_RECIPIENT, Subject};
 use crate::progress::Progress;
 
-/// All cells take turns this often, so that a busy moment slows them alike.
+/// A cell is one operation of one algorithm. The cells are sampled in rotation this many times, so
+/// that a busy moment slows them all alike.
 const TURNS: u32 = 201;
-/// A cell sits a turn out if it is ahead of its share of the time, except once in this many.
+/// A cell that has used more than its share of the time is skipped, except in one turn of this many.
 const TURNS_PER_PASS: u32 = 67;
-/// The time that the cells share, and the most that one gets.
+/// The total time for all cells, and the most for one.
 const BUDGET: Duration = Duration::from_secs(20);
 const MAX_SHARE: Duration = Duration::from_secs(1);
 
@@ -27,7 +28,8 @@ struct Cell {
 pub type Medians = (Algorithm, Vec<(Operation, Duration)>);
 
 pub fn measure(algorithms: &[Algorithm]) -> Result<Vec<Medians>> {
-    // Making keys, and a turn that no cell sits out, each count for as much as a pass's other turns.
+    // In the progress bar, making the keys and each turn in which no cell is skipped weigh as much
+    // as all the other turns of a pass.
     let (heavy, passes) = (u64::from(TURNS_PER_PASS - 1), u64::from(TURNS / TURNS_PER_PASS));
     let steps = algorithms.len() as u64 * heavy * (1 + 2 * passes);
     let mut progress = Progress::new(Some(steps), "timing {wide_bar} {percent:>3}% {elapsed}")?;

@@ -7,7 +7,7 @@ use kemkit::Error;
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey, EphemeralKey};
 use kemkit::mkem::Setup;
 
-/// Calls in one turn, each with another key unless the keys are large.
+/// The number of calls in one sample. Each uses a different key, unless the keys are large.
 const CALLS: usize = 16;
 /// A public key of more bytes than this takes milliseconds to make.
 const LARGE_KEY: usize = 100_000;

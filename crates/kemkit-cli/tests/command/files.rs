@@ -74,6 +74,8 @@ fn conversions_and_passwords_keep_the_key() {
     );
     assert_eq!(folder.read("unlocked"), folder.read("key"));
     folder.fail("pubkey locked --password-file wrong -o out", 1, "locked: wrong password");
+    folder.write("spaced", "sesame \r\n");
+    folder.fail("pubkey locked --password-file spaced", 1, "ends with white space");
     folder.fail("encrypt -r locked", 1, "locked: it is a private key");
     folder.write("unmarked", b"s\0e\0");
     // Bytes that are not UTF-8 must not all become one replacement character.

@@ -109,6 +109,9 @@ fn force_replaces_a_secret_only_with_another_of_its_kind() {
     folder.write("other.pub", &pem);
     folder.fail("keygen -o other --force", 1, "other.pub holds a private key");
 
+    symlink("plans", folder.0.path().join("plans.pub")).unwrap();
+    folder.fail("keygen -o plans --force", 1, "are the same file");
+
     folder.succeed("encrypt -r key -o backup kem");
     for file in ["kem", "locked", "der", "identity"] {
         folder.succeed(&format!("{keygen} {file} --force"));

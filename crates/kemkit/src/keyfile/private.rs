@@ -79,7 +79,7 @@ pub(super) fn decode(der: &[u8]) -> Result<(DecapsulationKey, Form), Error> {
     }
 }
 
-/// X-Wing has one form, and so no choice: its private key is the bare seed.
+/// Whether the private key is an ASN.1 CHOICE of forms. X-Wing's is not: it is the bare seed.
 fn has_choice(algorithm: Algorithm) -> bool {
     algorithm.long_term().is_ok_and(|sizes| sizes.expanded_len.is_some())
 }
