@@ -107,7 +107,7 @@ fn the_wrapped_provider_prefers_the_hybrid_and_falls_back_without_a_round_trip()
 fn wrapping_replaces_the_groups_that_we_have_and_keeps_the_rest() {
     let wrapped =
         kemkit::provider(with_groups(&[stock::X25519, stock::MLKEM1024, stock::X25519MLKEM768]));
-    let expected = [kemkit::X25519MLKEM768, stock::X25519, kemkit::MLKEM1024];
+    let expected = [stock::X25519, kemkit::MLKEM1024, kemkit::X25519MLKEM768];
     assert_eq!(format!("{:?}", wrapped.kx_groups), format!("{expected:?}"));
     assert_ne!(format!("{:?}", kemkit::MLKEM1024), format!("{:?}", stock::MLKEM1024));
 }

@@ -53,7 +53,8 @@ impl X25519 {
             peer.try_into().map_err(|_| INVALID_SHARE)?,
             &mut shared,
         );
-        // RFC 8446, section 7.4.2. The peer's point alone decides this, and the peer sees the alert.
+        // RFC 8446, section 7.4.2, refuses an all-zero secret. The verdict is public: it depends only
+        // on the peer's point, and the peer sees the alert.
         if Mask::equal(&*shared, &[0; 32]).declassify() { Err(INVALID_SHARE) } else { Ok(shared) }
     }
 }

@@ -38,17 +38,26 @@ pub static MLKEM_ETM768: &dyn SupportedKxGroup = &Group::alone(NamedGroup::Unkno
 pub static X25519MLKEM_ETM768: &dyn SupportedKxGroup =
     &Group::with_x25519(NamedGroup::Unknown(0xfee1), ETM);
 
-/// `base`, with our [`X25519MLKEM768`] as its first choice, and with our [`MLKEM768`] and
-/// [`MLKEM1024`] in the place of its own, if it has them. Its other groups stay as they are.
+/// `base`, with our [`X25519MLKEM768`], [`MLKEM768`] and [`MLKEM1024`] in the places of its own.
+/// Its other groups and its order stay as they are.
+///
+/// If `base` has only classical groups, [`X25519MLKEM768`] is added as its first choice. A provider
+/// that has a post-quantum group gains none, so one that is limited to `MLKEM1024` stays so.
 ///
 /// The result is not FIPS-validated, even if `base` is.
-pub fn provider(base: CryptoProvider) -> CryptoProvider {
-    let others = base.kx_groups.iter().filter(|group| group.name() != X25519MLKEM768.name());
-    let replaced = others.map(|&theirs| {
-        [MLKEM768, MLKEM1024]
-            .into_iter()
-            .find(|ours| ours.name() == theirs.name())
-            .unwrap_or(theirs)
-    });
-    CryptoProvider { kx_groups: [X25519MLKEM768].into_iter().chain(replaced).collect(), ..base }
+pub fn provider(mut base: CryptoProvider) -> CryptoProvider {
+    for group in &mut base.kx_groups {
+        let ours = [X25519MLKEM768, MLKEM768, MLKEM1024];
+        *group = ours.into_iter().find(|ours| ours.name() == group.name()).unwrap_or(*group);
+    }
+    if base.kx_groups.iter().all(|group| is_classical(group.name())) {
+        base.kx_groups.insert(0, X25519MLKEM768);
+    }
+    base
+}
+
+/// Elliptic curves and finite fields have the code points below ML-KEM's. Any other group
+/// may be post-quantum, even if rustls does not know it.
+fn is_classical(group: NamedGroup) -> bool {
+    u16::from(group) < 0x0200
 }
