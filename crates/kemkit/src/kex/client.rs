@@ -1,12 +1,14 @@
-//! The side that speaks first.
+//! The client, which sends the first message.
 
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::identity::{Identities, Role};
-use super::message::{Kind, Settings};
-use super::schedule::{TAG_LEN, Transcript};
-use super::{Auth, Error};
+use super::auth::{Auth, Role};
+use super::error::Error;
+use super::header::Settings;
+use super::identity::Identities;
+use super::message::{Kind, TAG_LEN};
+use super::schedule::Transcript;
 use crate::any::{Algorithm, DecapsulationKey, EncapsulationKey, EphemeralKey};
 use crate::{RandomSource, SharedSecret};
 

@@ -3,14 +3,14 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::Auth;
-use super::message::{self, Settings, VERSION, code_of};
+use super::auth::Auth;
+use super::header::{self, Settings, VERSION, code_of};
 use crate::any::Algorithm;
 
 /// Why an exchange failed. A `theirs` of `None` is a value that this version does not know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[allow(missing_docs)] // On the fields, whose names say it all.
+#[allow(missing_docs)] // The fields' names explain them.
 pub enum Error {
     /// The caller gave other keys than the mode calls for.
     KeysForMode { auth: Auth, needs_own: bool, needs_peer: bool },
@@ -51,7 +51,7 @@ const BAD_KEY: u8 = 5;
 const UNCONFIRMED: u8 = 6;
 
 impl Error {
-    /// The message that tells the peer why the exchange ends, if the cause concerns it.
+    /// The alert that tells the peer why the exchange ends. An error of the caller's own has none.
     pub fn alert(&self) -> Option<Vec<u8>> {
         let (reason, detail) = match *self {
             Self::Foreign { .. }
@@ -70,7 +70,7 @@ impl Error {
             Self::Confirmation | Self::Kem(crate::Error::Rejected) => (UNCONFIRMED, 0),
             _ => return None,
         };
-        Some(message::alert(reason, detail))
+        Some(header::alert(reason, detail))
     }
 
     pub(super) fn from_alert(ours: Settings, reason: u8, detail: u8) -> Self {

@@ -1,52 +1,19 @@
-//! The frame around each flight. Its header is checked before any of its body is waited for.
+//! The framing of messages. A header is checked in full before any of its body is waited for.
 
 use alloc::vec::Vec;
 
-use super::schedule::TAG_LEN;
-use super::{Auth, Error};
+use super::auth::Auth;
+use super::error::Error;
+use super::header::{self, ALERT, HEADER_LEN, MAGIC, Settings, VERSION, code_of};
 use crate::any::Algorithm;
 
-const MAGIC: [u8; 3] = *b"KKX";
-pub(super) const VERSION: u8 = 1;
-/// Magic, version, kind, three settings, and the body's length.
-const HEADER_LEN: usize = 12;
-const ALERT: u8 = 4;
+pub(super) const TAG_LEN: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Kind {
     Hello = 1,
     Reply = 2,
     Confirmation = 3,
-}
-
-/// What both ends must agree on.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Settings {
-    pub kem: Algorithm,
-    pub long_term_kem: Option<Algorithm>,
-    pub auth: Auth,
-}
-
-pub(super) fn code_of(algorithm: Option<Algorithm>) -> u8 {
-    algorithm.map_or(0, Algorithm::code)
-}
-
-fn header(kind: u8, settings: [u8; 3], body_len: usize) -> Vec<u8> {
-    let mut message = Vec::with_capacity(HEADER_LEN + body_len);
-    message.extend(MAGIC);
-    message.extend([VERSION, kind]);
-    message.extend(settings);
-    message.extend((body_len as u32).to_be_bytes());
-    message
-}
-
-pub(super) fn alert(reason: u8, detail: u8) -> Vec<u8> {
-    header(ALERT, [reason, detail, 0], 0)
-}
-
-/// The ephemeral KEM that the start of a message names.
-pub(super) fn named_kem(received: &[u8]) -> Option<Algorithm> {
-    received.get(5).copied().and_then(Algorithm::from_code)
 }
 
 impl Settings {
@@ -66,7 +33,7 @@ impl Settings {
     /// A message with its header written, and room for its body.
     pub fn begin(self, kind: Kind) -> Vec<u8> {
         let settings = [self.kem.code(), code_of(self.long_term_kem), self.auth as u8];
-        header(kind as u8, settings, self.body_len(kind))
+        header::encode(kind as u8, settings, self.body_len(kind))
     }
 
     /// Checks as much of a header as has arrived, and says how many bytes to wait for.

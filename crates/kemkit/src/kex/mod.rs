@@ -27,14 +27,16 @@
 //! An ML-KEM-EtM key cannot be a long-term key. The types rule out its private half, and its public
 //! half is refused with [`crate::Error::SingleUse`].
 
+mod auth;
 mod client;
 mod error;
+mod header;
 mod identity;
 mod message;
 mod schedule;
 mod server;
 
+pub use auth::Auth;
 pub use client::{AwaitingReply, Client};
 pub use error::Error;
-pub use identity::Auth;
 pub use server::{AwaitingConfirmation, Server};

@@ -5,12 +5,12 @@ use kemkit_kernels::ct::{Mask, Secret, declassify};
 use kemkit_kernels::keccak::{Function, Hash};
 use sha2::{Digest, Sha256};
 
-use super::Error;
-use super::identity::{Identities, Role};
+use super::auth::Role;
+use super::error::Error;
+use super::identity::Identities;
+use super::message::TAG_LEN;
 use crate::SharedSecret;
 use crate::kpke::hash_j;
-
-pub(super) const TAG_LEN: usize = 16;
 
 /// The hash of everything public. The headers in it carry the version, algorithms and mode.
 pub(super) struct Transcript(Sha256);
@@ -46,20 +46,20 @@ impl Transcript {
 
 pub(super) struct Keys {
     session: SharedSecret,
-    /// By [`Role`].
+    /// The two confirmation tags, indexed by the sender's [`Role`].
     tags: Secret<[[u8; TAG_LEN]; 2]>,
 }
 
 impl Keys {
     pub fn tag(&self, sender: Role) -> [u8; TAG_LEN] {
         let mut tag = self.tags[sender as usize];
-        declassify(&mut tag); // It is about to be sent.
+        declassify(&mut tag); // The tag is public, since it is about to be sent.
         tag
     }
 
-    /// The session key, which is to be had only for the peer's tag.
+    /// Verifies the peer's tag, and returns the session key.
     pub fn confirm(&self, peer: Role, tag: &[u8]) -> Result<SharedSecret, Error> {
-        // The peer sees whether the exchange goes on.
+        // The verdict is public, since the peer sees whether the exchange goes on.
         let confirmed = Mask::equal(&self.tags[peer as usize], tag).declassify();
         confirmed.then(|| self.session.clone()).ok_or(Error::Confirmation)
     }

@@ -1,19 +1,21 @@
-//! The side that answers.
+//! The server, which answers a client's hello.
 
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::identity::{Identities, Role};
-use super::message::{Kind, Settings, named_kem};
+use super::auth::{Auth, Role};
+use super::error::Error;
+use super::header::{Settings, named_kem};
+use super::identity::Identities;
+use super::message::Kind;
 use super::schedule::{Keys, Transcript};
-use super::{Auth, Error};
 use crate::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 use crate::{RandomSource, SharedSecret};
 
 /// A server's settings and keys, for any number of exchanges.
 #[derive(Clone, Debug)]
 pub struct Server {
-    /// Never empty.
+    /// This list is never empty.
     kems: Vec<Algorithm>,
     identities: Identities,
 }
