@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use harness::{Case, Suite};
 use kemkit::any::DecapsulationKey;
-use kemkit_tls::cert::{Authority, SignatureAlgorithm};
+use kemkit_tls::cert::{Authority, Role, SignatureAlgorithm};
 use kemkit_tls::{Client, ClientConfig, Connection, Identity, Server, ServerConfig, Trust};
 
 use crate::results::{OURS, Results, microseconds, print_table};
@@ -38,24 +38,31 @@ impl Mode {
         ]
     }
 
-    /// As in the paper, a key that is sent has a certificate signed with ML-DSA-44.
+    /// As in the paper, a key that is sent has a certificate signed with ML-DSA-44, and data is sent
+    /// before the peer is confirmed.
     pub fn ends(self) -> (Client, Server) {
         let validity = || SystemTime::now()..=SystemTime::now() + Duration::from_secs(3600);
         let authority = Authority::generate(SignatureAlgorithm::MlDsa44, "CA", validity()).unwrap();
-        let identity = |is_sent: bool| {
+        let identity = |role: Role, is_sent: bool| {
             let mut identity =
                 Identity::new(DecapsulationKey::generate(self.long_term.parse().unwrap()).unwrap());
             let public = identity.key.encapsulation_key();
             identity.chain.extend(
-                is_sent.then(|| authority.issue(&public, &["localhost"], validity()).unwrap()),
+                is_sent.then(|| {
+                    authority.issue(&public, &["localhost"], &[role], validity()).unwrap()
+                }),
             );
             identity
         };
         let mut trust = Trust::default();
         trust.authorities.push(authority.certificate().clone());
 
-        let (mut client, mut server) =
-            (ClientConfig::default(), ServerConfig::new(identity(!self.is_pre_distributed)));
+        let (mut client, mut server) = (
+            ClientConfig::default(),
+            ServerConfig::new(identity(Role::Server, !self.is_pre_distributed)),
+        );
+        (client.send_early, server.send_early, server.accept_anyone) =
+            (true, true, !self.is_mutual);
         client.kem = self.ephemeral.parse().unwrap();
         if self.is_pre_distributed {
             client.server_key = Some(server.identities[0].key.encapsulation_key());
@@ -63,7 +70,7 @@ impl Mode {
             (client.trust, client.server_name) = (trust.clone(), Some("localhost".into()));
         }
         if self.is_mutual {
-            (client.identity, server.clients) = (Some(identity(true)), Some(trust));
+            (client.identity, server.clients) = (Some(identity(Role::Client, true)), Some(trust));
         }
         (Client::new(client).unwrap(), Server::new(server).unwrap())
     }

@@ -19,6 +19,7 @@ mod output;
 mod password;
 mod progress;
 mod reference;
+mod server;
 mod signals;
 #[cfg(test)]
 mod snapshot;

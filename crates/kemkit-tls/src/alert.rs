@@ -57,6 +57,7 @@ pub fn code(error: &Error) -> Option<u8> {
         Error::Truncated | Error::Alert { .. } => return None,
         Error::EmptySetting { .. }
         | Error::NoTrust
+        | Error::ClientRule
         | Error::ServerName
         | Error::KeyTooLarge { .. }
         | Error::Closed

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use kemkit::any::{Algorithm, EncapsulationKey};
 use kemkit::{OsRandom, RandomSource};
 
+use crate::cert::Role;
 use crate::handshake::{Context, State, client, server};
 use crate::schedule::Side;
 use crate::trust::{Credential, Verifier, ensure_fits};
@@ -29,6 +30,10 @@ pub struct ClientConfig {
     pub kem: Algorithm,
     /// The cipher suites, most wanted first: all of them by default, with AES-128-GCM first.
     pub suites: Vec<CipherSuite>,
+    /// Whether data may be sent before the server is confirmed, as in the KEMTLS papers: false by
+    /// default. It saves a round trip in a full handshake. Only the right peer can read such data, but
+    /// an active attacker who takes the server's place and later steals its key can then read it too.
+    pub send_early: bool,
 }
 
 impl Default for ClientConfig {
@@ -40,23 +45,32 @@ impl Default for ClientConfig {
             identity: None,
             kem: const { Algorithm::from_name("X-Wing").unwrap() },
             suites: CipherSuite::ALL.into(),
+            send_early: false,
         }
     }
 }
 
-/// A server's settings.
+/// A server's settings. Begin with [`new`](Self::new), and set either `clients` or `accept_anyone`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ServerConfig {
     /// Our keys. A client may hold any of them; one that holds none is sent the first that suits it.
     /// So to rotate, put the new key first, and keep the old one for a while.
     pub identities: Vec<Identity>,
-    /// The clients to accept. With `None`, the default, **anyone** may connect, anonymously.
+    /// The clients to accept.
     pub clients: Option<Trust>,
+    /// Whether anyone may connect, anonymously: false by default. No client is then asked for its
+    /// key, and `clients` must be `None`.
+    pub accept_anyone: bool,
     /// The KEMs to accept for the ephemeral key: by default, all that fit in a hello.
     pub kems: Vec<Algorithm>,
     /// The cipher suites to accept: all by default. The client's order decides.
     pub suites: Vec<CipherSuite>,
+    /// Whether data may be sent before the client is confirmed, as in the KEMTLS papers: false by
+    /// default. It saves a round trip in KEMTLS-PDK. Only the right peer can read such data, but
+    /// the client's first flight may be a replay, and an active attacker who takes the client's place
+    /// and later steals its key can then read the data too.
+    pub send_early: bool,
 }
 
 impl ServerConfig {
@@ -65,8 +79,10 @@ impl ServerConfig {
         Self {
             identities: vec![identity],
             clients: None,
+            accept_anyone: false,
             kems: Algorithm::all().filter(|&kem| ensure_fits(kem).is_ok()).collect(),
             suites: CipherSuite::ALL.into(),
+            send_early: false,
         }
     }
 }
@@ -76,13 +92,14 @@ fn ensure_some<T>(list: &[T], what: &'static str) -> Result<(), Error> {
 }
 
 pub(crate) struct ClientSettings {
-    /// Prepared, and with its fingerprint.
+    /// The pre-distributed key, prepared for encapsulation, and its fingerprint.
     pub server_key: Option<(EncapsulationKey, [u8; 32])>,
     pub verifier: Verifier,
     pub identity: Option<Credential>,
     pub kem: Algorithm,
-    /// Never empty.
+    /// This list is never empty.
     pub suites: Vec<CipherSuite>,
+    pub send_early: bool,
 }
 
 /// Checked settings, for any number of connections. Clones share them.
@@ -92,7 +109,15 @@ pub struct Client(pub(crate) Arc<ClientSettings>);
 impl Client {
     /// Checks the settings.
     pub fn new(config: ClientConfig) -> Result<Self, Error> {
-        let ClientConfig { server_key, mut trust, server_name, identity, kem, mut suites } = config;
+        let ClientConfig {
+            server_key,
+            mut trust,
+            server_name,
+            identity,
+            kem,
+            mut suites,
+            send_early,
+        } = config;
         ensure_some(&suites, "cipher suite")?;
         let mut seen = HashSet::new();
         suites.retain(|&suite| seen.insert(suite));
@@ -106,9 +131,12 @@ impl Client {
         Ok(Self(Arc::new(ClientSettings {
             verifier: Verifier::new(&trust, server_name.as_deref())?,
             server_key: server_key.map(|key| (key.prepare(), key.fingerprint())),
-            identity: identity.map(Credential::new).transpose()?,
+            identity: identity
+                .map(|identity| Credential::new(identity, Role::Client))
+                .transpose()?,
             kem,
             suites,
+            send_early,
         })))
     }
 
@@ -122,7 +150,7 @@ impl Client {
         &self,
         rng: impl RandomSource + Send + 'static,
     ) -> Result<Connection, Error> {
-        let mut cx = Context::new(Side::Client, Box::new(rng));
+        let mut cx = Context::new(Side::Client, self.0.send_early, Box::new(rng));
         Ok(Connection::new(State::Client(client::start(self, &mut cx)?), cx))
     }
 }
@@ -132,6 +160,7 @@ pub(crate) struct ServerSettings {
     pub clients: Option<Verifier>,
     pub kems: Vec<Algorithm>,
     pub suites: Vec<CipherSuite>,
+    pub send_early: bool,
 }
 
 /// Checked settings, for any number of connections. Clones share them.
@@ -141,18 +170,24 @@ pub struct Server(pub(crate) Arc<ServerSettings>);
 impl Server {
     /// Checks the settings.
     pub fn new(config: ServerConfig) -> Result<Self, Error> {
-        let ServerConfig { identities, clients, kems, suites } = config;
+        let ServerConfig { identities, clients, accept_anyone, kems, suites, send_early } = config;
+        if clients.is_some() == accept_anyone {
+            return Err(Error::ClientRule);
+        }
         ensure_some(&identities, "identity")?;
         ensure_some(&kems, "KEM")?;
         ensure_some(&suites, "cipher suite")?;
         let client_kems =
             clients.iter().flat_map(|trust| &trust.keys).map(EncapsulationKey::algorithm);
         kems.iter().copied().chain(client_kems).try_for_each(ensure_fits)?;
+        let identities =
+            identities.into_iter().map(|identity| Credential::new(identity, Role::Server));
         Ok(Self(Arc::new(ServerSettings {
-            identities: identities.into_iter().map(Credential::new).collect::<Result<_, _>>()?,
+            identities: identities.collect::<Result<_, _>>()?,
             clients: clients.map(|trust| Verifier::new(&trust, None)).transpose()?,
             kems,
             suites,
+            send_early,
         })))
     }
 
@@ -164,7 +199,7 @@ impl Server {
     /// Begins a connection with randomness from `rng`, which it keeps for its later steps.
     pub fn accept_with_rng(&self, rng: impl RandomSource + Send + 'static) -> Connection {
         let state = State::Server(server::State::ClientHello(self.clone()));
-        Connection::new(state, Context::new(Side::Server, Box::new(rng)))
+        Connection::new(state, Context::new(Side::Server, self.0.send_early, Box::new(rng)))
     }
 }
 

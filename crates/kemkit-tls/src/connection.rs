@@ -127,9 +127,10 @@ impl Connection {
         }
     }
 
-    /// Whether data may be written. The peer is then authenticated implicitly: nobody else can
-    /// read the data. But it may not be there at all, as a first flight can be replayed, and the
-    /// data has full forward secrecy only once the peer is confirmed.
+    /// Whether data may be written, which is once the peer is confirmed.
+    ///
+    /// With `send_early` in the settings, it is as soon as the peer is authenticated implicitly,
+    /// which means that nobody else can read the data.
     pub fn may_send(&self) -> bool {
         self.state.is_ok() && self.cx.may_send
     }
@@ -142,6 +143,12 @@ impl Connection {
     /// The peer, from [`may_send`](Self::may_send) on. An anonymous client is `None`.
     pub fn peer(&self) -> Option<&Peer> {
         self.cx.peer.as_ref().filter(|_| self.cx.may_send)
+    }
+
+    /// Whether the peer is confirmed, and the client has had to prove its key. If this is false
+    /// after the handshake, the server accepts anyone, and made no use of the client's `identity`.
+    pub fn is_mutual(&self) -> bool {
+        self.is_peer_confirmed() && self.cx.is_mutual
     }
 
     /// The handshake that the server chose.

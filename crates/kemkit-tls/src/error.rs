@@ -9,12 +9,14 @@ use crate::alert;
 /// Why a connection failed, or could not be set up. Text in a field is for people, and may change.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[allow(missing_docs)] // On the fields, whose names say it all.
+#[allow(missing_docs)] // The fields' names explain them.
 pub enum Error {
     /// A list in the settings is empty.
     EmptySetting { what: &'static str },
     /// The settings trust no key and no authority.
     NoTrust,
+    /// A server's settings have neither `clients` nor `accept_anyone`, or have both.
+    ClientRule,
     /// A client has authorities without a server name, or the reverse.
     ServerName,
     /// A key does not fit in the message that would carry it.
@@ -85,6 +87,10 @@ impl fmt::Display for Error {
         match self {
             Self::EmptySetting { what } => write!(f, "the settings list no {what}"),
             Self::NoTrust => f.write_str("the settings trust no key and no authority"),
+            Self::ClientRule => f.write_str(
+                "a server needs one rule for its clients: set either `clients` to those that may \
+                 connect, or `accept_anyone`",
+            ),
             Self::ServerName => f.write_str("authorities and a server name go together"),
             Self::Closed => f.write_str("this end has closed the connection"),
             Self::NotConfirmed => f.write_str("nothing can be exported until the peer is confirmed"),

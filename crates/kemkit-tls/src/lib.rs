@@ -1,6 +1,8 @@
 //! KEMTLS and KEMTLS-PDK: TLS 1.3 with KEMs in the place of handshake signatures. **Research.**
 //!
-//! It talks only to itself, and has had no outside audit. `docs/kemtls.md` has the wire format.
+//! The protocols are from Schwabe, Stebila and Wiggers, *Post-quantum TLS without handshake
+//! signatures* and *More efficient post-quantum KEMTLS with pre-distributed public keys*. This crate
+//! talks only to itself, and has had no outside audit. `docs/kemtls.md` has the wire format.
 //!
 //! ```
 //! use std::io::{Read, Write};
@@ -13,13 +15,14 @@
 //! let mut config = ClientConfig::default();
 //! config.server_key = Some(key.encapsulation_key());
 //! let client = Client::new(config)?;
-//! let server = Server::new(ServerConfig::new(Identity::new(key)))?;
+//! let mut config = ServerConfig::new(Identity::new(key));
+//! config.accept_anyone = true; // Or list who may connect, in `config.clients`.
+//! let server = Server::new(config)?;
 //!
 //! let listener = TcpListener::bind("127.0.0.1:0")?;
 //! let mut stream = Stream::new(client.connect()?, TcpStream::connect(listener.local_addr()?)?);
 //! std::thread::spawn(move || {
 //!     let mut stream = Stream::new(server.accept(), listener.accept()?.0);
-//!     stream.handshake()?;
 //!     stream.write_all(b"hello")?;
 //!     stream.close()
 //! });

@@ -7,7 +7,7 @@ use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 
 use crate::Error;
 use crate::cert::verify::Roots;
-use crate::cert::{self, Certificate, entry};
+use crate::cert::{self, Certificate, Role, entry, public_key};
 use crate::handshake::message::{self, MAX_BODY_LEN};
 
 /// A long-term key, and the certificates that vouch for it.
@@ -56,7 +56,7 @@ impl Peer {
 }
 
 pub(crate) fn ensure_fits(algorithm: Algorithm) -> Result<(), Error> {
-    // The largest other fields of the message are far smaller than the gap to the next KEM's keys.
+    // Half of the message is left for its other fields. No KEM's key is near that size.
     let fits = algorithm.encapsulation_key_len() < MAX_BODY_LEN / 2;
     if fits { Ok(()) } else { Err(Error::KeyTooLarge { algorithm, limit: MAX_BODY_LEN }) }
 }
@@ -70,15 +70,17 @@ pub(crate) struct Credential {
 }
 
 impl Credential {
-    pub fn new(Identity { key, chain }: Identity) -> Result<Self, Error> {
+    pub fn new(Identity { key, chain }: Identity, role: Role) -> Result<Self, Error> {
         let public = key.encapsulation_key();
         let certificate = match chain.split_first() {
             None if ensure_fits(key.algorithm()).is_err() => None,
-            None => Some(message::certificate(&[&entry::encode_bare(&public)?])),
+            None => Some(message::certificate(&[&public_key::encode(&public)?])),
             Some((leaf, others)) => {
                 if leaf.encapsulation_key()? != public {
                     return Err(cert::Error::KeyMismatch.into());
                 }
+                // Every peer would refuse the certificate, so the mistake is reported at the start.
+                leaf.ensure_role(role)?;
                 entry::ensure_within_limits(leaf, others)?;
                 Some(message::certificate(&Vec::from_iter(chain.iter().map(Certificate::as_der))))
             }
@@ -87,7 +89,7 @@ impl Credential {
     }
 }
 
-/// A [`Trust`], made ready to judge Certificate messages.
+/// A [`Trust`], prepared for checking Certificate messages.
 pub(crate) struct Verifier {
     pins: HashMap<[u8; 32], EncapsulationKey>,
     roots: Option<Roots>,
@@ -97,7 +99,7 @@ pub(crate) struct Verifier {
 }
 
 impl Verifier {
-    /// Without a `server_name`, it judges clients.
+    /// Makes a verifier of servers that have `server_name`, or of clients if there is none.
     pub fn new(trust: &Trust, server_name: Option<&str>) -> Result<Self, Error> {
         if trust.keys.is_empty() && trust.authorities.is_empty() {
             return Err(Error::NoTrust);
@@ -111,7 +113,7 @@ impl Verifier {
             .then(|| Roots::new(&trust.authorities, server_name))
             .transpose()?;
         let is_acceptable = |&kem: &Algorithm| {
-            roots.is_some() && entry::KEMS.contains(&kem)
+            roots.is_some() && public_key::KEMS.contains(&kem)
                 || trust.keys.iter().any(|key| key.algorithm() == kem)
         };
         let kems = Algorithm::all().filter(is_acceptable).map(message::code_point).collect();

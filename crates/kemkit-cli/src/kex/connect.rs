@@ -9,13 +9,14 @@ use kemkit::any::{DecapsulationKey, EncapsulationKey};
 use kemkit::kex::Client;
 
 use super::connection::Connection;
+use super::options::{Credentials, Endpoint, Rounds};
 use super::report::{self, Round, Row};
-use super::{Credentials, Endpoint};
 
 const DEFAULT_ROUNDS: u32 = 100;
+/// Without `--rounds`, each KEM gets about this long.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-pub fn run(endpoint: &Endpoint) -> Result<()> {
+pub fn run(endpoint: &Endpoint, rounds: &Rounds) -> Result<()> {
     let (options, address) = (&endpoint.options, &endpoint.address);
     let Credentials { auth, own, peer } = endpoint.credentials(false)?;
     let static_kem = own
@@ -32,7 +33,7 @@ pub fn run(endpoint: &Endpoint) -> Result<()> {
 
     let mut connection =
         connect(endpoint).with_context(|| format!("cannot connect to {address}"))?;
-    let rounds = options.rounds(DEFAULT_ROUNDS, PATIENCE);
+    let rounds = rounds.iter(DEFAULT_ROUNDS, PATIENCE * options.kems.len() as u32);
     if let Err(error) = converse(&mut connection, &mut contenders, rounds) {
         connection.abort(&error);
         return Err(error.context(format!("the exchange with {address} failed")));
@@ -51,7 +52,7 @@ fn connect(endpoint: &Endpoint) -> io::Result<Connection> {
     for address in endpoint.address.to_socket_addrs()? {
         socket = socket.or_else(|_| TcpStream::connect_timeout(&address, endpoint.timeout()));
     }
-    Connection::new(socket?, endpoint.timeout())
+    Connection::new(socket?.into(), endpoint.timeout())
 }
 
 fn converse(

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::net::{Shutdown, TcpStream};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
@@ -12,7 +13,8 @@ const LINGER: Duration = Duration::from_secs(1);
 
 /// A socket whose reads and writes fail once a deadline has passed, however the bytes trickle.
 struct Deadlined {
-    socket: TcpStream,
+    /// A server shares it with its listener, which shuts it down to evict a handshake.
+    socket: Arc<TcpStream>,
     deadline: Instant,
 }
 
@@ -26,18 +28,18 @@ impl Deadlined {
 impl Read for Deadlined {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.socket.set_read_timeout(Some(self.time_left()?))?;
-        self.socket.read(buffer)
+        (&*self.socket).read(buffer)
     }
 }
 
 impl Write for Deadlined {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.socket.set_write_timeout(Some(self.time_left()?))?;
-        self.socket.write(bytes)
+        (&*self.socket).write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.socket.flush()
+        (&*self.socket).flush()
     }
 }
 
@@ -51,7 +53,7 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn new(socket: TcpStream, timeout: Duration) -> io::Result<Self> {
+    pub fn new(socket: Arc<TcpStream>, timeout: Duration) -> io::Result<Self> {
         socket.set_nodelay(true)?;
         Ok(Self { reader: BufReader::new(Deadlined { socket, deadline: Instant::now() }), timeout })
     }
@@ -72,7 +74,7 @@ impl Connection {
         self.reader.get_ref().socket.shutdown(Shutdown::Write)
     }
 
-    /// Reads until `missing` is content. Returns none if the peer closed before the first byte.
+    /// Reads until `missing` returns 0. Returns none if the peer closed before the first byte.
     pub fn receive(
         &mut self,
         what: &str,
@@ -112,7 +114,7 @@ impl Connection {
             .with_context(|| format!("the peer closed the connection before its {what}"))
     }
 
-    /// Tells the peer of `error`, if it concerns it. The connection is lost whether or not that works.
+    /// Sends the peer the alert for `error`, if it has one, and closes the connection.
     pub fn abort(mut self, error: &anyhow::Error) {
         let Some(alert) = error.downcast_ref().and_then(kex::Error::alert) else { return };
         if self.send(&alert).is_ok() && self.finish_sending().is_ok() {
@@ -139,7 +141,7 @@ mod tests {
                 step(&mut peer)
             })
         });
-        Connection::new(listener.accept().unwrap().0, Duration::from_millis(200)).unwrap()
+        Connection::new(listener.accept().unwrap().0.into(), Duration::from_millis(200)).unwrap()
     }
 
     #[test]

@@ -11,14 +11,16 @@ use anyhow::{Context, Result, ensure};
 use kemkit::any::{Algorithm, DecapsulationKey};
 use kemkit::kex::{Auth, Client, Server};
 
+use super::options::{MODES, Options, Rounds};
 use super::report::{self, Round, Row};
-use super::{MODES, Options};
 
 const DEFAULT_ROUNDS: u32 = 5000;
+/// Without `--rounds`, each KEM gets about this long in each mode.
 const PATIENCE: Duration = Duration::from_secs(1);
 const TIMEOUT: Duration = Duration::from_secs(10);
 
-pub fn run(options: &Options, backend: &str) -> Result<()> {
+pub fn run(options: &Options, rounds: &Rounds, backend: &str) -> Result<()> {
+    options.auth.map_or(Ok(()), |auth| options.ensure_static_kem_is_used(auth))?;
     let sockets = connected_pair().context("cannot connect over loopback")?;
     let mut rows = Vec::new();
     for auth in options.auth.map_or(MODES.to_vec(), |auth| vec![auth]) {
@@ -30,7 +32,7 @@ pub fn run(options: &Options, backend: &str) -> Result<()> {
             contenders.push((ends(kem, static_kem, auth)?, row));
         }
         // The KEMs take turns, so that a busy moment slows them alike.
-        for _ in options.rounds(DEFAULT_ROUNDS, PATIENCE) {
+        for _ in rounds.iter(DEFAULT_ROUNDS, PATIENCE * options.kems.len() as u32) {
             for ((client, server), row) in &mut contenders {
                 row.record(exchange(client, server, &sockets)?);
             }

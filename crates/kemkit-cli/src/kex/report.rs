@@ -7,8 +7,9 @@ use kemkit::any::Algorithm;
 use kemkit::kex::Auth;
 use serde_json::{Value, json};
 
-use super::UNAUTHENTICATED;
 use crate::output;
+
+pub const UNAUTHENTICATED: &str = "Auth mode none stops no man in the middle.";
 
 /// One exchange.
 pub struct Round {

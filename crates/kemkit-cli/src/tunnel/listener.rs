@@ -1,31 +1,17 @@
-//! Accepting connections up to a limit, until a signal says to stop.
+//! Accepting connections until a signal says to stop.
 
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use tokio::net::{TcpListener, TcpSocket, lookup_host};
+use anyhow::Result;
+use tokio::net::TcpListener;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use super::relay::{Relay, reset_on_close};
-use crate::output;
-
-const BACKLOG: u32 = 4096;
-
-async fn bind(address: &str) -> io::Result<TcpListener> {
-    let address = lookup_host(address)
-        .await?
-        .next()
-        .ok_or_else(|| io::Error::other("the name has no address"))?;
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    // So that a restart need not wait for old connections. On Windows it would let others bind too.
-    socket.set_reuseaddr(cfg!(unix))?;
-    socket.bind(address)?;
-    socket.listen(BACKLOG)
-}
+use super::relay::{Accepted, Relay};
+use crate::server::{self, Admission, Limits};
 
 /// Each call of the result waits for another SIGTERM or Ctrl-C.
 fn stop_signals() -> io::Result<impl AsyncFnMut()> {
@@ -45,35 +31,44 @@ fn stop_signals() -> io::Result<impl AsyncFnMut()> {
     }
 }
 
-pub async fn run(address: &str, limit: u32, relay: Relay) -> Result<()> {
-    let listener = bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
+pub async fn run(address: &str, limits: Limits, relay: Relay) -> Result<()> {
+    let listener = server::bind(address)?;
+    listener.set_nonblocking(true)?;
+    let (address, listener) = (listener.local_addr()?, TcpListener::from_std(listener)?);
     let mut stop = stop_signals()?;
-    output::note(format_args!("listening on {} for {}", listener.local_addr()?, relay.to));
+    relay.log.line(format_args!("listening on {address} for {}", relay.to));
 
-    let (relay, mut connections, (cut_off, is_cut_off)) =
-        (Arc::new(relay), JoinSet::new(), watch::channel(false));
+    let (relay, admission) = (Arc::new(relay), Admission::new(limits));
+    let (mut connections, (cut_off, is_cut_off)) = (JoinSet::new(), watch::channel(false));
     loop {
-        tokio::select! {
+        let accepted = tokio::select! {
             biased;
             () = stop() => break,
-            Some(_) = connections.join_next() => {}
-            accepted = listener.accept() => match accepted {
-                Ok((socket, from)) if connections.len() >= limit as usize => {
-                    let _ = reset_on_close(&socket, true);
-                    output::note(format_args!("{from}: error: refused at the limit of {limit} connections"));
+            Some(_) = connections.join_next() => continue,
+            accepted = listener.accept() => accepted,
+        };
+        match accepted {
+            Ok((socket, from)) => {
+                let (evictor, is_evicted) = watch::channel(false);
+                let (ticket, evicted) = admission.admit(from.ip(), evictor);
+                let accepted = Accepted { socket, from, ticket, is_evicted };
+                connections.spawn(Arc::clone(&relay).attend(accepted, is_cut_off.clone()));
+                if let Some(evictor) = evicted {
+                    // Waiting for its socket to close keeps a flood from using up the descriptors.
+                    evictor.send_replace(true);
+                    evictor.closed().await;
                 }
-                Ok((socket, from)) => _ = connections.spawn(Arc::clone(&relay).attend(socket, from, is_cut_off.clone())),
-                Err(error) => {
-                    // Most likely no file descriptor is free, and one soon will be.
-                    output::note(format_args!("cannot accept a connection: {error}"));
-                    sleep(Duration::from_millis(100)).await;
-                }
-            },
+            }
+            Err(error) => {
+                // Most likely no file descriptor is free, and one soon will be.
+                relay.log.line(format_args!("cannot accept a connection: {error}"));
+                sleep(Duration::from_millis(100)).await;
+            }
         }
     }
 
     drop(listener);
-    output::note(format_args!("stopping; connections still open: {}", connections.len()));
+    relay.log.line(format_args!("stopping; connections still open: {}", connections.len()));
     let all_ended =
         timeout(relay.timeout, async { while connections.join_next().await.is_some() {} });
     tokio::select! { _ = all_ended => {}, () = stop() => {} }

@@ -1,20 +1,24 @@
 //! `kemkit tunnel`: any TCP service behind KEMTLS. This file turns flags into settings.
 
 mod listener;
+mod pump;
 mod relay;
-mod resources;
+mod runtime;
+mod socket;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use clap::{ArgGroup, Args, Subcommand, value_parser};
-use kemkit::any::Algorithm;
+use kemkit::any::{Algorithm, EncapsulationKey};
 use kemkit_tls::{Client, ClientConfig, Identity, Server, ServerConfig, Trust};
 use relay::{End, Relay};
 
-use crate::cert::{explain, read_certificates};
+use crate::cert::{self, read_certificates};
 use crate::key_input::KeyInput;
+use crate::server::{Limits, Log};
 use crate::{address, algorithms, files, output, usage};
 
 #[derive(Subcommand)]
@@ -40,12 +44,13 @@ struct Common {
     #[arg(long = "ca", value_name = "CA.crt")]
     authorities: Vec<PathBuf>,
     /// Read the keys' password from the first line of FILE, instead of asking
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", requires = "keys")]
     password_file: Option<PathBuf>,
-    /// The time allowed for a handshake, for connecting onward, and for connections to end at a stop
+    /// The time allowed for a handshake, for connecting onward, for delivering data after a failure, and for
+    /// connections to end at a stop
     #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = value_parser!(u32).range(1..))]
     timeout: u32,
-    /// Refuse connections beyond this many
+    /// Refuse connections beyond this many. Unfinished handshakes are counted apart
     #[arg(long, value_name = "N", default_value_t = 4096, value_parser = value_parser!(u32).range(1..))]
     max_connections: u32,
 }
@@ -57,9 +62,12 @@ pub struct Serve {
     /// The server's private key. To rotate, give the new one first and the old one after it
     #[arg(long = "key", value_name = "KEY", required = true)]
     keys: Vec<PathBuf>,
-    /// Accept the client with this public key. With neither --allow nor --ca, anyone may connect
+    /// Accept the client with this public key
     #[arg(long = "allow", value_name = "PUB")]
     allowed: Vec<PathBuf>,
+    /// Accept every client, without asking for a key. One of --allow, --ca and this is required
+    #[arg(long, conflicts_with_all = ["allowed", "authorities"])]
+    anyone: bool,
 }
 
 #[derive(Args)]
@@ -86,7 +94,7 @@ impl Common {
         KeyInput { algorithm: None, password_file: self.password_file.clone() }
     }
 
-    /// Each key, with the chain whose leaf is for it.
+    /// Opens the keys, and gives each the chain whose leaf certifies it.
     fn identities(&self, keys: &[PathBuf]) -> Result<Vec<Identity>> {
         let identities = keys.iter().map(|path| self.input().open_private(path).map(Identity::new));
         let mut identities = identities.collect::<Result<Vec<_>>>()?;
@@ -120,11 +128,15 @@ impl Common {
     }
 
     fn run(self, end: End) -> Result<()> {
-        let relay = Relay { end, to: self.to, timeout: Duration::from_secs(self.timeout.into()) };
-        let runtime = resources::runtime(self.max_connections)?;
-        let result = runtime.block_on(listener::run(&self.listen, self.max_connections, relay));
+        // A connection has a socket on each side.
+        let limits = Limits::within_open_files(self.max_connections, 2);
+        let runtime = runtime::start()?;
+        let log = Log::to_stderr()?;
+        let relay = Relay::new(end, self.to, Duration::from_secs(self.timeout.into()), log.clone());
+        let result = runtime.block_on(listener::run(&self.listen, limits, relay));
         // A look-up of a name may still be blocking a thread.
         runtime.shutdown_background();
+        log.flush();
         result
     }
 }
@@ -132,31 +144,65 @@ impl Common {
 impl Tunnel {
     pub fn run(self) -> Result<()> {
         match self {
-            Self::Serve(Serve { common, keys, allowed }) => {
-                let identities = common.identities(&keys)?;
-                let mut config = ServerConfig::new(identities[0].clone());
-                config.identities = identities;
-                if allowed.is_empty() && common.authorities.is_empty() {
-                    output::note("note: with neither --allow nor --ca, anyone may connect");
-                } else {
-                    config.clients = Some(common.trust(&allowed)?);
-                }
-                common.run(End::Server(Server::new(config)?))
-            }
-            Self::Connect(Connect { common, peers, name, key, kem }) => {
-                if name.is_none() && !common.authorities.is_empty() {
-                    return Err(usage("--ca needs --name, the name in the server's certificate"));
-                }
-                let mut config = ClientConfig::default();
-                (config.trust, config.server_name, config.kem) = (common.trust(&peers)?, name, kem);
-                config.server_key = config.trust.keys.first().cloned();
-                config.identity = common.identities(key.as_slice())?.pop();
-                let client = Client::new(config).map_err(|error| match error {
-                    kemkit_tls::Error::Certificate(error) => explain(error),
-                    _ => error.into(),
-                });
-                common.run(End::Client(client?))
-            }
+            Self::Serve(serve) => serve.run(),
+            Self::Connect(connect) => connect.run(),
         }
+    }
+}
+
+impl Serve {
+    fn run(self) -> Result<()> {
+        let Self { common, keys, allowed, anyone } = self;
+        if allowed.is_empty() && common.authorities.is_empty() && !anyone {
+            return Err(usage(
+                "say who may connect: --allow PUB for each client, --ca CA.crt for the clients of \
+                 an authority, or --anyone to make the service public",
+            ));
+        }
+        let identities = common.identities(&keys)?;
+        let mut config = ServerConfig::new(identities[0].clone());
+        config.clients = (!anyone).then(|| common.trust(&allowed)).transpose()?;
+        (config.identities, config.accept_anyone) = (identities, anyone);
+
+        let server = Server::new(config.clone()).map_err(explain)?;
+        print_warnings(&config.identities, config.clients.as_ref(), &config.kems);
+        common.run(End::Server(server))
+    }
+}
+
+impl Connect {
+    fn run(self) -> Result<()> {
+        let Self { common, peers, name, key, kem } = self;
+        if name.is_none() && !common.authorities.is_empty() {
+            return Err(usage("--ca needs --name, the name in the server's certificate"));
+        }
+        let mut config = ClientConfig::default();
+        (config.trust, config.server_name, config.kem) = (common.trust(&peers)?, name, kem);
+        config.server_key = config.trust.keys.first().cloned();
+        config.identity = common.identities(key.as_slice())?.pop();
+
+        let client = Client::new(config.clone()).map_err(explain)?;
+        print_warnings(config.identity.as_slice(), Some(&config.trust), &[kem]);
+        common.run(End::Client { client, has_key: key.is_some() })
+    }
+}
+
+fn explain(error: kemkit_tls::Error) -> anyhow::Error {
+    match error {
+        kemkit_tls::Error::Certificate(
+            error @ kemkit_tls::cert::Error::KeyUsage { missing: "serverAuth" | "clientAuth" },
+        ) => anyhow!("--cert: {error}. `kemkit cert issue --role` makes one that has it"),
+        kemkit_tls::Error::Certificate(error) => cert::explain(error),
+        _ => error.into(),
+    }
+}
+
+/// Prints each distinct warning about the algorithms of the keys and of the ephemeral KEMs.
+fn print_warnings(identities: &[Identity], trust: Option<&Trust>, kems: &[Algorithm]) {
+    let own = identities.iter().map(|identity| identity.key.algorithm());
+    let pinned = trust.into_iter().flat_map(|trust| &trust.keys).map(EncapsulationKey::algorithm);
+    let in_use = own.chain(pinned).chain(kems.iter().copied());
+    for warning in BTreeSet::from_iter(in_use.filter_map(Algorithm::warning)) {
+        output::note(format_args!("warning: {warning}"));
     }
 }

@@ -2,41 +2,41 @@
 
 use std::io;
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use kemkit_tls::{AsyncStream, Client, Connection, HandshakeKind, Server};
-use socket2::{SockRef, TcpKeepalive};
 use tokio::net::TcpStream;
 use tokio::sync::watch;
 
+use super::pump;
+use super::socket::Socket;
 use crate::output;
+use crate::server::{Log, Ticket};
 
-/// One record's worth.
-const BUFFER_LEN: usize = 16 << 10;
-/// After this much silence, TCP checks that the other end is still there.
-const KEEPALIVE: Duration = Duration::from_secs(120);
+/// Sending `true` ends a handshake. The channel closes once its socket is closed.
+pub type Evictor = watch::Sender<bool>;
+
+/// A socket that has been accepted, and its place among the server's clients.
+pub struct Accepted {
+    pub socket: TcpStream,
+    pub from: SocketAddr,
+    pub ticket: Ticket<Evictor>,
+    pub is_evicted: watch::Receiver<bool>,
+}
 
 pub enum End {
     Server(Server),
-    Client(Client),
+    Client { client: Client, has_key: bool },
 }
 
 pub struct Relay {
-    pub end: End,
+    end: End,
     pub to: String,
     pub timeout: Duration,
-}
-
-fn tune(socket: &TcpStream) -> io::Result<()> {
-    socket.set_nodelay(true)?;
-    SockRef::from(socket).set_tcp_keepalive(&TcpKeepalive::new().with_time(KEEPALIVE))
-}
-
-/// Plain TCP can show a failure only by a reset. So it ends in one unless all went well.
-pub fn reset_on_close(socket: &TcpStream, reset: bool) -> io::Result<()> {
-    SockRef::from(socket).set_linger(reset.then_some(Duration::ZERO))
+    pub log: Log,
+    unused_key_warning: Once,
 }
 
 fn describe(connection: &Connection) -> String {
@@ -47,58 +47,81 @@ fn describe(connection: &Connection) -> String {
     };
     let Some(peer) = connection.peer() else { return format!("anonymous peer, {kind}; ") };
     let names: String = peer.names.iter().map(|name| format!(" {name}")).collect();
-    format!("peer {}{names}, {kind}; ", crate::output::fingerprint(peer.key.fingerprint()))
+    format!("peer {}{names}, {kind}; ", output::fingerprint(peer.key.fingerprint()))
 }
 
 impl Relay {
+    pub fn new(end: End, to: String, timeout: Duration, log: Log) -> Self {
+        Self { end, to, timeout, log, unused_key_warning: Once::new() }
+    }
+
     pub async fn attend(
         self: Arc<Self>,
-        socket: TcpStream,
-        from: SocketAddr,
-        mut cut_off: watch::Receiver<bool>,
+        accepted: Accepted,
+        mut is_cut_off: watch::Receiver<bool>,
     ) {
+        let Accepted { socket, from, mut ticket, mut is_evicted } = accepted;
         let mut peer = String::new();
+        // The evictor is dropped when the handshake finishes, which disables its branch.
         let outcome = tokio::select! {
-            outcome = self.relay(socket, &mut peer) => outcome,
-            _ = cut_off.wait_for(|&is_cut_off| is_cut_off) => Err(anyhow!("cut off, because the tunnel stopped")),
+            outcome = self.relay(socket, &mut ticket, &mut peer) => Some(outcome),
+            _ = is_cut_off.wait_for(|&it| it) => Some(Err(anyhow!("cut off, because the tunnel stopped"))),
+            Ok(_) = is_evicted.wait_for(|&it| it) => None,
         };
+        let outcome = outcome.unwrap_or_else(|| Err(ticket.eviction()));
+        // Whoever reads the line can count on the place being free.
+        drop(ticket);
         match outcome {
             Ok((sent, received)) => {
-                output::note(format_args!("{from}: {peer}sent {sent} bytes, received {received}"))
+                self.log.line(format_args!("{from}: {peer}sent {sent} bytes, received {received}"))
             }
-            Err(error) => output::note(format_args!("{from}: {peer}error: {error:#}")),
+            Err(error) => self.log.line(format_args!("{from}: {peer}error: {error:#}")),
         }
     }
 
-    /// Returns how many bytes went to the peer, and came from it.
-    async fn relay(&self, accepted: TcpStream, peer: &mut String) -> Result<(u64, u64)> {
-        tune(&accepted)?;
-        let (mut plain, mut secure) = match &self.end {
+    /// Returns how many bytes went to the peer, and came from it. Plain TCP can show a failure only
+    /// by a reset, so the plain side ends in one unless all went well.
+    async fn relay(
+        &self,
+        accepted: TcpStream,
+        ticket: &mut Ticket<Evictor>,
+        peer: &mut String,
+    ) -> Result<(u64, u64)> {
+        let accepted = Socket::new(accepted)?;
+        match &self.end {
             End::Server(server) => {
                 // A first flight can be replayed, so the service hears nothing until the client's Finished.
-                let secure = self.handshake(server.accept(), accepted).await?;
+                let secure = self.handshake(server.accept(), &accepted).await?;
                 *peer = describe(secure.connection());
+                ticket.establish()?;
                 let plain = self.connect().await?;
-                reset_on_close(&plain, true)?;
-                (plain, secure)
+                plain.reset_on_close(true)?;
+                Ok(pump::run(&plain, secure, self.timeout).await?)
             }
-            End::Client(client) => {
-                reset_on_close(&accepted, true)?;
-                let socket = self.connect().await?;
-                let secure = self.handshake(client.connect()?, socket).await?;
+            End::Client { client, has_key } => {
+                accepted.reset_on_close(true)?;
+                // A caller has no handshake of its own, so it counts as a connection at once.
+                ticket.establish()?;
+                let link = self.connect().await?;
+                let secure = self.handshake(client.connect()?, &link).await?;
                 *peer = describe(secure.connection());
-                (accepted, secure)
+                if *has_key && !secure.connection().is_mutual() {
+                    self.warn_of_unused_key();
+                    peer.push_str("our key was not asked for; ");
+                }
+                Ok(pump::run(&accepted, secure, self.timeout).await?)
             }
-        };
-        let counts = tokio::io::copy_bidirectional_with_sizes(
-            &mut plain,
-            &mut secure,
-            BUFFER_LEN,
-            BUFFER_LEN,
-        )
-        .await?;
-        reset_on_close(&plain, false)?;
-        Ok(counts)
+        }
+    }
+
+    fn warn_of_unused_key(&self) {
+        self.unused_key_warning.call_once(|| {
+            self.log.line(format_args!(
+                "warning: {} did not ask for our key, so anyone can reach its service. To restrict \
+                 it, run it with --allow or --ca",
+                self.to
+            ))
+        });
     }
 
     async fn in_time<T>(&self, work: impl Future<Output = io::Result<T>>) -> Result<T> {
@@ -106,18 +129,16 @@ impl Relay {
         Ok(result.map_err(|_| anyhow!("timed out after {} s", self.timeout.as_secs()))??)
     }
 
-    async fn connect(&self) -> Result<TcpStream> {
-        let socket = self.in_time(TcpStream::connect(&self.to)).await;
-        let socket = socket.with_context(|| format!("cannot connect to {}", self.to))?;
-        tune(&socket)?;
-        Ok(socket)
+    async fn connect(&self) -> Result<Socket> {
+        let socket = self.in_time(Socket::connect(&self.to)).await;
+        socket.with_context(|| format!("cannot connect to {}", self.to))
     }
 
-    async fn handshake(
+    async fn handshake<'a>(
         &self,
         connection: Connection,
-        socket: TcpStream,
-    ) -> Result<AsyncStream<TcpStream>> {
+        socket: &'a Socket,
+    ) -> Result<AsyncStream<&'a Socket>> {
         let mut stream = AsyncStream::new(connection, socket);
         self.in_time(stream.handshake()).await.context("the handshake failed")?;
         Ok(stream)

@@ -74,6 +74,11 @@ fn two_processes_agree_with_mceliece_in_both_roles() {
 fn wrong_flags_are_explained() {
     let folder = Folder::new();
     folder.fail("kex --static-kem ML-KEM-EtM-768-GMAC", 2, "recover a key that is reused");
+    folder.fail("kex serve 0 --rounds 5", 2, "--rounds");
+    folder.fail("kex serve 0 --password-file password", 2, "--key");
+    for form in ["--auth none", "serve 0", "connect 0"] {
+        folder.fail(&format!("kex {form} --static-kem X-Wing"), 2, "mode none has none");
+    }
     folder.fail("kex --rounds 0", 2, "--rounds");
     folder.fail("kex connect 0 --rounds 10000001", 2, "--rounds");
     folder.fail("kex connect 0 --timeout 0", 2, "--timeout");
@@ -186,23 +191,55 @@ fn a_client_heeds_what_follows_its_last_confirmation() {
     }
 }
 
+/// A connection on which one key has been agreed.
+fn agree(server: &Daemon) -> TcpStream {
+    let client = Client::new("ML-KEM-768".parse().unwrap(), Auth::None, None, None).unwrap();
+    let ((state, hello), mut reply) = (client.start().unwrap(), [0; 1116]);
+    let mut socket = TcpStream::connect(&server.address).unwrap();
+    socket.write_all(&hello).and_then(|()| socket.read_exact(&mut reply)).unwrap();
+    socket.write_all(&state.finish(&reply).unwrap().1).unwrap();
+    socket
+}
+
 #[test]
 fn a_client_beyond_the_limit_is_refused_until_another_leaves() {
-    rlimit::increase_nofile_limit(4096).unwrap();
+    rlimit::increase_nofile_limit(8192).unwrap();
     let folder = Folder::new();
-    let (mut server, hello) = (serve(&folder, "--timeout 600"), hello());
-    let connect = || TcpStream::connect(&server.address).unwrap();
-    let clients = Vec::from_iter((1..=1000).map(|number| {
-        let mut client = connect();
-        // Waiting for a reply now and then keeps the listener's queue from overflowing.
-        if number % 50 == 0 {
-            client.write_all(&hello).and_then(|()| client.read_exact(&mut [0])).unwrap();
-        }
-        client
-    }));
-    let _refused = connect();
-    server.logs("refused: 1000 clients are connected already");
+    let mut server = serve(&folder, "--timeout 600");
+    let clients = Vec::from_iter((0..1001).map(|_| agree(&server)));
+    server.logs("refused at the limit of 1000 connections");
     drop(clients);
-    (0..1000).for_each(|_| server.logs("keys agreed: 0"));
-    folder.succeed(&format!("kex connect {} --rounds 1", server.address));
+    (0..1000).for_each(|_| server.logs("keys agreed: 1"));
+    folder.succeed(&format!("kex connect {} --rounds 2", server.address));
+}
+
+#[test]
+fn silent_sockets_evict_each_other_and_keep_no_client_out() {
+    rlimit::increase_nofile_limit(8192).unwrap();
+    let folder = Folder::new();
+    let mut server = serve(&folder, "--timeout 600");
+    let silent = Vec::from_iter((0..1024).map(|_| TcpStream::connect(&server.address).unwrap()));
+    folder.succeed(&format!("kex connect {} --rounds 2", server.address));
+    let oldest = silent[0].local_addr().unwrap();
+    server.logs(&format!("{oldest}: keys agreed: 0; error: evicted at the limit of 1024"));
+    server.logs("keys agreed: 4");
+}
+
+#[test]
+fn a_log_that_nobody_reads_keeps_no_client_out_and_says_what_it_dropped() {
+    let folder = Folder::new();
+    let (server, log) = Daemon::with_unread_log(folder.command("kex serve 0"));
+    server.fill_log(11_000);
+    folder.succeed(&format!("kex connect {} --rounds 2", server.address));
+    assert!(log.map(Result::unwrap).any(|line| line.contains("lines were dropped")));
+}
+
+#[test]
+fn json_that_nobody_reads_keeps_no_client_out() {
+    let folder = Folder::new();
+    let mut command = folder.command("kex serve 0 --json");
+    command.stdout(std::process::Stdio::piped());
+    let server = Daemon::spawn(command);
+    server.fill_log(2500);
+    folder.succeed(&format!("kex connect {} --rounds 2", server.address));
 }

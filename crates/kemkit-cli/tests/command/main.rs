@@ -2,6 +2,7 @@
 
 mod age;
 mod arguments;
+mod daemon;
 mod files;
 mod group;
 mod json;
@@ -22,11 +23,10 @@ mod signals;
 mod terminal;
 mod tunnel;
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Command, Output, Stdio};
-use std::sync::mpsc::{Receiver, channel};
-use std::time::Duration;
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
 
+use daemon::Daemon;
 use tempfile::TempDir;
 
 /// A scratch folder to run the command in.
@@ -89,44 +89,6 @@ impl Folder {
 
     fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         std::fs::write(self.0.path().join(name), contents).unwrap();
-    }
-}
-
-/// A running server, which is killed on drop.
-struct Daemon {
-    process: Child,
-    log: Receiver<String>,
-    address: String,
-}
-
-impl Daemon {
-    fn start(folder: &Folder, arguments: &str) -> Self {
-        let mut process = folder.command(arguments).stderr(Stdio::piped()).spawn().unwrap();
-        let (lines, (sender, log)) =
-            (BufReader::new(process.stderr.take().unwrap()).lines(), channel());
-        // A full pipe would stop the server.
-        std::thread::spawn(move || {
-            lines.map_while(Result::ok).try_for_each(|line| sender.send(line))
-        });
-        let listening = log.iter().find(|line| line.starts_with("listening on")).expect(arguments);
-        Self { address: listening.split(' ').nth(2).unwrap().to_owned(), process, log }
-    }
-
-    /// Checks the next line about a connection, or about stopping.
-    #[track_caller]
-    fn logs(&mut self, text: &str) {
-        let mut lines =
-            std::iter::repeat_with(|| self.log.recv_timeout(Duration::from_secs(60)).expect(text));
-        let line = lines
-            .find(|line| line.starts_with("127.0.0.1:") || line.starts_with("stopping"))
-            .unwrap();
-        assert!(line.contains(text), "expected `{text}` in: {line}");
-    }
-}
-
-impl Drop for Daemon {
-    fn drop(&mut self) {
-        self.process.kill().and_then(|()| self.process.wait()).unwrap();
     }
 }
 

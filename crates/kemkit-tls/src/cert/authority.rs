@@ -7,15 +7,20 @@ use std::time::SystemTime;
 use kemkit::any::EncapsulationKey;
 use kemkit::{OsRandom, RandomSource, keyfile};
 use x509_cert::builder::CertificateBuilder;
+use x509_cert::der::pem::LineEnding;
 use x509_cert::der::{Decode, Encode};
 use x509_cert::serial_number::SerialNumber;
 use x509_cert::spki::SubjectPublicKeyInfoOwned;
 use x509_cert::time::Validity;
 use zeroize::Zeroizing;
 
+use super::algorithm::SignatureAlgorithm;
+use super::certificate::Certificate;
+use super::error::Error;
 use super::profile::Profile;
+use super::role::Role;
 use super::signature::SigningKey;
-use super::{Certificate, Error, SignatureAlgorithm, entry};
+use super::{entry, public_key};
 
 /// A signing key and its certificate.
 pub struct Authority {
@@ -46,12 +51,31 @@ impl Authority {
         Ok(Self { key, certificate })
     }
 
-    /// Reads an unencrypted PKCS#8 key, and checks that `certificate` makes it an authority.
+    /// Reads a PKCS#8 key, and checks that `certificate` makes it an authority. A key under a
+    /// password gives [`Error::File`] with [`keyfile::Error::PasswordRequired`].
     pub fn read(key_file: &[u8], certificate: Certificate) -> Result<Self, Error> {
-        let [der] = &keyfile::read_blocks(key_file, "PRIVATE KEY").map_err(Error::File)?[..] else {
-            return Err(Error::NoSigningKey);
-        };
-        let key = SigningKey::from_pkcs8(der)?;
+        Self::open(key_file, None, certificate)
+    }
+
+    /// As [`read`](Self::read), for a key that may be under `password`.
+    pub fn read_encrypted(
+        key_file: &[u8],
+        password: &[u8],
+        certificate: Certificate,
+    ) -> Result<Self, Error> {
+        Self::open(key_file, Some(password), certificate)
+    }
+
+    fn open(
+        key_file: &[u8],
+        password: Option<&[u8]>,
+        certificate: Certificate,
+    ) -> Result<Self, Error> {
+        let der = keyfile::read_pkcs8(key_file, password).map_err(|error| match error {
+            keyfile::Error::NotPrivate | keyfile::Error::SeveralKeys => Error::NoSigningKey,
+            error => Error::File(error),
+        })?;
+        let key = SigningKey::from_pkcs8(&der)?;
         if certificate.spki()? != key.spki()? {
             return Err(Error::KeyMismatch);
         }
@@ -61,7 +85,13 @@ impl Authority {
 
     /// The private key, as unencrypted PKCS#8 in PEM.
     pub fn key_pem(&self) -> Result<Zeroizing<String>, Error> {
-        self.key.to_pem()
+        self.key.to_pkcs8()?.to_pem("PRIVATE KEY", LineEnding::LF).map_err(Error::malformed)
+    }
+
+    /// The private key in PEM, under a password as in [`keyfile::write_encrypted`].
+    pub fn encrypted_key_pem(&self, password: &[u8]) -> Result<String, Error> {
+        keyfile::write_encrypted_pkcs8(self.key.to_pkcs8()?.as_bytes(), password, &mut OsRandom)
+            .map_err(Error::File)
     }
 
     /// The certificate that peers trust.
@@ -69,15 +99,17 @@ impl Authority {
         &self.certificate
     }
 
-    /// Certifies that `key` belongs to `names`, as a server or a client. Each is an IP address or a
-    /// DNS name, which may begin with `*.`. Peers accept it only while the authority is valid too.
+    /// Certifies that `key` belongs to `names`, and may act in `roles`. Each name is an IP address
+    /// or a DNS name, which may begin with `*.`. Peers accept the certificate only while the
+    /// authority is valid too.
     pub fn issue(
         &self,
         key: &EncapsulationKey,
         names: &[&str],
+        roles: &[Role],
         validity: RangeInclusive<SystemTime>,
     ) -> Result<Certificate, Error> {
-        self.issue_with_rng(key, names, validity, &mut OsRandom)
+        self.issue_with_rng(key, names, roles, validity, &mut OsRandom)
     }
 
     /// As [`issue`](Self::issue), with randomness from `rng`.
@@ -85,13 +117,16 @@ impl Authority {
         &self,
         key: &EncapsulationKey,
         names: &[&str],
+        roles: &[Role],
         validity: RangeInclusive<SystemTime>,
         rng: &mut dyn RandomSource,
     ) -> Result<Certificate, Error> {
-        if !entry::KEMS.contains(&key.algorithm()) {
+        if !public_key::KEMS.contains(&key.algorithm()) {
             return Err(Error::NoIdentifier { algorithm: key.algorithm() });
         }
-        let leaf = self.certify(Profile::leaf(names)?, &entry::encode_bare(key)?, validity, rng)?;
+        roles.iter().try_for_each(|&role| self.certificate.ensure_role(role))?;
+        let leaf =
+            self.certify(Profile::leaf(names, roles)?, &public_key::encode(key)?, validity, rng)?;
         let (own, theirs) = (self.certificate.validity(), leaf.validity());
         if theirs.start() > own.end() || theirs.end() < own.start() {
             return Err(Error::OutsideAuthority);
@@ -130,7 +165,7 @@ fn sign(
     };
     let mut serial = [0; 16];
     rng.fill(&mut serial).map_err(|_| Error::Randomness)?;
-    serial[0] = serial[0] >> 2 | 0x40; // Positive, and always 16 bytes.
+    serial[0] = serial[0] >> 2 | 0x40; // The number is positive, and always takes 16 bytes.
 
     let builder = CertificateBuilder::new(
         profile,

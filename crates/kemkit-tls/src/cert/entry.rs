@@ -1,31 +1,21 @@
 //! The entries of a Certificate message: a chain, or one bare key.
 
-use kemkit::any::{Algorithm, EncapsulationKey};
-use kemkit::keyfile::{self, ReadOptions};
+use kemkit::any::EncapsulationKey;
 use x509_cert::der::{AnyRef, Decode, Tag, TagNumber, Tagged};
 use x509_cert::spki::SubjectPublicKeyInfoRef;
 
-use super::{Certificate, Error};
+use super::certificate::Certificate;
+use super::error::Error;
+use super::limits::{MAX_CHAIN_LEN, MAX_PER_SUBJECT};
+use super::public_key;
 use crate::handshake::message::MAX_BODY_LEN;
-
-/// The KEMs that have an object identifier, and so can be in a certificate.
-pub const KEMS: [Algorithm; 4] = {
-    const fn named(name: &str) -> Algorithm {
-        Algorithm::from_name(name).unwrap()
-    }
-    [named("X-Wing"), named("ML-KEM-512"), named("ML-KEM-768"), named("ML-KEM-1024")]
-};
-
-pub const MAX_CHAIN_LEN: usize = 10;
-/// A search for a path tries the certificates of one subject in every order, before any signature
-/// is checked. A rollover or a cross-signature needs two or three.
-pub const MAX_PER_SUBJECT: usize = 3;
 
 /// The key in a peer's first entry, and the certificate if it is one.
 pub fn decode_leaf(der: &[u8]) -> Result<(EncapsulationKey, Option<Certificate>), Error> {
-    // The reader of key files takes much else, and a peer must not make it expand a private key.
+    // The key file reader accepts many other forms. Only these two reach it, so that a peer cannot
+    // make it expand a private key.
     if SubjectPublicKeyInfoRef::from_der(der).is_ok() || is_public_container(der) {
-        return Ok((decode_bare(der)?, None));
+        return Ok((public_key::decode(der)?, None));
     }
     let certificate = Certificate::from_der(der)?;
     Ok((certificate.encapsulation_key()?, Some(certificate)))
@@ -39,21 +29,7 @@ fn is_public_container(der: &[u8]) -> bool {
     })
 }
 
-pub(super) fn decode_bare(der: &[u8]) -> Result<EncapsulationKey, Error> {
-    match keyfile::read(der, &ReadOptions::default()) {
-        Ok(file) => Ok(file.encapsulation_key()),
-        Err(keyfile::Error::Unsupported { found }) => Err(Error::Unsupported { found }),
-        Err(keyfile::Error::Malformed { cause }) => Err(Error::Malformed { cause }),
-        Err(error) => Err(Error::malformed(error)),
-    }
-}
-
-/// The key as a SubjectPublicKeyInfo, or in kemkit's container if it has no object identifier.
-pub fn encode_bare(key: &EncapsulationKey) -> Result<Vec<u8>, Error> {
-    keyfile::write_public_der(key).map_err(Error::File)
-}
-
-/// Whether a leaf and the certificates after it are within what a peer takes.
+/// Checks that a peer would accept the number and the size of a leaf and the certificates after it.
 pub fn ensure_within_limits(leaf: &Certificate, others: &[Certificate]) -> Result<(), Error> {
     let is_crowded = |one: &Certificate| {
         let subject = one.fields().subject();

@@ -5,14 +5,14 @@ use std::fmt;
 use kemkit::any::Algorithm;
 use kemkit::keyfile;
 
-use super::entry::{MAX_CHAIN_LEN, MAX_PER_SUBJECT};
-use super::name::MAX_COMMON_NAME_LEN;
-use super::signature::ALGORITHMS;
+use super::algorithm::ALGORITHMS;
+use super::limits::{MAX_CHAIN_LEN, MAX_COMMON_NAME_LEN, MAX_PER_SUBJECT};
+use super::role::Role;
 
 /// Why a certificate cannot be read, issued or trusted. Text in a field is for people, and may change.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[allow(missing_docs)] // On the fields, whose names say it all.
+#[allow(missing_docs)] // The fields' names explain them.
 pub enum Error {
     /// A certificate in the chain has expired.
     Expired,
@@ -24,7 +24,8 @@ pub enum Error {
     BadSignature,
     /// The certificate is not for the name that the client asked for.
     WrongName { expected: String },
-    /// A certificate's key usage, plain or extended, does not allow what it is used for.
+    /// A certificate's key usage, plain or extended, does not allow what it is used for. For a
+    /// [`Role`] that it was not issued for, `missing` is `serverAuth` or `clientAuth`.
     KeyUsage { missing: &'static str },
     /// A certificate that is used as an authority's is not one.
     NotAnAuthority,
@@ -39,11 +40,11 @@ pub enum Error {
     /// A certificate or a key is of a kind that kemkit cannot use.
     Unsupported { found: String },
 
-    /// A file is empty, too large, or damaged PEM.
+    /// A file is empty, too large or damaged, or its password is missing or wrong.
     File(keyfile::Error),
     /// The file holds no certificate.
     NoCertificate,
-    /// The file does not hold exactly one private key without a password.
+    /// The file does not hold exactly one private key.
     NoSigningKey,
     /// The certificate is not for the private key that comes with it.
     KeyMismatch,
@@ -54,6 +55,8 @@ pub enum Error {
     NoIdentifier { algorithm: Algorithm },
     /// A certificate was asked for without a name.
     NoName,
+    /// A certificate was asked for without a role.
+    NoRole,
     /// A name is neither a DNS name nor an IP address.
     InvalidName { name: String },
     /// An authority's name is too long.
@@ -71,6 +74,10 @@ impl Error {
         Self::Malformed { cause: cause.to_string() }
     }
 
+    pub(super) fn lacks(role: Role) -> Self {
+        Self::KeyUsage { missing: role.purpose_name() }
+    }
+
     pub(super) fn unsupported(found: &str) -> Self {
         Self::Unsupported { found: found.into() }
     }
@@ -84,6 +91,12 @@ impl fmt::Display for Error {
             Self::UnknownIssuer => f.write_str("the certificate's issuer is not trusted"),
             Self::BadSignature => f.write_str("a certificate's signature is wrong"),
             Self::WrongName { expected } => write!(f, "the certificate is not for {expected}"),
+            Self::KeyUsage { missing } if *self == Self::lacks(Role::Server) => {
+                write!(f, "a certificate was not issued for the role server: it lacks {missing}")
+            }
+            Self::KeyUsage { missing } if *self == Self::lacks(Role::Client) => {
+                write!(f, "a certificate was not issued for the role client: it lacks {missing}")
+            }
             Self::KeyUsage { missing } => write!(f, "a certificate's key usage lacks {missing}"),
             Self::NotAnAuthority => {
                 f.write_str("a certificate that is used as an authority's is not one")
@@ -101,9 +114,7 @@ impl fmt::Display for Error {
             Self::Unsupported { found } => write!(f, "kemkit cannot use {found} here"),
             Self::File(error) => error.fmt(f),
             Self::NoCertificate => f.write_str("the file holds no certificate"),
-            Self::NoSigningKey => {
-                f.write_str("the file must hold one private key, without a password")
-            }
+            Self::NoSigningKey => f.write_str("the file must hold one private key"),
             Self::KeyMismatch => f.write_str("the certificate is for another key"),
             Self::UnknownAlgorithm => {
                 write!(f, "expected one of {}", ALGORITHMS.map(|it| it.to_string()).join(", "))
@@ -113,8 +124,10 @@ impl fmt::Display for Error {
                 "{algorithm} has no object identifier, so it cannot be in a certificate; pin the key"
             ),
             Self::NoName => f.write_str("a certificate needs a name"),
+            Self::NoRole => f.write_str("a certificate needs a role: server, client or both"),
             Self::InvalidName { name } => {
-                write!(f, "\"{:.300}\" is neither a DNS name nor an IP address", escape(name))
+                let name = name.escape_default().to_string();
+                write!(f, "\"{name:.300}\" is neither a DNS name nor an IP address")
             }
             Self::NameTooLong => {
                 write!(f, "an authority's name may have {MAX_COMMON_NAME_LEN} characters")
@@ -128,10 +141,6 @@ impl fmt::Display for Error {
             Self::Randomness => kemkit::Error::Randomness.fmt(f),
         }
     }
-}
-
-pub(super) fn escape(text: &str) -> String {
-    text.escape_default().to_string()
 }
 
 impl std::error::Error for Error {}

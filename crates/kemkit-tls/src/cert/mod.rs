@@ -1,100 +1,23 @@
 //! X.509 certificates for KEM keys: issuing them, and checking them.
 //!
-//! Authorities sign with ML-DSA or ECDSA. There is no revocation.
+//! Authorities sign with ML-DSA or ECDSA. A certificate is for the [`Role`] of a server, of a client,
+//! or for both. There is no revocation.
 
+mod algorithm;
 mod authority;
+mod certificate;
 pub(crate) mod entry;
 mod error;
+mod limits;
 mod name;
 pub(crate) mod profile;
+pub(crate) mod public_key;
+mod role;
 mod signature;
 pub(crate) mod verify;
 
-use std::fmt;
-use std::ops::RangeInclusive;
-use std::sync::Arc;
-use std::time::SystemTime;
-
+pub use algorithm::SignatureAlgorithm;
 pub use authority::Authority;
+pub use certificate::Certificate;
 pub use error::Error;
-use kemkit::any::EncapsulationKey;
-use kemkit::keyfile;
-pub use signature::SignatureAlgorithm;
-use x509_cert::TbsCertificate;
-use x509_cert::der::oid::AssociatedOid;
-use x509_cert::der::pem::{self, LineEnding};
-use x509_cert::der::{self, Decode, DecodeOwned, Encode};
-use x509_cert::ext::pkix::{BasicConstraints, KeyUsage};
-
-/// A certificate that parses. Nothing in it has been verified.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Certificate(Arc<(Vec<u8>, x509_cert::Certificate)>);
-
-impl Certificate {
-    /// The one or more certificates in a PEM or DER file, in order.
-    pub fn read_all(file: &[u8]) -> Result<Vec<Self>, Error> {
-        let blocks = keyfile::read_blocks(file, "CERTIFICATE").map_err(Error::File)?;
-        if blocks.is_empty() {
-            return Err(Error::NoCertificate);
-        }
-        blocks.iter().map(|der| Self::from_der(der)).collect()
-    }
-
-    /// The certificate as DER.
-    pub fn as_der(&self) -> &[u8] {
-        &self.0.0
-    }
-
-    /// The certificate as PEM.
-    pub fn to_pem(&self) -> String {
-        pem::encode_string("CERTIFICATE", LineEnding::LF, self.as_der())
-            .expect("the label is valid")
-    }
-
-    /// The KEM key that it is for.
-    pub fn encapsulation_key(&self) -> Result<EncapsulationKey, Error> {
-        entry::decode_bare(&self.spki()?)
-    }
-
-    /// The first and the last second in which it is valid.
-    pub fn validity(&self) -> RangeInclusive<SystemTime> {
-        let validity = self.fields().validity();
-        validity.not_before.to_system_time()..=validity.not_after.to_system_time()
-    }
-
-    fn from_der(der: &[u8]) -> Result<Self, Error> {
-        let parsed = x509_cert::Certificate::from_der(der).map_err(Error::malformed)?;
-        Ok(Self(Arc::new((der.to_vec(), parsed))))
-    }
-
-    pub(crate) fn spki(&self) -> Result<Vec<u8>, Error> {
-        self.fields().subject_public_key_info().to_der().map_err(Error::malformed)
-    }
-
-    fn fields(&self) -> &TbsCertificate {
-        self.0.1.tbs_certificate()
-    }
-
-    fn extension<T>(&self) -> Result<Option<T>, Error>
-    where
-        T: AssociatedOid + DecodeOwned<Error = der::Error>,
-    {
-        Ok(self.fields().get_extension().map_err(Error::malformed)?.map(|(_, value)| value))
-    }
-
-    /// If its key may sign certificates, how many intermediates may be below it.
-    fn ensure_authority(&self) -> Result<Option<u8>, Error> {
-        let constraints = self.extension::<BasicConstraints>()?;
-        let constraints = constraints.filter(|it| it.ca).ok_or(Error::NotAnAuthority)?;
-        if self.extension::<KeyUsage>()?.is_some_and(|usage| !usage.key_cert_sign()) {
-            return Err(Error::KeyUsage { missing: "keyCertSign" });
-        }
-        Ok(constraints.path_len_constraint)
-    }
-}
-
-impl fmt::Debug for Certificate {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Certificate(..)")
-    }
-}
+pub use role::Role;

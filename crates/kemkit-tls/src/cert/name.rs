@@ -7,19 +7,15 @@ use x509_cert::der::asn1::Ia5String;
 use x509_cert::ext::pkix::name::GeneralName;
 use x509_cert::name::Name;
 
-use super::Error;
-use super::error::escape;
-
-/// In characters (RFC 5280, appendix A.1).
-pub const MAX_COMMON_NAME_LEN: usize = 64;
-const MAX_DNS_NAME_LEN: usize = 253;
+use super::error::Error;
+use super::limits::{MAX_COMMON_NAME_LEN, MAX_DNS_NAME_LEN};
 
 /// As much of `name` as a common name holds.
 pub fn common(name: &str) -> Result<Name, Error> {
     if name.is_empty() {
         return Err(Error::NoName);
     }
-    // Escaping every byte keeps any from being syntax.
+    // Every byte is escaped, so that none is parsed as the syntax of a distinguished name.
     let short: String = name.chars().take(MAX_COMMON_NAME_LEN).collect();
     let escaped: String = short.bytes().map(|byte| format!("\\{byte:02x}")).collect();
     format!("CN={escaped}").parse().map_err(Error::malformed)
@@ -30,8 +26,8 @@ pub fn server(name: &str) -> Result<ServerName<'static>, Error> {
     ServerName::try_from(name.to_owned()).map_err(|_| Error::InvalidName { name: name.into() })
 }
 
-/// A name to certify. It is one that a verifier can match: without a final dot, and with two
-/// labels after any wildcard.
+/// A subject alternative name. Only names that a verifier can match are accepted: they have no final
+/// dot, and at least two labels after a wildcard.
 pub fn alternative(name: &str) -> Result<GeneralName, Error> {
     if let Ok(address) = name.parse::<IpAddr>() {
         return Ok(address.into());
@@ -46,7 +42,7 @@ pub fn alternative(name: &str) -> Result<GeneralName, Error> {
 /// A DNS name or an IP address, safe to show.
 pub fn text(name: GeneralName) -> Option<String> {
     match name {
-        GeneralName::DnsName(name) => Some(escape(name.as_str())),
+        GeneralName::DnsName(name) => Some(name.as_str().escape_default().to_string()),
         GeneralName::IpAddress(octets) => {
             let v4 = <[u8; 4]>::try_from(octets.as_bytes()).map(IpAddr::from);
             let address = v4.or(<[u8; 16]>::try_from(octets.as_bytes()).map(IpAddr::from));

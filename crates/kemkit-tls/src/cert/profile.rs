@@ -4,14 +4,18 @@ use sha2::{Digest, Sha256};
 use x509_cert::builder::{self, profile::BuilderProfile};
 use x509_cert::der::asn1::OctetString;
 use x509_cert::ext::pkix::{
-    AuthorityKeyIdentifier, BasicConstraints, KeyUsage, KeyUsages, SubjectAltName,
-    SubjectKeyIdentifier,
+    AuthorityKeyIdentifier, BasicConstraints, ExtendedKeyUsage, KeyUsage, KeyUsages,
+    SubjectAltName, SubjectKeyIdentifier,
 };
 use x509_cert::ext::{Extension, ToExtension};
 use x509_cert::name::Name;
 use x509_cert::spki::SubjectPublicKeyInfoRef;
 
-use super::{Certificate, Error, name};
+use super::certificate::Certificate;
+use super::error::Error;
+use super::limits::MAX_COMMON_NAME_LEN;
+use super::name;
+use super::role::Role;
 
 pub struct Profile {
     subject: Name,
@@ -26,18 +30,23 @@ impl Profile {
             .with((true, &KeyUsage(usage.into())))
     }
 
-    /// For a KEM key, as a server or a client.
-    pub fn leaf(names: &[&str]) -> Result<Self, Error> {
+    /// The profile of a KEM key's certificate.
+    pub fn leaf(names: &[&str], roles: &[Role]) -> Result<Self, Error> {
+        if roles.is_empty() {
+            return Err(Error::NoRole);
+        }
+        let purposes = Role::ALL.into_iter().filter(|role| roles.contains(role)).map(Role::purpose);
         let hosts = names.iter().map(|name| name::alternative(name)).collect::<Result<_, _>>()?;
         Self::new(names.first().ok_or(Error::NoName)?, KeyUsages::KeyEncipherment)?
-            .with((false, &SubjectAltName(hosts)))
+            .with((false, &SubjectAltName(hosts)))?
+            .with((false, &ExtendedKeyUsage(purposes.collect())))
     }
 
     pub fn authority(name: &str, spki: &[u8]) -> Result<Self, Error> {
-        if name.chars().count() > name::MAX_COMMON_NAME_LEN {
+        if name.chars().count() > MAX_COMMON_NAME_LEN {
             return Err(Error::NameTooLong);
         }
-        // RFC 7093's first method.
+        // The key identifier is a truncated SHA-256, by the first method of RFC 7093.
         let key = SubjectPublicKeyInfoRef::try_from(spki).map_err(Error::malformed)?;
         let identifier =
             OctetString::new(&Sha256::digest(key.subject_public_key.raw_bytes())[..20]);
@@ -46,7 +55,7 @@ impl Profile {
             .with((false, &SubjectKeyIdentifier(identifier.map_err(Error::malformed)?)))
     }
 
-    /// Without this, the certificate is its own issuer.
+    /// Names the issuer. A profile without this step is for a self-signed certificate.
     pub(super) fn issued_by(mut self, issuer: &Certificate) -> Result<Self, Error> {
         self.issuer = issuer.fields().subject().clone();
         let Some(SubjectKeyIdentifier(identifier)) = issuer.extension()? else { return Ok(self) };

@@ -1,6 +1,5 @@
 //! The authorities' signatures, from the `ml-dsa` and `p256` crates.
 
-use std::fmt;
 use std::str::FromStr;
 
 use kemkit::RandomSource;
@@ -12,41 +11,12 @@ use rustls_pki_types::{
     AlgorithmIdentifier, InvalidSignature, SignatureVerificationAlgorithm, alg_id,
 };
 use x509_cert::builder::{Builder, CertificateBuilder, profile::BuilderProfile};
-use x509_cert::der::Document;
+use x509_cert::der::{Document, SecretDocument};
 use x509_cert::spki::{DynSignatureAlgorithmIdentifier, SignatureBitStringEncoding};
 use zeroize::Zeroizing;
 
-use super::Error;
-
-/// What an authority signs with. Parse one from its name, ignoring case, `-` and `_`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum SignatureAlgorithm {
-    /// `ML-DSA-44` (FIPS 204).
-    MlDsa44,
-    /// `ML-DSA-65`.
-    MlDsa65,
-    /// `ML-DSA-87`.
-    MlDsa87,
-    /// `ECDSA-P256`, with SHA-256. Its certificates are small, and a quantum computer can forge them.
-    EcdsaP256,
-}
-
-pub(super) const ALGORITHMS: [SignatureAlgorithm; 4] = {
-    use SignatureAlgorithm::*;
-    [MlDsa44, MlDsa65, MlDsa87, EcdsaP256]
-};
-
-impl fmt::Display for SignatureAlgorithm {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::MlDsa44 => "ML-DSA-44",
-            Self::MlDsa65 => "ML-DSA-65",
-            Self::MlDsa87 => "ML-DSA-87",
-            Self::EcdsaP256 => "ECDSA-P256",
-        })
-    }
-}
+use super::algorithm::{ALGORITHMS, SignatureAlgorithm};
+use super::error::Error;
 
 impl FromStr for SignatureAlgorithm {
     type Err = Error;
@@ -93,7 +63,8 @@ impl SigningKey {
                 Self::MlDsa87(ml_dsa::SigningKey::from_seed((&*seed).into()).into())
             }
             SignatureAlgorithm::EcdsaP256 => {
-                // One seed in 2³² is not below the group's order. Two in a row are a broken source.
+                // One seed in 2³² is not below the group's order. Two in a row mean that the
+                // source of randomness is broken.
                 let key = ecdsa::SigningKey::from_slice(&*seed).ok().or_else(|| {
                     rng.fill(&mut *seed).ok()?;
                     ecdsa::SigningKey::from_slice(&*seed).ok()
@@ -117,9 +88,8 @@ impl SigningKey {
         .ok_or_else(|| Error::unsupported("a key that is neither an ML-DSA seed nor ECDSA P-256"))
     }
 
-    pub fn to_pem(&self) -> Result<Zeroizing<String>, Error> {
-        let der = with_key!(self, key => key.to_pkcs8_der()).map_err(Error::malformed)?;
-        der.to_pem("PRIVATE KEY", super::LineEnding::LF).map_err(Error::malformed)
+    pub fn to_pkcs8(&self) -> Result<SecretDocument, Error> {
+        with_key!(self, key => key.to_pkcs8_der()).map_err(Error::malformed)
     }
 
     pub fn spki(&self) -> Result<Vec<u8>, Error> {
@@ -153,7 +123,7 @@ impl SigningKey {
 
 type Verify = fn(key: &[u8], message: &[u8], signature: &[u8]) -> Option<()>;
 
-/// A signature algorithm, as `rustls-webpki` wants it.
+/// A signature algorithm, in the form that `rustls-webpki` takes.
 #[derive(Debug)]
 struct Adapter {
     key: AlgorithmIdentifier,

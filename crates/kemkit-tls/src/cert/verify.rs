@@ -7,12 +7,16 @@ use rustls_pki_types::{CertificateDer, ServerName, TrustAnchor, UnixTime};
 use webpki::{EndEntityCert, VerifiedPath};
 use x509_cert::ext::pkix::{KeyUsage, SubjectAltName};
 
+use super::certificate::Certificate;
+use super::error::Error;
+use super::limits::MAX_CHAIN_LEN;
+use super::role::Role;
 use super::signature::VERIFIERS;
-use super::{Certificate, Error, entry, name};
+use super::{entry, name};
 
 pub struct Roots {
     anchors: Vec<TrustAnchor<'static>>,
-    /// Of each anchor.
+    /// The certificate of each anchor, in the same order.
     certificates: Vec<Certificate>,
     /// None if the peers are clients, who may have any name.
     server_name: Option<ServerName<'static>>,
@@ -39,16 +43,16 @@ impl Roots {
         others: &[&[u8]],
         now: SystemTime,
     ) -> Result<Vec<String>, Error> {
-        let parsed = others.iter().take(entry::MAX_CHAIN_LEN).map(|der| Certificate::from_der(der));
+        let parsed = others.iter().take(MAX_CHAIN_LEN).map(|der| Certificate::from_der(der));
         let parsed = parsed.collect::<Result<Vec<_>, _>>()?;
         entry::ensure_within_limits(leaf, &parsed)?;
 
         let der = leaf.as_der().into();
         let end_entity = EndEntityCert::try_from(&der).map_err(convert)?;
         let others = Vec::from_iter(others.iter().map(|&der| CertificateDer::from(der)));
-        let (purpose, missing) = match self.server_name {
-            Some(_) => (webpki::KeyUsage::server_auth(), "serverAuth"),
-            None => (webpki::KeyUsage::client_auth(), "clientAuth"),
+        let purpose = match self.peer_role() {
+            Role::Server => webpki::KeyUsage::server_auth(),
+            Role::Client => webpki::KeyUsage::client_auth(),
         };
         let time = UnixTime::since_unix_epoch(now.duration_since(UNIX_EPOCH).unwrap_or_default());
 
@@ -64,7 +68,7 @@ impl Roots {
             .verify_for_usage(&VERIFIERS, &self.anchors, &others, time, purpose, None, Some(&check))
             .map_err(|error| match (refusal.take(), error) {
                 (Some(refusal), _) => refusal,
-                (_, webpki::Error::RequiredEkuNotFoundContext(_)) => Error::KeyUsage { missing },
+                (_, webpki::Error::RequiredEkuNotFoundContext(_)) => Error::lacks(self.peer_role()),
                 (_, error) => convert(error),
             })?;
 
@@ -79,7 +83,11 @@ impl Roots {
         Ok(names.filter_map(name::text).collect())
     }
 
-    /// The intermediates' key usage, and the root's validity and path length.
+    fn peer_role(&self) -> Role {
+        if self.server_name.is_some() { Role::Server } else { Role::Client }
+    }
+
+    /// Checks the intermediates' key usage, and the root's validity, path length and roles.
     fn check_issuers(
         &self,
         path: &VerifiedPath<'_>,
@@ -97,7 +105,7 @@ impl Roots {
             (validity, _) if now < *validity.start() => Err(Error::NotYetValid),
             (validity, _) if now > *validity.end() => Err(Error::Expired),
             (_, Some(limit)) if depth > usize::from(limit) => Err(PATH_LENGTH),
-            _ => Ok(()),
+            _ => root.ensure_role(self.peer_role()),
         };
         // An authority may have been renewed with the same key, and then either certificate will do.
         let roots = self.anchors.iter().zip(&self.certificates);

@@ -224,6 +224,7 @@ impl ExpectEncapsulation {
         let identity = self.client.0.identity.as_ref();
         let identity = identity.ok_or(Error::Unexpected { what: "KEMEncapsulation" })?;
         let main = self.secret.into_main(Some(&identity.key.decapsulate(ciphertext)?));
+        cx.is_mutual = true;
         self.transcript.add(message.0);
         Ok(State::Finished(ExpectFinished::new(cx, main, self.transcript, self.finishes_first)))
     }

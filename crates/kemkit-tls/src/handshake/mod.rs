@@ -51,6 +51,8 @@ impl State {
 /// What a step may act on.
 pub struct Context {
     side: Side,
+    /// Whether the settings allow data to be sent before the peer is confirmed.
+    send_early: bool,
     pub inbox: Inbox,
     pub outbox: Outbox,
     /// Messages that will share a record.
@@ -61,6 +63,8 @@ pub struct Context {
     pub negotiated: Option<(HandshakeKind, CipherSuite)>,
     pub peer: Option<Peer>,
     pub exporter: Option<Block>,
+    /// Whether the client's long-term key has entered the key schedule.
+    pub is_mutual: bool,
     pub may_send: bool,
     pub owes_key_update: bool,
     pub read_key_changed: bool,
@@ -70,9 +74,10 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(side: Side, rng: Box<dyn RandomSource + Send>) -> Self {
+    pub fn new(side: Side, send_early: bool, rng: Box<dyn RandomSource + Send>) -> Self {
         Self {
             side,
+            send_early,
             inbox: Inbox::default(),
             outbox: Outbox::default(),
             flight: Vec::new(),
@@ -80,6 +85,7 @@ impl Context {
             negotiated: None,
             peer: None,
             exporter: None,
+            is_mutual: false,
             may_send: false,
             owes_key_update: false,
             read_key_changed: false,
@@ -157,7 +163,8 @@ impl ExpectFinished {
         if first {
             cx.finish(&main, &mut transcript);
             // An attacker can force a fall-back, so nothing is sent until the server confirms it.
-            cx.may_send = !matches!(cx.negotiated, Some((HandshakeKind::FallBack, _)));
+            cx.may_send =
+                cx.send_early && !matches!(cx.negotiated, Some((HandshakeKind::FallBack, _)));
         }
         Self { main, transcript, has_finished: first }
     }

@@ -147,7 +147,7 @@ fn challenge(
     transcript: &mut Transcript,
 ) -> Result<Main, Error> {
     let (ciphertext, client_secret) = client.key.encapsulate_with_rng(cx.rng())?;
-    cx.peer = Some(client);
+    (cx.peer, cx.is_mutual) = (Some(client), true);
     cx.send(transcript, &message::encapsulation(&ciphertext));
     Ok(secret.into_main(Some(&client_secret)))
 }

@@ -14,9 +14,11 @@ use crate::Connection;
 
 /// A [`Connection`] on a `std::io` stream.
 ///
-/// Reading and writing run the handshake as far as they need. A stream that ends without
-/// close_notify gives [`io::ErrorKind::UnexpectedEof`]. Written data may wait for a `flush` or a
-/// `close`, and dropping the stream does neither. Set timeouts on the socket.
+/// The first read or write runs the handshake until the peer is confirmed. Only with `send_early` in
+/// the settings does a write go ahead sooner.
+///
+/// A stream that ends without close_notify gives [`io::ErrorKind::UnexpectedEof`]. Written data may
+/// wait for a `flush` or a `close`, and dropping the stream does neither. Set timeouts on the socket.
 #[derive(Debug)]
 pub struct Stream<S> {
     connection: Connection,

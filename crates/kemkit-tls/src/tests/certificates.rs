@@ -17,10 +17,10 @@ use super::*;
 use crate::HandshakeKind::{FallBack, Full, PreDistributed};
 use crate::cert::profile::Profile;
 use crate::cert::verify::Roots;
-use crate::cert::{self, Certificate, entry};
+use crate::cert::{self, Certificate, entry, public_key};
 
 pub fn with_many_names(key: &DecapsulationKey, count: usize) -> Result<Certificate, cert::Error> {
-    AUTHORITY.issue(&key.encapsulation_key(), &vec![NAME; count], days(10..20))
+    AUTHORITY.issue(&key.encapsulation_key(), &vec![NAME; count], BOTH, days(10..20))
 }
 
 /// Critical, and in the place of any of its kind.
@@ -37,9 +37,9 @@ fn path_length(limit: u8) -> impl FnOnce(&mut Vec<Extension>) {
 }
 
 fn leaf_of(issuer: &Authority, edit: impl FnOnce(&mut Vec<Extension>)) -> Certificate {
-    let mut profile = Profile::leaf(&[NAME]).unwrap();
+    let mut profile = Profile::leaf(&[NAME], BOTH).unwrap();
     edit(&mut profile.extensions);
-    let spki = entry::encode_bare(&key(KEM, "server").encapsulation_key()).unwrap();
+    let spki = public_key::encode(&key(KEM, "server").encapsulation_key()).unwrap();
     issuer.certify(profile, &spki, days(10..20), &mut OsRandom).unwrap()
 }
 
@@ -106,7 +106,7 @@ fn each_kind_of_authority_survives_storage_and_checks_its_signatures() {
         assert!(Authority::read(AUTHORITY.key_pem().unwrap().as_bytes(), root.clone()).is_err());
 
         let leaf = authority
-            .issue(&key(KEM, "server").encapsulation_key(), &["::1"], days(10..20))
+            .issue(&key(KEM, "server").encapsulation_key(), &["::1"], BOTH, days(10..20))
             .unwrap();
         let mut setup = with_server_chain(vec![leaf.clone()]);
         (setup.client.trust.authorities, setup.client.server_name) =
@@ -159,7 +159,7 @@ fn the_clock_is_read_unless_a_time_is_set() {
         Authority::generate(SignatureAlgorithm::EcdsaP256, "Now", always.clone()).unwrap();
     let identity = &mut setup.server.identities[0];
     identity.chain =
-        vec![authority.issue(&identity.key.encapsulation_key(), &[NAME], always).unwrap()];
+        vec![authority.issue(&identity.key.encapsulation_key(), &[NAME], BOTH, always).unwrap()];
     setup.client.trust.authorities = vec![authority.certificate().clone()];
     setup.run().assert_connected();
 }
@@ -252,6 +252,23 @@ fn the_constraints_of_roots_and_intermediates_hold() {
 }
 
 #[test]
+fn an_authority_that_is_limited_to_one_role_vouches_for_no_other() {
+    let middle = named("Middle", 0..100);
+    let limited =
+        signed_by(&AUTHORITY, "Middle", setting(ExtendedKeyUsage(vec![ID_KP_CLIENT_AUTH])));
+    let (leaf, lacks) = (leaf_of(&middle, |_| {}), cert::Error::KeyUsage { missing: "serverAuth" });
+    assert_eq!(verify(&[&limited], &[&leaf]), Err(lacks.clone()));
+    assert_eq!(verify(&[AUTHORITY.certificate()], &[&leaf, &limited]), Err(lacks.clone()));
+    let clients = Roots::new(std::slice::from_ref(&limited), None).unwrap();
+    assert!(clients.verify(&leaf, &[], day(15)).is_ok());
+
+    let middle = Authority::read(middle.key_pem().unwrap().as_bytes(), limited).unwrap();
+    let public = key(KEM, "server").encapsulation_key();
+    let issue = |roles| middle.issue(&public, &[NAME], roles, days(10..20)).err();
+    assert_eq!([issue(&[Role::Client]), issue(BOTH)], [None, Some(lacks)]);
+}
+
+#[test]
 fn chains_are_bounded_in_depth_number_and_size() {
     let authorities = Vec::from_iter((0..8).map(|n| named(&n.to_string(), 0..100)));
     let links =
@@ -273,7 +290,7 @@ fn chains_are_bounded_in_depth_number_and_size() {
     identity.chain = vec![with_many_names(&identity.key, 3800).unwrap()];
     with_server_chain(identity.chain.clone()).run().assert_connected();
     identity.chain.push(spare.clone());
-    let refusal = Server::new(ServerConfig::new(identity));
+    let refusal = Server::new(ServerConfig { accept_anyone: true, ..ServerConfig::new(identity) });
     assert!(matches!(refusal, Err(Error::Certificate(cert::Error::TooLong { .. }))));
 }
 
@@ -282,14 +299,15 @@ fn only_what_can_be_verified_is_issued() {
     let public = key(KEM, "server").encapsulation_key();
     let longest = ["a"; 127].join(".");
     let names = [&longest, "*.example.org", "localhost", "192.0.2.1"];
-    let leaf = AUTHORITY.issue(&public, &names, days(10..20)).unwrap();
+    let leaf = AUTHORITY.issue(&public, &names, BOTH, days(10..20)).unwrap();
     assert_eq!(leaf.validity(), days(10..20));
     for name in [&longest, "www.example.org", "LOCALHOST", "192.0.2.1"] {
         let roots = Roots::new(&[AUTHORITY.certificate().clone()], Some(name)).unwrap();
         assert_eq!(roots.verify(&leaf, &[], day(15)).unwrap(), names);
     }
 
-    let refusal = |names: &[&str], validity| AUTHORITY.issue(&public, names, validity).unwrap_err();
+    let refusal =
+        |names: &[&str], validity| AUTHORITY.issue(&public, names, BOTH, validity).unwrap_err();
     for name in ["", "a b", "example.org.", "*.org", "a.*.org", "é.org", &format!("*.{longest}")] {
         assert_eq!(
             refusal(&[NAME, name], days(1..2)),
@@ -347,7 +365,7 @@ fn a_peers_container_holds_only_a_public_key() {
     use kemkit::keyfile::{Form, read_blocks, write_private};
     let private = key("FrodoKEM-640-AES", "server");
     let public = private.encapsulation_key();
-    let mut entry = entry::encode_bare(&public).unwrap();
+    let mut entry = public_key::encode(&public).unwrap();
     assert_eq!(entry::decode_leaf(&entry).unwrap(), (public, None));
 
     let pem = write_private(&private, Form::Seed).unwrap();

@@ -34,7 +34,8 @@ fn much_data_arrives_whole_across_key_updates() {
 #[test]
 fn data_may_follow_the_senders_finished_at_once() {
     for (kind, flights_before) in [(PreDistributed, 1), (Full, 2)] {
-        let (mut pair, from) = (Setup::new((kind, false)).start(), flights_before % 2);
+        let (mut pair, from) =
+            (Setup::new((kind, false)).sending_early().start(), flights_before % 2);
         for n in 0..flights_before {
             let flight = pair.take(n % 2);
             feed(&mut pair.0[1 - n % 2], &flight, usize::MAX);

@@ -1,8 +1,9 @@
-//! Files that `kemkit cert` 0.1.0 wrote. They must keep working, so they are never made again.
+//! Files that `kemkit cert` wrote. They must keep working, so they are never made again.
 
 use super::*;
 use crate::HandshakeKind::Full;
-use crate::cert::Certificate;
+use crate::cert::verify::Roots;
+use crate::cert::{self, Certificate};
 
 fn read(name: &str) -> Vec<u8> {
     std::fs::read(format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -21,7 +22,8 @@ fn stored_authorities_and_certificates_open_verify_and_issue() {
         assert_eq!(root.to_pem().as_bytes(), read(&format!("{name}.crt")));
 
         let names = [NAME, "192.0.2.1"];
-        let fresh = authority.issue(&key.encapsulation_key(), &names, days(900..1000)).unwrap();
+        let fresh =
+            authority.issue(&key.encapsulation_key(), &names, BOTH, days(900..1000)).unwrap();
         for leaf in [stored, fresh] {
             let mut setup = Setup::new((Full, false));
             (setup.now, setup.client.server_name) = (Some(day(950)), Some(NAME.into()));
@@ -30,4 +32,41 @@ fn stored_authorities_and_certificates_open_verify_and_issue() {
             assert_eq!(setup.run().0[0].peer().unwrap().names, names);
         }
     }
+}
+
+fn certificate(name: &str) -> Certificate {
+    Certificate::read_all(&read(name)).unwrap().remove(0)
+}
+
+#[test]
+fn stored_certificates_have_their_role_or_else_both() {
+    let root = [certificate("ecdsa-p256.crt")];
+    let lacks = |missing| Some(cert::Error::KeyUsage { missing });
+    for (name, as_server, as_client) in [
+        ("ecdsa-p256-server.crt", None, None),
+        ("ecdsa-p256-role-server.crt", None, lacks("clientAuth")),
+        ("ecdsa-p256-role-client.crt", lacks("serverAuth"), None),
+    ] {
+        let leaf = certificate(name);
+        for (role, server_name, refusal) in
+            [(Role::Server, Some(NAME), as_server), (Role::Client, None, as_client)]
+        {
+            let roots = Roots::new(&root, server_name).unwrap();
+            assert_eq!(roots.verify(&leaf, &[], day(950)).err(), refusal, "{name}");
+            assert_eq!(leaf.ensure_role(role).err(), refusal, "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_stored_authority_opens_only_with_its_password() {
+    use kemkit::keyfile::Error::{PasswordRequired, WrongPassword};
+
+    let (key, root) = (read("encrypted"), certificate("encrypted.crt"));
+    assert_eq!(
+        Authority::read(&key, root.clone()).err(),
+        Some(cert::Error::File(PasswordRequired))
+    );
+    let open = |password: &[u8]| Authority::read_encrypted(&key, password, root.clone()).err();
+    assert_eq!([open(b"password"), open(b"wrong")], [None, Some(cert::Error::File(WrongPassword))]);
 }

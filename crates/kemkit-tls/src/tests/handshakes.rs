@@ -19,7 +19,7 @@ fn each_mode_has_the_papers_flights() {
         ((FallBack, false), 4, [4, 3]),
         ((FallBack, true), 6, [6, 5]),
     ] {
-        let mut pair = Setup::new(mode).start();
+        let mut pair = Setup::new(mode).sending_early().start();
         for delivered in 1..=flights {
             let (flight, to) = (pair.take(1 - delivered % 2), delivered % 2);
             feed(&mut pair.0[to], &flight, usize::MAX);
@@ -43,6 +43,24 @@ fn each_mode_has_the_papers_flights() {
             server.peer().map(|peer| peer.key.clone()),
             mode.1.then(|| key(KEM, "client").encapsulation_key())
         );
+    }
+}
+
+#[test]
+fn by_default_nothing_is_sent_to_a_peer_that_is_not_confirmed() {
+    for mode in modes() {
+        let mut pair = Setup::new(mode).start();
+        for to in [1, 0].repeat(3) {
+            let flight = pair.take(1 - to);
+            let end = &mut pair.0[to];
+            feed(end, &flight, usize::MAX);
+            assert_eq!(end.may_send(), end.is_peer_confirmed(), "{mode:?}");
+            if !end.is_peer_confirmed() {
+                assert_eq!((end.write(b"too early"), end.is_mutual()), (Ok(0), false));
+            }
+        }
+        pair.assert_connected();
+        assert_eq!(pair.0.each_ref().map(Connection::is_mutual), [mode.1; 2]);
     }
 }
 
@@ -174,7 +192,7 @@ fn a_server_with_two_keys_serves_the_holders_of_both() {
 #[test]
 fn an_early_certificate_that_cannot_be_used_is_dropped() {
     let mut unwanted = Setup::new((PreDistributed, true));
-    unwanted.server.clients = None;
+    (unwanted.server.clients, unwanted.server.accept_anyone) = (None, true);
     let mut unreadable = Setup::new((PreDistributed, true));
     unreadable.server.suites = vec![CipherSuite::Aes256GcmSha384];
     let mut too_long = Setup::new((PreDistributed, true)).with_certificates();
@@ -195,6 +213,7 @@ fn an_early_certificate_that_cannot_be_used_is_dropped() {
             (pair.0[0].handshake_kind(), pair.0[1].peer().is_some()),
             (Some(kind), is_known)
         );
+        assert_eq!(pair.0.each_ref().map(Connection::is_mutual), [is_known; 2]);
     }
 }
 
@@ -217,7 +236,7 @@ fn an_unlisted_key_is_refused_even_in_a_fall_back() {
         assert_refused(&setup, 0, unlisted("impostor"));
 
         let mut setup = Setup::new(mode);
-        setup.server.clients = Some(pins(&["someone else"]));
+        (setup.server.clients, setup.server.accept_anyone) = (Some(pins(&["someone else"])), false);
         assert_refused(&setup, 1, if mode.1 { unlisted("client") } else { Error::Anonymous });
     }
 }
@@ -262,7 +281,7 @@ fn a_mceliece_key_is_only_ever_pre_distributed() {
             [as_ephemeral, as_client].map(|config| Client::new(config).unwrap_err()),
             [too_large.clone(), too_large]
         );
-        let certificate = AUTHORITY.issue(&large.encapsulation_key(), &[NAME], days(1..2));
+        let certificate = AUTHORITY.issue(&large.encapsulation_key(), &[NAME], BOTH, days(1..2));
         assert!(certificate.unwrap_err().to_string().contains("pin the key"));
     }
 }
@@ -298,6 +317,8 @@ fn unsound_settings_are_refused_at_once() {
         (ServerConfig { kems: Algorithm::all().collect(), ..good.clone() }, "TLS field"),
         (ServerConfig { suites: vec![], ..good.clone() }, "no cipher suite"),
         (ServerConfig { clients: Some(large), ..good.clone() }, "TLS field"),
+        (ServerConfig::new(good.identities[0].clone()), "one rule for its clients"),
+        (ServerConfig { accept_anyone: true, ..good.clone() }, "one rule for its clients"),
         (ServerConfig { clients: Some(Trust::default()), ..good }, "trust no key"),
     ] {
         assert!(Server::new(config).unwrap_err().to_string().contains(cause), "{cause}");

@@ -157,7 +157,7 @@ fn a_server_passes_over_what_a_later_client_may_add() {
             it.body(code).vector::<2>(&[first, &list[2..]].concat());
         }
     });
-    assert!(server.may_send());
+    assert_eq!((server.check(), server.handshake_kind()), (Ok(()), Some(PreDistributed)));
 }
 
 #[test]
@@ -214,7 +214,7 @@ fn what_the_encrypted_messages_may_not_have() {
     let malformed = |what| (Error::Malformed { what }, 50);
     let unsolicited = (Error::UnsolicitedExtension { code: 5 }, 110);
     let context = (Error::Illegal { what: "request context" }, 47);
-    let bare = crate::cert::entry::encode_bare(&key(KEM, "server").encapsulation_key()).unwrap();
+    let bare = crate::cert::public_key::encode(&key(KEM, "server").encapsulation_key()).unwrap();
     let setup = Setup::new((Full, true));
     for (kind, body, expected) in [
         (EncryptedExtensions, &[0, 4, 0, 5, 0, 0][..], unsolicited.clone()),
@@ -252,7 +252,7 @@ fn a_client_without_a_key_takes_no_challenge() {
     let mut setup = Setup::new((Full, true));
     setup.client.identity = None;
     let mut pair = setup.start();
-    let bare = crate::cert::entry::encode_bare(&key(KEM, "client").encapsulation_key()).unwrap();
+    let bare = crate::cert::public_key::encode(&key(KEM, "client").encapsulation_key()).unwrap();
     pair.0[0].cx.tap.change = Some(Box::new(move |_, message| {
         if message[0] == 11 { message::certificate(&[&bare]) } else { message.into() }
     }));

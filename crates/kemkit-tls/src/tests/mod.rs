@@ -7,6 +7,7 @@ mod fixtures;
 mod handshakes;
 mod messages;
 mod records;
+mod roles;
 mod streams;
 mod tampering;
 mod vectors;
@@ -18,7 +19,7 @@ use std::time::{Duration, SystemTime};
 use kemkit::any::{Algorithm, DecapsulationKey};
 use kemkit_testing::Stream;
 
-use crate::cert::{Authority, SignatureAlgorithm};
+use crate::cert::{Authority, Role, SignatureAlgorithm};
 use crate::{
     Client, ClientConfig, Connection, Error, HandshakeKind, Identity, Server, ServerConfig, Trust,
 };
@@ -41,6 +42,7 @@ impl Tap {
 
 const KEM: &str = "ML-KEM-512";
 const NAME: &str = "server.example";
+const BOTH: &[Role] = &[Role::Server, Role::Client];
 const DAY: Duration = Duration::from_secs(86_400);
 
 static AUTHORITY: LazyLock<Authority> = LazyLock::new(|| {
@@ -70,10 +72,14 @@ fn pins(owners: &[&str]) -> Trust {
     }
 }
 
+/// The owner "client" gets the client's role, and any other the server's.
 fn certified(owner: &str, name: &str) -> Identity {
+    let role = if owner == "client" { Role::Client } else { Role::Server };
     let key = key(KEM, owner);
     Identity {
-        chain: vec![AUTHORITY.issue(&key.encapsulation_key(), &[name], days(10..20)).unwrap()],
+        chain: vec![
+            AUTHORITY.issue(&key.encapsulation_key(), &[name], &[role], days(10..20)).unwrap(),
+        ],
         key,
     }
 }
@@ -108,6 +114,7 @@ impl Setup {
         };
         let server = ServerConfig {
             clients: is_mutual.then(|| pins(&["client"])),
+            accept_anyone: !is_mutual,
             ..ServerConfig::new(Identity::new(key(KEM, "server")))
         };
         Self { client, server, now: Some(day(15)) }
@@ -120,6 +127,11 @@ impl Setup {
         self.server.clients = self.server.clients.map(|_| trust.clone());
         self.client.identity = self.client.identity.map(|_| certified("client", "client.example"));
         (self.client.trust, self.client.server_name) = (trust, Some(NAME.into()));
+        self
+    }
+
+    fn sending_early(mut self) -> Self {
+        (self.client.send_early, self.server.send_early) = (true, true);
         self
     }
 

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind, Read, Write};
 
 use super::data::connected;
 use super::*;
-use crate::HandshakeKind::Full;
+use crate::HandshakeKind::{Full, PreDistributed};
 
 /// A socket that ends at `peer`. It moves a few bytes a call, and every other call has `fault`.
 struct Socket {
@@ -64,6 +64,80 @@ fn a_write_that_takes_data_does_not_fail() {
 
     let (_, Socket { mut peer, .. }) = stream.into_parts();
     assert_eq!([(); 2].map(|()| peer.read(&mut [0; 9999])), [Ok(Some(1200)), Ok(Some(0))]);
+}
+
+/// The two cases in which the papers let an end send before its peer is confirmed. Each has the
+/// sender, and a socket that ends at the peer.
+fn early_senders(send_early: bool) -> [(Connection, Socket); 2] {
+    [(Full, 0), (PreDistributed, 1)].map(|(kind, sender)| {
+        let setup = Setup::new((kind, false));
+        let Pair(mut ends) = if send_early { setup.sending_early() } else { setup }.start();
+        ends.swap(0, sender);
+        let [sender, peer] = ends;
+        (sender, Socket { peer, fault: ErrorKind::Interrupted, calls: 0 })
+    })
+}
+
+#[test]
+fn a_write_waits_for_the_peer_to_be_confirmed_unless_told_to_send_early() {
+    for send_early in [false, true] {
+        for (sender, socket) in early_senders(send_early) {
+            let mut stream = crate::Stream::new(sender, socket);
+            assert_eq!(stream.write(b"secret").unwrap(), 6);
+            assert_eq!(stream.connection().is_peer_confirmed(), !send_early);
+        }
+    }
+}
+
+#[cfg(feature = "tokio")]
+mod with_tokio {
+    use std::pin::Pin;
+    use std::task::{Context, Poll, Waker};
+
+    use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+
+    use super::*;
+
+    impl AsyncRead for Socket {
+        fn poll_read(
+            mut self: Pin<&mut Self>,
+            _: &mut Context<'_>,
+            buffer: &mut ReadBuf<'_>,
+        ) -> Poll<io::Result<()>> {
+            Poll::Ready(self.read(buffer.initialize_unfilled()).map(|count| buffer.advance(count)))
+        }
+    }
+
+    impl AsyncWrite for Socket {
+        fn poll_write(
+            mut self: Pin<&mut Self>,
+            _: &mut Context<'_>,
+            bytes: &[u8],
+        ) -> Poll<io::Result<usize>> {
+            Poll::Ready(self.write(bytes))
+        }
+
+        fn poll_flush(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<io::Result<()>> {
+            Poll::Ready(Ok(()))
+        }
+
+        fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<io::Result<()>> {
+            Poll::Ready(Ok(()))
+        }
+    }
+
+    #[test]
+    fn a_write_waits_for_the_peer_to_be_confirmed_unless_told_to_send_early() {
+        for send_early in [false, true] {
+            for (sender, socket) in early_senders(send_early) {
+                let mut stream = crate::AsyncStream::new(sender, socket);
+                let mut cx = Context::from_waker(Waker::noop());
+                let written = Pin::new(&mut stream).poll_write(&mut cx, b"secret");
+                assert!(matches!(written, Poll::Ready(Ok(6))));
+                assert_eq!(stream.connection().is_peer_confirmed(), !send_early);
+            }
+        }
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use fuzz_support::check_message;
 use kemkit_tls::CipherSuite::*;
-use kemkit_tls::cert::SignatureAlgorithm;
+use kemkit_tls::cert::{Role, SignatureAlgorithm};
 use kemkit_tls::{Client, ClientConfig, Connection, Identity, Server, ServerConfig, Trust};
 
 use crate::forger::{FINISHED, Forger, KEY_UPDATE};
@@ -57,7 +57,9 @@ impl Setting {
         let identity = |side: Side| {
             let mut identity = Identity::new(KEYS[side as usize].clone());
             let public = identity.key.encapsulation_key();
-            let certificate = authority.issue_with_rng(&public, &[NAME], validity(), &mut coins);
+            let role = if side == Side::Client { Role::Client } else { Role::Server };
+            let certificate =
+                authority.issue_with_rng(&public, &[NAME], &[role], validity(), &mut coins);
             identity.chain.extend(certificate.ok().filter(|_| has_certificates));
             identity
         };
@@ -75,6 +77,9 @@ impl Setting {
         client.suites = vec![[Aes128GcmSha256, Aes256GcmSha384, ChaCha20Poly1305Sha256][suite]];
         let mut server = ServerConfig::new(identity(Side::Server));
         server.clients = is_mutual.then(|| trust(Side::Client));
+        server.accept_anyone = !is_mutual;
+        // Early sending reaches every state that the default does, and more.
+        (client.send_early, server.send_early) = (true, true);
         server.suites = client.suites.clone();
 
         let (client, server) = (Client::new(client).unwrap(), Server::new(server).unwrap());

@@ -7,14 +7,15 @@ use std::sync::LazyLock;
 use fuzz_kemtls::{KEYS, NAME, authority, coins, failure, feed, now, take, trusting, validity};
 use fuzz_support::{check_message, fuzz_target, sow};
 use kemkit_tls::cert::SignatureAlgorithm::{EcdsaP256, MlDsa44};
-use kemkit_tls::cert::{Authority, Certificate};
+use kemkit_tls::cert::{Authority, Certificate, Role};
 use kemkit_tls::{Client, ClientConfig, Identity, Server, ServerConfig};
 use p256::ecdsa::signature::Signer;
 use p256::ecdsa::{DerSignature, SigningKey};
 use p256::pkcs8::DecodePrivateKey;
 use x509_cert::der::asn1::{Any, AnyRef, BitStringRef};
+use x509_cert::der::oid::db::rfc5280::ID_KP_SERVER_AUTH;
 use x509_cert::der::{Decode, Encode};
-use x509_cert::ext::pkix::{BasicConstraints, KeyUsage};
+use x509_cert::ext::pkix::{BasicConstraints, ExtendedKeyUsage, KeyUsage};
 
 /// A file with a server's chain, for the genuine roots to judge.
 const CHAIN: u8 = 0;
@@ -36,7 +37,7 @@ static SIGNER: LazyLock<SigningKey> =
 
 fn issue(authority: &Authority, name: &str) -> Result<Certificate> {
     let (key, names) = (KEYS[1].encapsulation_key(), [name, "192.0.2.1"]);
-    Ok(authority.issue_with_rng(&key, &names, validity(), &mut coins)?)
+    Ok(authority.issue_with_rng(&key, &names, &[Role::Server], validity(), &mut coins)?)
 }
 
 fn roots() -> Vec<Certificate> {
@@ -47,7 +48,11 @@ fn verify(roots: Vec<Certificate>, chain: Vec<Certificate>, name: &str) -> Resul
     let (mut identity, mut config) = (Identity::new(KEYS[1].clone()), ClientConfig::default());
     (identity.chain, config.kem) = (chain, KEYS[3].algorithm());
     (config.trust, config.server_name) = (trusting(roots), Some(name.into()));
-    let mut server = Server::new(ServerConfig::new(identity))?.accept_with_rng(coins);
+    // The client then names its peer as soon as it has checked the chain.
+    config.send_early = true;
+    let mut server = ServerConfig::new(identity);
+    server.accept_anyone = true;
+    let mut server = Server::new(server)?.accept_with_rng(coins);
     let mut client = Client::new(config)?.connect_with_rng(coins)?;
     feed(&mut server, &take(&mut client), usize::MAX);
     feed(&mut client, &take(&mut server), usize::MAX);
@@ -81,6 +86,8 @@ fn check_signed(input: &[u8]) -> Result<()> {
     let [root, leaf] = [root.tbs_certificate(), leaf.tbs_certificate()];
     assert!(root.get_extension::<BasicConstraints>().unwrap().unwrap().1.ca);
     assert!(leaf.get_extension::<KeyUsage>().unwrap().unwrap().1.key_encipherment());
+    let purposes = leaf.get_extension::<ExtendedKeyUsage>().unwrap();
+    assert!(purposes.is_none_or(|(_, purposes)| purposes.0.contains(&ID_KP_SERVER_AUTH)));
     assert!(all.len() > 2 || leaf.issuer() == root.subject());
     Ok(())
 }

@@ -1,9 +1,14 @@
 //! `tunnel` and `cert`, with real processes on loopback.
 
+mod certificates;
+mod failures;
+mod strangers;
+
 use std::io::{ErrorKind, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use kemkit_testing::Stream;
 
@@ -72,6 +77,10 @@ fn echo_and_close(mut socket: &TcpStream, data: &[u8]) {
     assert!(echo == [data, b"bye"].concat());
 }
 
+fn next_line(end: &Daemon) -> String {
+    end.log.recv_timeout(Duration::from_secs(60)).unwrap()
+}
+
 fn fingerprint(folder: &Folder, key: &str) -> String {
     folder.json(&format!("inspect {key} --json"))["fingerprint"].as_str().unwrap().to_owned()
 }
@@ -97,10 +106,53 @@ fn data_flows_both_ways_past_a_half_close_and_each_end_logs_its_peer() {
 }
 
 #[test]
+fn a_client_is_told_if_its_key_is_never_asked_for() {
+    let (folder, service) = (folder_with_keys(), Service::start());
+    for (rule, key, is_told) in [
+        ("--anyone", "--key client", true),
+        ("--anyone", "", false),
+        ("--allow client.pub", "--key client", false),
+    ] {
+        let server = serve(&folder, &service, &format!("--key server {rule}"));
+        let client = connect(&folder, &server.address, &format!("--peer server.pub {key}"));
+        let socket = open(&client).unwrap();
+        // The warning does not wait for the connection to end.
+        if is_told {
+            assert!(next_line(&client).contains("did not ask for our key"));
+        }
+        echo_and_close(&socket, b"first");
+        echo_and_close(&open(&client).unwrap(), b"second");
+        for line in [next_line(&client), next_line(&client)] {
+            assert!(line.starts_with("127.0.0.1:"), "{line}");
+            assert_eq!(line.contains("our key was not asked for"), is_told, "{line}");
+        }
+    }
+}
+
+#[test]
+fn each_warning_about_an_algorithm_is_printed_once() {
+    let folder = folder_with_keys();
+    folder.succeed("keygen -a mceliece348864f -o old");
+    let warning = "mceliece348864f".parse::<kemkit::any::Algorithm>().unwrap().warning().unwrap();
+    // The address is taken, so the command ends after its warnings.
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    for (flags, count) in [
+        ("serve --key server --key old --key old --anyone", 1),
+        ("connect --peer old.pub --peer server.pub", 1),
+        ("serve --key server --allow client.pub", 0),
+        ("connect --peer server.pub --key client", 0),
+    ] {
+        let arguments = format!("tunnel {flags} --listen {} --to 1", taken.local_addr().unwrap());
+        let said = String::from_utf8(folder.command(&arguments).output().unwrap().stderr).unwrap();
+        assert!(said.contains("cannot listen") && said.matches(warning).count() == count, "{said}");
+    }
+}
+
+#[test]
 fn a_server_may_have_a_mceliece_key() {
     let (folder, service) = (Folder::new(), Service::start());
     folder.succeed("keygen -a mceliece348864f -o server");
-    let server = serve(&folder, &service, "--key server");
+    let server = serve(&folder, &service, "--key server --anyone");
     let client = connect(&folder, &server.address, "--peer server.pub");
     echo_and_close(&open(&client).unwrap(), b"data");
     folder.fail(
@@ -108,38 +160,6 @@ fn a_server_may_have_a_mceliece_key() {
         1,
         "has 261120 bytes",
     );
-}
-
-#[test]
-fn certificates_carry_a_client_over_a_change_of_key() {
-    let (folder, service) = (folder_with_keys(), Service::start());
-    folder.succeed("cert ca --name Example -o ca");
-    folder.succeed("cert issue server.pub --ca ca --name server.example --name ::1 -o server.crt");
-    folder.succeed("cert issue client.pub --ca ca --name client.example --days 1 -o client.crt");
-    let mut server = serve(&folder, &service, "--key server --cert server.crt --ca ca.crt");
-    for (trust, server_logs, client_logs) in [
-        ("--name server.example", "client.example, full handshake", "server.example ::1, full"),
-        (
-            "--name server.example --peer other.pub",
-            "client.example, fall-back",
-            "server.example ::1, fall-back",
-        ),
-        (
-            "--name wrong.example --peer other.pub",
-            "does not accept our certificate",
-            "not for wrong.example",
-        ),
-    ] {
-        let mut client = connect(
-            &folder,
-            &server.address,
-            &format!("--key client --cert client.crt --ca ca.crt {trust}"),
-        );
-        open(&client).iter().for_each(|socket| echo_and_close(socket, b"data"));
-        server.logs(server_logs);
-        client.logs(client_logs);
-    }
-    assert_eq!(service.connections.load(Ordering::SeqCst), 2);
 }
 
 #[test]
@@ -178,23 +198,25 @@ fn the_service_hears_nothing_of_a_failed_or_replayed_handshake() {
 #[test]
 fn a_server_that_dies_resets_the_callers_connection() {
     let (folder, service) = (folder_with_keys(), Service::start());
-    let server = serve(&folder, &service, "--key server");
+    let server = serve(&folder, &service, "--key server --anyone");
     let mut client = connect(&folder, &server.address, "--peer server.pub");
     let mut socket = open(&client).unwrap();
     drop(server);
     assert_eq!(socket.read(&mut [0]).unwrap_err().kind(), ErrorKind::ConnectionReset);
-    client.logs("without close_notify");
+    client.logs("reset");
 }
 
 #[test]
 fn connections_beyond_the_limit_are_refused() {
     let (folder, service) = (folder_with_keys(), Service::start());
-    let mut server = serve(&folder, &service, "--key server --max-connections 1");
-    let client = connect(&folder, &server.address, "--peer server.pub --max-connections 1");
+    let mut server = serve(&folder, &service, "--key server --anyone --max-connections 1");
+    let mut client = connect(&folder, &server.address, "--peer server.pub --max-connections 1");
+    let other_client = connect(&folder, &server.address, "--peer server.pub");
     let first = open(&client).unwrap();
-    for end in [&client, &server] {
+    for end in [&client, &other_client] {
         assert_eq!(open(end).unwrap_err().kind(), ErrorKind::ConnectionReset);
     }
+    client.logs("refused at the limit of 1");
     server.logs("refused at the limit of 1");
     echo_and_close(&first, b"unharmed");
 }
@@ -209,7 +231,7 @@ fn signal(end: &Daemon, name: &str) {
 #[test]
 fn a_second_ctrl_c_does_not_wait() {
     let (folder, service) = (folder_with_keys(), Service::start());
-    let mut server = serve(&folder, &service, "--key server --timeout 4294967295");
+    let mut server = serve(&folder, &service, "--key server --anyone --timeout 4294967295");
     let client = connect(&folder, &server.address, "--peer server.pub");
     let _idle = open(&client).unwrap();
     for logged in ["stopping", "cut off"] {
@@ -219,13 +241,18 @@ fn a_second_ctrl_c_does_not_wait() {
     assert!(server.process.wait().unwrap().success());
 }
 
-/// The output of a command that runs after the shell's `ulimit LIMIT`.
+/// A command that runs after the shell's `ulimit LIMIT`.
 #[cfg(target_os = "linux")]
-fn limited(folder: &Folder, limit: &str, arguments: &str) -> (Option<i32>, String) {
+fn within(folder: &Folder, limit: &str, arguments: &str) -> std::process::Command {
     let script = format!("trap '' XFSZ; ulimit {limit}; exec \"$0\" {arguments}");
     let mut shell = std::process::Command::new("sh");
     shell.args(["-c", &script, env!("CARGO_BIN_EXE_kemkit")]).current_dir(&folder.0);
-    let output = shell.output().unwrap();
+    shell
+}
+
+#[cfg(target_os = "linux")]
+fn limited(folder: &Folder, limit: &str, arguments: &str) -> (Option<i32>, String) {
+    let output = within(folder, limit, arguments).output().unwrap();
     (output.status.code(), String::from_utf8(output.stderr).unwrap())
 }
 
@@ -234,7 +261,7 @@ fn limited(folder: &Folder, limit: &str, arguments: &str) -> (Option<i32>, Strin
 fn too_few_descriptors_or_too_little_disk_is_a_plain_failure() {
     let folder = folder_with_keys();
     for limit in 6..10 {
-        let arguments = "tunnel serve --listen 0 --to 1 --key server";
+        let arguments = "tunnel serve --listen 0 --to 1 --key server --anyone";
         let (status, message) = limited(&folder, &format!("-n {limit}"), arguments);
         assert!(status == Some(1) && message.contains("enough files"), "{message}");
     }
@@ -249,7 +276,7 @@ fn too_few_descriptors_or_too_little_disk_is_a_plain_failure() {
 #[test]
 fn sigterm_lets_connections_finish_and_cuts_off_the_rest() {
     let (folder, service) = (folder_with_keys(), Service::start());
-    let mut server = serve(&folder, &service, "--key server --timeout 3");
+    let mut server = serve(&folder, &service, "--key server --anyone --timeout 3");
     let client = connect(&folder, &server.address, "--peer server.pub");
     let (busy, _idle) = (open(&client).unwrap(), open(&client).unwrap());
     signal(&server, "TERM");
@@ -298,29 +325,56 @@ fn a_thousand_connections_beside_five_hundred_stalled_handshakes() {
 fn wrong_flags_and_files_are_explained() {
     let folder = folder_with_keys();
     folder.succeed("cert ca --name Example -a ecdsa-p256 -o ca");
-    folder.succeed("cert issue other.pub --ca ca --name 192.0.2.1 -o other.crt");
+    folder.succeed("cert issue other.pub --ca ca --name 192.0.2.1 --role server -o other.crt");
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     for (arguments, status, cause) in [
         ("tunnel connect --listen 0 --to 1", 2, "--peer"),
+        ("tunnel serve --listen 0 --to 1 --key server", 2, "say who may connect"),
+        (
+            "tunnel serve --listen 0 --to 1 --key server --anyone --allow client.pub",
+            2,
+            "cannot be used",
+        ),
+        ("tunnel serve --listen 0 --to 1 --key server --anyone --ca ca.crt", 2, "cannot be used"),
+        ("tunnel connect --listen 0 --to 1 --peer server.pub --password-file server", 2, "--key"),
         ("tunnel connect --listen 0 --to 1 --ca ca.crt", 2, "needs --name"),
         (
             "tunnel connect --listen 0 --to 1 --ca ca --name a.example",
             1,
             "ca: the file holds no certificate",
         ),
-        ("tunnel serve --listen 0 --to 1 --key server.pub", 1, "a private key is needed"),
-        ("tunnel serve --listen 0 --to 1 --key server --cert other.crt", 1, "for none of the keys"),
+        ("tunnel serve --listen 0 --to 1 --key server.pub --anyone", 1, "a private key is needed"),
         (
-            &format!("tunnel serve --listen {} --to 1 --key server", taken.local_addr().unwrap()),
+            "tunnel serve --listen 0 --to 1 --key server --cert other.crt --anyone",
+            1,
+            "for none of the keys",
+        ),
+        (
+            &format!(
+                "tunnel serve --listen {} --to 1 --key server --anyone",
+                taken.local_addr().unwrap()
+            ),
             1,
             "in use",
         ),
         ("tunnel connect --listen 0 --to 1 --ca ca.crt --name no/name", 2, "neither a DNS name"),
         ("cert ca --name Again -o ca", 1, "exists"),
         (&format!("cert ca --name {} -o out", "a".repeat(65)), 2, "64 characters"),
-        ("cert issue other.pub --ca ca --name no/name -o out", 2, "neither a DNS name"),
-        ("cert issue other.pub --ca ca --name a.example -o ca --force", 2, "would destroy"),
-        ("cert issue other.pub --ca server --name a.example -o out", 1, "cannot read server.crt"),
+        (
+            "cert issue other.pub --ca ca --name no/name --role server -o out",
+            2,
+            "neither a DNS name",
+        ),
+        (
+            "cert issue other.pub --ca ca --name a.example --role server -o ca --force",
+            2,
+            "would destroy",
+        ),
+        (
+            "cert issue other.pub --ca server --name a.example --role server -o out",
+            1,
+            "cannot read server.crt",
+        ),
     ] {
         folder.fail(arguments, status, cause);
     }
