@@ -10,6 +10,7 @@ use kemkit::{OsRandom, RandomSource};
 use crate::cert::Role;
 use crate::handshake::{Context, State, client, server};
 use crate::schedule::Side;
+use crate::settings::{ClientSettings, ServerSettings};
 use crate::trust::{Credential, Verifier, ensure_fits};
 use crate::{CipherSuite, Connection, Error, Identity, Trust};
 
@@ -28,7 +29,7 @@ pub struct ClientConfig {
     pub identity: Option<Identity>,
     /// The KEM for the ephemeral key: X-Wing by default.
     pub kem: Algorithm,
-    /// The cipher suites, most wanted first: all of them by default, with AES-128-GCM first.
+    /// The cipher suites, in order of preference: all of them by default, with AES-128-GCM first.
     pub suites: Vec<CipherSuite>,
     /// Whether data may be sent before the server is confirmed, as in the KEMTLS papers: false by
     /// default. It saves a round trip in a full handshake. Only the right peer can read such data, but
@@ -91,17 +92,6 @@ fn ensure_some<T>(list: &[T], what: &'static str) -> Result<(), Error> {
     if list.is_empty() { Err(Error::EmptySetting { what }) } else { Ok(()) }
 }
 
-pub(crate) struct ClientSettings {
-    /// The pre-distributed key, prepared for encapsulation, and its fingerprint.
-    pub server_key: Option<(EncapsulationKey, [u8; 32])>,
-    pub verifier: Verifier,
-    pub identity: Option<Credential>,
-    pub kem: Algorithm,
-    /// This list is never empty.
-    pub suites: Vec<CipherSuite>,
-    pub send_early: bool,
-}
-
 /// Checked settings, for any number of connections. Clones share them.
 #[derive(Clone)]
 pub struct Client(pub(crate) Arc<ClientSettings>);
@@ -151,16 +141,8 @@ impl Client {
         rng: impl RandomSource + Send + 'static,
     ) -> Result<Connection, Error> {
         let mut cx = Context::new(Side::Client, self.0.send_early, Box::new(rng));
-        Ok(Connection::new(State::Client(client::start(self, &mut cx)?), cx))
+        Ok(Connection::new(State::Client(client::start(&self.0, &mut cx)?), cx))
     }
-}
-
-pub(crate) struct ServerSettings {
-    pub identities: Vec<Credential>,
-    pub clients: Option<Verifier>,
-    pub kems: Vec<Algorithm>,
-    pub suites: Vec<CipherSuite>,
-    pub send_early: bool,
 }
 
 /// Checked settings, for any number of connections. Clones share them.
@@ -198,7 +180,7 @@ impl Server {
 
     /// Begins a connection with randomness from `rng`, which it keeps for its later steps.
     pub fn accept_with_rng(&self, rng: impl RandomSource + Send + 'static) -> Connection {
-        let state = State::Server(server::State::ClientHello(self.clone()));
+        let state = State::Server(server::State::ClientHello(Arc::clone(&self.0)));
         Connection::new(state, Context::new(Side::Server, self.0.send_early, Box::new(rng)))
     }
 }

@@ -16,12 +16,12 @@ const OUTGOING_LIMIT: usize = 2 * MAX_CONTENT_LEN;
 /// One end of a connection.
 ///
 /// Put the peer's bytes in [`incoming`](Self::incoming) and call [`received`](Self::received); send
-/// what is in [`outgoing`](Self::outgoing) and call [`sent`](Self::sent). A failure of the peer's drops
+/// what is in [`outgoing`](Self::outgoing) and call [`sent`](Self::sent). An error caused by the peer drops
 /// the keys, leaves an alert to be sent, and is returned again by every later call.
 pub struct Connection {
     state: Result<State, Error>,
     pub(crate) cx: Context,
-    /// The start of a handshake message.
+    /// The start of a handshake message whose rest has not arrived.
     partial: Vec<u8>,
     /// The part of the inbox that is data for the application.
     unread: Range<usize>,
@@ -197,7 +197,7 @@ impl Connection {
         self.check()?;
         self.take_records().inspect_err(|error| {
             self.cx.flush();
-            if let Some(code) = alert::code(error).filter(|_| !self.has_closed) {
+            if let Some(code) = error.alert().filter(|_| !self.has_closed) {
                 self.cx.outbox.push(ALERT, &[2, code]);
             }
             self.drop_keys(error.clone());
@@ -239,7 +239,7 @@ impl Connection {
             let state = mem::replace(&mut self.state, Err(Error::Truncated))?;
             self.state = Ok(state.step(&mut self.cx, message)?);
             taken += message.0.len();
-            // Section 5.1: what came under one key must not be taken as if it came under the next.
+            // By RFC 8446, section 5.1, a message must not span a change of key.
             if mem::take(&mut self.cx.read_key_changed) && taken < self.partial.len() {
                 return Err(Error::Unexpected { what: "message across a change of key" });
             }

@@ -75,6 +75,46 @@ pub enum Error {
     Kem(kemkit::Error),
 }
 
+impl Error {
+    /// The alert that tells the peer of this error.
+    pub(crate) fn alert(&self) -> Option<u8> {
+        use crate::cert::Error::{Expired, NotYetValid, UnknownIssuer, Unsupported};
+        Some(match self {
+            Self::Truncated | Self::Alert { .. } => return None,
+            Self::EmptySetting { .. }
+            | Self::NoTrust
+            | Self::ClientRule
+            | Self::ServerName
+            | Self::KeyTooLarge { .. }
+            | Self::Closed
+            | Self::NotConfirmed
+            | Self::ExportLength
+            | Self::Overrun
+            | Self::Kem(kemkit::Error::Randomness) => alert::INTERNAL_ERROR,
+            Self::Foreign { .. } => alert::PROTOCOL_VERSION,
+            Self::KemNotAccepted { .. } => alert::HANDSHAKE_FAILURE,
+            Self::NoCommonSuite => alert::INSUFFICIENT_SECURITY,
+            Self::NoUsableKey => alert::UNKNOWN_PSK_IDENTITY,
+            Self::Anonymous => alert::CERTIFICATE_REQUIRED,
+            Self::UnlistedKey { .. } => alert::ACCESS_DENIED,
+            Self::Certificate(Expired | NotYetValid) => alert::CERTIFICATE_EXPIRED,
+            Self::Certificate(UnknownIssuer) => alert::UNKNOWN_CA,
+            Self::Certificate(Unsupported { .. }) => alert::UNSUPPORTED_CERTIFICATE,
+            Self::Certificate(_) => alert::BAD_CERTIFICATE,
+            Self::Malformed { .. } | Self::MessageTooLong { .. } => alert::DECODE_ERROR,
+            Self::RecordTooLong { .. } => alert::RECORD_OVERFLOW,
+            Self::Unexpected { .. } => alert::UNEXPECTED_MESSAGE,
+            Self::Illegal { .. } | Self::NotOffered { .. } | Self::Kem(_) => {
+                alert::ILLEGAL_PARAMETER
+            }
+            Self::MissingExtension { .. } => alert::MISSING_EXTENSION,
+            Self::UnsolicitedExtension { .. } => alert::UNSUPPORTED_EXTENSION,
+            Self::BadRecord => alert::BAD_RECORD_MAC,
+            Self::BadFinished => alert::DECRYPT_ERROR,
+        })
+    }
+}
+
 #[doc(hidden)]
 impl kemkit_wire::Malformed for Error {
     fn malformed(what: &'static str) -> Self {

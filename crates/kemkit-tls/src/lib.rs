@@ -45,6 +45,7 @@ mod error;
 mod handshake;
 mod record;
 mod schedule;
+mod settings;
 mod stream;
 mod suite;
 #[cfg(test)]

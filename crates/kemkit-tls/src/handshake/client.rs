@@ -1,14 +1,18 @@
 //! The client's side, with a type for each awaited message.
 
+use std::sync::Arc;
+
 use kemkit::SharedSecret;
 use kemkit::any::EphemeralKey;
 
+use super::context::{Context, HandshakeKind};
+use super::finished::ExpectFinished;
 use super::message::extension::{EARLY_AUTH, STORED_AUTH_KEY};
 use super::message::{self, ClientHello, Kind, Message, ServerHello, Share, StoredKey};
-use super::{Context, ExpectFinished, HandshakeKind};
 use crate::record::MAX_CONTENT_LEN;
 use crate::schedule::{Authenticated, Early, Handshake, Transcript};
-use crate::{CipherSuite, Client, Error, Peer};
+use crate::settings::ClientSettings;
+use crate::{CipherSuite, Error, Peer};
 
 pub enum State {
     ServerHello(ExpectServerHello),
@@ -19,28 +23,29 @@ pub enum State {
 }
 
 impl State {
-    pub fn step(self, cx: &mut Context, message: Message<'_>) -> Result<super::State, Error> {
-        Ok(super::State::Client(match self {
+    /// Returns the next state, or `None` once the handshake is complete.
+    pub fn step(self, cx: &mut Context, message: Message<'_>) -> Result<Option<Self>, Error> {
+        Ok(Some(match self {
             Self::ServerHello(state) => state.step(cx, message)?,
             Self::Extensions(state) => state.step(cx, message)?,
             Self::Certificate(state) => state.step(cx, message)?,
             Self::Encapsulation(state) => state.step(cx, message)?,
-            Self::Finished(state) => return state.step(cx, message),
+            Self::Finished(state) => return state.step(cx, message).map(|()| None),
         }))
     }
 }
 
-impl Client {
+impl ClientSettings {
     /// The Certificate to send with the hello. It must fit one record, so that a server can skip it.
     fn early_certificate(&self) -> Option<&[u8]> {
-        let identity = self.0.identity.as_ref().filter(|_| self.0.server_key.is_some());
+        let identity = self.identity.as_ref().filter(|_| self.server_key.is_some());
         identity?.certificate.as_deref().filter(|message| message.len() <= MAX_CONTENT_LEN)
     }
 }
 
 /// Sends the first flight.
-pub fn start(client: &Client, cx: &mut Context) -> Result<State, Error> {
-    let settings = &client.0;
+pub fn start(client: &Arc<ClientSettings>, cx: &mut Context) -> Result<State, Error> {
+    let settings = &**client;
     let random = cx.random()?;
     let ephemeral = EphemeralKey::generate_with_rng(settings.kem, cx.rng())?;
     let stored = match &settings.server_key {
@@ -81,7 +86,7 @@ pub fn start(client: &Client, cx: &mut Context) -> Result<State, Error> {
 }
 
 pub struct ExpectServerHello {
-    client: Client,
+    client: Arc<ClientSettings>,
     hello: Vec<u8>,
     ephemeral: EphemeralKey,
     server_secret: Option<SharedSecret>,
@@ -89,7 +94,7 @@ pub struct ExpectServerHello {
 
 impl ExpectServerHello {
     fn step(self, cx: &mut Context, message: Message<'_>) -> Result<State, Error> {
-        let (reply, settings) = (ServerHello::decode(message)?, &self.client.0);
+        let (reply, settings) = (ServerHello::decode(message)?, &*self.client);
         let not_offered = |what| Error::NotOffered { what };
         let suite = CipherSuite::find(&settings.suites, reply.suite)
             .ok_or(not_offered("a cipher suite"))?;
@@ -134,11 +139,11 @@ impl ExpectServerHello {
 }
 
 pub struct ExpectExtensions {
-    client: Client,
+    client: Arc<ClientSettings>,
     secret: Handshake,
     transcript: Transcript,
     has_server_key: bool,
-    /// The server took our early certificate.
+    /// Whether the server accepted our early certificate.
     is_known: bool,
 }
 
@@ -169,9 +174,9 @@ impl ExpectExtensions {
     }
 }
 
-/// Or a CertificateRequest before it.
+/// Waits for the server's Certificate, which a CertificateRequest may precede.
 pub struct ExpectCertificate {
-    client: Client,
+    client: Arc<ClientSettings>,
     secret: Handshake,
     transcript: Transcript,
     is_asked: bool,
@@ -185,7 +190,7 @@ impl ExpectCertificate {
             return Ok(State::Certificate(Self { is_asked: true, ..self }));
         }
         let Self { client, secret, mut transcript, is_asked } = self;
-        let server = client.0.verifier.verify(&message::decode_certificate(message)?)?;
+        let server = client.verifier.verify(&message::decode_certificate(message)?)?;
         let (ciphertext, server_secret) = server.key.encapsulate_with_rng(cx.rng())?;
         cx.peer = Some(server);
         cx.send(&mut transcript, &message::encapsulation(&ciphertext));
@@ -200,7 +205,7 @@ impl ExpectCertificate {
             )));
         }
 
-        let own = client.0.identity.as_ref().and_then(|identity| identity.certificate.as_deref());
+        let own = client.identity.as_ref().and_then(|identity| identity.certificate.as_deref());
         cx.send(&mut transcript, own.unwrap_or(&message::certificate(&[])));
         Ok(State::Encapsulation(ExpectEncapsulation {
             client,
@@ -212,7 +217,7 @@ impl ExpectCertificate {
 }
 
 pub struct ExpectEncapsulation {
-    client: Client,
+    client: Arc<ClientSettings>,
     secret: Authenticated,
     transcript: Transcript,
     finishes_first: bool,
@@ -221,7 +226,7 @@ pub struct ExpectEncapsulation {
 impl ExpectEncapsulation {
     fn step(mut self, cx: &mut Context, message: Message<'_>) -> Result<State, Error> {
         let ciphertext = message::decode_encapsulation(message)?;
-        let identity = self.client.0.identity.as_ref();
+        let identity = self.client.identity.as_ref();
         let identity = identity.ok_or(Error::Unexpected { what: "KEMEncapsulation" })?;
         let main = self.secret.into_main(Some(&identity.key.decapsulate(ciphertext)?));
         cx.is_mutual = true;

@@ -1,14 +1,18 @@
 //! The server's side, with a type for each awaited message.
 
+use std::sync::Arc;
+
 use kemkit::any::{DecapsulationKey, EncapsulationKey};
 
+use super::context::{Context, HandshakeKind};
+use super::finished::ExpectFinished;
 use super::message::{self, ClientHello, Message, ServerHello, Share};
-use super::{Context, ExpectFinished, HandshakeKind};
 use crate::schedule::{Authenticated, Early, Handshake, Main, Transcript};
-use crate::{CipherSuite, Error, Peer, Server};
+use crate::settings::ServerSettings;
+use crate::{CipherSuite, Error, Peer};
 
 pub enum State {
-    ClientHello(Server),
+    ClientHello(Arc<ServerSettings>),
     EarlyCertificate(ExpectEarlyCertificate),
     Encapsulation(ExpectEncapsulation),
     Certificate(ExpectCertificate),
@@ -16,20 +20,25 @@ pub enum State {
 }
 
 impl State {
-    pub fn step(self, cx: &mut Context, message: Message<'_>) -> Result<super::State, Error> {
-        Ok(super::State::Server(match self {
+    /// Returns the next state, or `None` once the handshake is complete.
+    pub fn step(self, cx: &mut Context, message: Message<'_>) -> Result<Option<Self>, Error> {
+        Ok(Some(match self {
             Self::ClientHello(server) => choose(server, cx, message)?,
             Self::EarlyCertificate(state) => state.step(cx, message)?,
             Self::Encapsulation(state) => state.step(cx, message)?,
             Self::Certificate(state) => state.step(cx, message)?,
-            Self::Finished(state) => return state.step(cx, message),
+            Self::Finished(state) => return state.step(cx, message).map(|()| None),
         }))
     }
 }
 
 /// Picks the handshake for a ClientHello.
-fn choose(server: Server, cx: &mut Context, message: Message<'_>) -> Result<State, Error> {
-    let (hello, settings) = (ClientHello::decode(message)?, &server.0);
+fn choose(
+    server: Arc<ServerSettings>,
+    cx: &mut Context,
+    message: Message<'_>,
+) -> Result<State, Error> {
+    let (hello, settings) = (ClientHello::decode(message)?, &*server);
     let suite = hello.suites.iter().find_map(|&code| CipherSuite::find(&settings.suites, code));
     let suite = suite.ok_or(Error::NoCommonSuite)?;
     let mut offers = hello.shares.iter().map(|share| (message::algorithm(share.0), share.1));
@@ -51,13 +60,13 @@ fn choose(server: Server, cx: &mut Context, message: Message<'_>) -> Result<Stat
     // A client that must prove who it is can do so in one round trip only if we can read its
     // early certificate, which is under its first suite.
     let needs_client = settings.clients.is_some();
-    let can_be_quick = !needs_client || hello.early_auth && hello.suites[0] == suite.code();
+    let can_use_pdk = !needs_client || hello.early_auth && hello.suites[0] == suite.code();
     let held = hello.stored_key.and_then(|stored| {
         let identity =
             settings.identities.iter().find(|identity| identity.fingerprint == stored.fingerprint);
         Some((&identity?.key, stored.ciphertext))
     });
-    if let Some((key, ciphertext)) = held.filter(|_| can_be_quick) {
+    if let Some((key, ciphertext)) = held.filter(|_| can_use_pdk) {
         cx.negotiated = Some((HandshakeKind::PreDistributed, suite));
         let reply = reply(Some(&key.decapsulate(ciphertext)?));
         if needs_client {
@@ -70,7 +79,7 @@ fn choose(server: Server, cx: &mut Context, message: Message<'_>) -> Result<Stat
         return Ok(State::Finished(ExpectFinished::new(cx, main, transcript, true)));
     }
 
-    // The client's own copy, if we have it, is the key that it is surest to accept.
+    // If we have the key that the client holds, we send that one, since the client surely trusts it.
     let usable = settings.identities.iter().filter(|identity| {
         identity.certificate.is_some()
             && hello.server_kems.contains(&message::code_point(identity.key.algorithm()))
@@ -133,9 +142,9 @@ impl Reply {
     }
 }
 
-fn verify_client(server: &Server, message: Message<'_>) -> Result<Peer, Error> {
+fn verify_client(server: &ServerSettings, message: Message<'_>) -> Result<Peer, Error> {
     let entries = message::decode_certificate(message)?;
-    let verifier = server.0.clients.as_ref().filter(|_| !entries.is_empty());
+    let verifier = server.clients.as_ref().filter(|_| !entries.is_empty());
     verifier.ok_or(Error::Anonymous)?.verify(&entries)
 }
 
@@ -153,7 +162,7 @@ fn challenge(
 }
 
 pub struct ExpectEarlyCertificate {
-    server: Server,
+    server: Arc<ServerSettings>,
     reply: Reply,
 }
 
@@ -168,7 +177,7 @@ impl ExpectEarlyCertificate {
 }
 
 pub struct ExpectEncapsulation {
-    server: Server,
+    server: Arc<ServerSettings>,
     key: DecapsulationKey,
     secret: Handshake,
     transcript: Transcript,
@@ -181,7 +190,7 @@ impl ExpectEncapsulation {
         transcript.add(message.0);
         let (secret, keys) = secret.authenticate(&server_secret, &transcript);
         cx.use_keys(keys);
-        Ok(match server.0.clients {
+        Ok(match server.clients {
             Some(_) => State::Certificate(ExpectCertificate { server, secret, transcript }),
             None => {
                 State::Finished(ExpectFinished::new(cx, secret.into_main(None), transcript, false))
@@ -191,7 +200,7 @@ impl ExpectEncapsulation {
 }
 
 pub struct ExpectCertificate {
-    server: Server,
+    server: Arc<ServerSettings>,
     secret: Authenticated,
     transcript: Transcript,
 }

@@ -1,20 +1,21 @@
-//! From the peer's bytes to records, decrypted in place.
+//! Splits the peer's bytes into records, and decrypts them in place.
 
 use std::ops::Range;
 
-use super::{ALERT, APPLICATION_DATA, HANDSHAKE, HEADER_LEN, MAX_CONTENT_LEN, TrafficKey};
+use super::format::{ALERT, APPLICATION_DATA, HANDSHAKE, HEADER_LEN, MAX_CONTENT_LEN};
+use super::key::TrafficKey;
 use crate::Error;
 use crate::schedule::Block;
 
 const MAX_BODY_LEN: usize = MAX_CONTENT_LEN + 256;
-/// Enough for most hellos. A peer gets more room only by sending more.
+/// The buffer starts at a size that holds most hellos, and grows only when a peer fills it.
 const FIRST_CAPACITY: usize = 4096;
 const FULL_CAPACITY: usize = 2 * (HEADER_LEN + MAX_BODY_LEN);
 
 pub struct Record {
     pub kind: u8,
     pub is_protected: bool,
-    /// Its place in the inbox, until [`Inbox::room`] is next called.
+    /// Where the content is in the inbox. The range is valid until [`Inbox::room`] is next called.
     pub content: Range<usize>,
 }
 
@@ -25,7 +26,7 @@ pub struct Inbox {
     unparsed: Range<usize>,
     key: Option<TrafficKey>,
     has_seen_a_record: bool,
-    /// The next protected record is an early certificate that nobody will read.
+    /// Whether to skip the next protected record: an early certificate that the server declined.
     pub skips_one: bool,
 }
 
@@ -71,7 +72,7 @@ impl Inbox {
         };
         let [kind, major, _, high, low] = header;
         let is_known = matches!(kind, ALERT | HANDSHAKE | APPLICATION_DATA);
-        // The version means nothing, but that of the first record tells other protocols apart.
+        // A record's version is ignored, except that the first one tells other protocols apart.
         if !(self.has_seen_a_record || is_known && major == 3) {
             return Err(Error::Foreign { looks_like: kemkit_wire::foreign_protocol(&header) });
         }

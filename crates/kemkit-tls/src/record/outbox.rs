@@ -1,8 +1,9 @@
-//! From messages and data to the bytes for the peer.
+//! Puts messages and data into records, and holds their bytes until they are sent.
 
 use kemkit_wire::Writer;
 
-use super::{APPLICATION_DATA, HEADER_LEN, MAX_CONTENT_LEN, TrafficKey};
+use super::format::{APPLICATION_DATA, HEADER_LEN, MAX_CONTENT_LEN};
+use super::key::TrafficKey;
 use crate::schedule::Block;
 
 #[derive(Default)]

@@ -30,14 +30,14 @@ impl<S: Read + Write> Driver<'_, S> {
         self.socket.flush()
     }
 
-    /// Sends what the socket takes now.
-    fn nudge(&mut self) -> io::Result<()> {
+    /// Sends as much as the socket takes without blocking.
+    fn flush_if_ready(&mut self) -> io::Result<()> {
         self.flush().or_else(|error| {
             if error.kind() == ErrorKind::WouldBlock { Ok(()) } else { Err(error) }
         })
     }
 
-    /// Tries to tell the peer of a failure. The failure is what counts, whether or not that works.
+    /// After a failure, tries to send its alert. The failure is returned whether or not that works.
     fn reporting<T>(&mut self, result: Result<T, Error>) -> io::Result<T> {
         Ok(result.inspect_err(|_| _ = self.flush())?)
     }
@@ -51,7 +51,7 @@ impl<S: Read + Write> Driver<'_, S> {
     fn run_until(&mut self, is_reached: fn(&Connection) -> bool) -> io::Result<()> {
         while !is_reached(self.connection) {
             self.connection.check()?;
-            self.nudge()?;
+            self.flush_if_ready()?;
             self.receive()?;
         }
         Ok(())
@@ -64,9 +64,10 @@ impl<S: Read + Write> Driver<'_, S> {
 
     pub fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
-            // Data is left to the writer, who may be another task waiting on the same socket.
+            // A read sends only handshake messages. Application data is left to the writer, which may
+            // be another task that is waiting on the same socket.
             if self.connection.owes_handshake() {
-                self.nudge()?;
+                self.flush_if_ready()?;
             }
             let result = self.connection.read(buffer);
             match self.reporting(result)? {

@@ -26,7 +26,7 @@ pub struct Stream<S> {
 }
 
 impl<S: Read + Write> Stream<S> {
-    /// Joins the two. Nothing is sent yet.
+    /// Puts `connection` on `socket`. Nothing is sent yet.
     pub fn new(connection: Connection, socket: S) -> Self {
         Self { connection, socket }
     }
@@ -46,7 +46,7 @@ impl<S: Read + Write> Stream<S> {
         &mut self.socket
     }
 
-    /// Parts the two. What is not yet read or flushed stays in the connection.
+    /// Returns the connection and the socket. Unread and unflushed data stays in the connection.
     pub fn into_parts(self) -> (Connection, S) {
         (self.connection, self.socket)
     }

@@ -48,7 +48,7 @@ impl<S: AsyncWrite> Write for Polled<'_, '_, S> {
 }
 
 impl<S: AsyncRead + AsyncWrite + Unpin> AsyncStream<S> {
-    /// Joins the two. Nothing is sent yet.
+    /// Puts `connection` on `socket`. Nothing is sent yet.
     pub fn new(connection: Connection, socket: S) -> Self {
         Self { connection, socket }
     }
@@ -68,7 +68,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> AsyncStream<S> {
         &mut self.socket
     }
 
-    /// Parts the two. What is not yet read or flushed stays in the connection.
+    /// Returns the connection and the socket. Unread and unflushed data stays in the connection.
     pub fn into_parts(self) -> (Connection, S) {
         (self.connection, self.socket)
     }

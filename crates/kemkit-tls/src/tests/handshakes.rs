@@ -221,7 +221,7 @@ fn an_early_certificate_that_cannot_be_used_is_dropped() {
 #[track_caller]
 pub fn assert_refused(setup: &Setup, finder: usize, error: Error) {
     let errors = setup.run().errors();
-    let alert = Error::Alert { code: crate::alert::code(&error).unwrap() };
+    let alert = Error::Alert { code: error.alert().unwrap() };
     assert_eq!([&errors[finder], &errors[1 - finder]], [&Some(error), &Some(alert)]);
 }
 

@@ -4,7 +4,6 @@ use kemkit_wire::Writer;
 
 use super::*;
 use crate::HandshakeKind::{FallBack, Full, PreDistributed};
-use crate::alert;
 use crate::handshake::message::extension::{self, *};
 use crate::handshake::message::{self, Kind, Message};
 
@@ -236,7 +235,7 @@ fn what_the_encrypted_messages_may_not_have() {
         (Finished, &[], (Error::BadFinished, 51)),
     ] {
         let error = refusal(&setup, kind, framed(kind, body));
-        assert_eq!((error.clone(), alert::code(&error).unwrap()), expected, "{body:?}");
+        assert_eq!((error.clone(), error.alert().unwrap()), expected, "{body:?}");
     }
     for (kind, forged, what) in [
         (CertificateRequest, message::certificate_request(&[1]).repeat(2), "CertificateRequest"),

@@ -2,7 +2,7 @@
 
 use kemkit_wire::Writer;
 
-use super::Reader;
+use super::frame::Reader;
 use crate::Error;
 
 pub const SUPPORTED_GROUPS: u16 = 10;
@@ -37,7 +37,7 @@ pub fn decode<const N: usize>(
     Ok((found, others.first().copied()))
 }
 
-/// For a list that answers nothing that we ask.
+/// Checks a list that must be empty, because we ask for no extension in its message.
 pub fn decode_none(list: Reader<'_>) -> Result<(), Error> {
     refuse(decode(list, [])?.1)
 }

@@ -6,7 +6,7 @@ use super::extension::{
     self, EARLY_AUTH, KEY_SHARE, SIGNATURE_ALGORITHMS, STORED_AUTH_KEY, SUPPORTED_GROUPS,
     SUPPORTED_VERSIONS,
 };
-use super::{Kind, Message, Reader, encode};
+use super::frame::{Kind, Message, Reader, encode};
 use crate::Error;
 
 /// A private version in `supported_versions`, so that no ordinary TLS peer takes us for its own.
@@ -45,8 +45,8 @@ impl<'a> StoredKey<'a> {
     }
 }
 
-/// The fields that only older versions of TLS use must be idle.
-fn ensure_idle(session: Reader<'_>, compression: &[u8]) -> Result<(), Error> {
+/// Checks that the legacy fields have no session identifier and no compression.
+fn ensure_no_legacy(session: Reader<'_>, compression: &[u8]) -> Result<(), Error> {
     if !session.is_empty() {
         return Err(Error::Illegal { what: "session identifier" });
     }
@@ -70,7 +70,8 @@ fn decode_shares<'a>(body: Reader<'a>, groups: Vec<u16>) -> Result<Vec<Share<'a>
 pub struct ClientHello<'a> {
     pub random: &'a [u8],
     pub suites: Vec<u16>,
-    /// Most wanted first. We send one, and take more so that later clients may.
+    /// The key shares, in order of preference. Our client sends one, but a server accepts several,
+    /// so that later versions may send more.
     pub shares: Vec<Share<'a>>,
     /// The KEMs that the server's long-term key may be of.
     pub server_kems: Vec<u16>,
@@ -128,7 +129,7 @@ impl<'a> ClientHello<'a> {
             return Err(ORDINARY_TLS);
         }
 
-        ensure_idle(session, compression.rest())?;
+        ensure_no_legacy(session, compression.rest())?;
         if let Some(early_auth) = early_auth {
             early_auth.end()?;
             extension::require(stored_key, STORED_AUTH_KEY)?;
@@ -183,7 +184,7 @@ impl<'a> ServerHello<'a> {
             extension::decode(body.last_vector::<2>()?, wanted)?;
         version.ok_or(ORDINARY_TLS)?.exactly(&VERSION.to_be_bytes()).map_err(|_| ORDINARY_TLS)?;
 
-        ensure_idle(session, compression)?;
+        ensure_no_legacy(session, compression)?;
         extension::refuse(other)?;
         early_auth.map_or(Ok(()), Reader::end)?;
         stored_key.map_or(Ok(()), |accepted| accepted.exactly(&[1]))?;
