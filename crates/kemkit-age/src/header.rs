@@ -71,12 +71,9 @@ impl<R: BufRead> ReadAhead<R> {
         }
         let bytes_left = MAX_HEADER_LEN - header.len();
         let mut lines = Lines { source: file, bytes_left, fields_left: MAX_HEADER_FIELDS };
-        loop {
-            match lines.next(&mut header)? {
-                [b'-', b'>', ..] => lines.body(&mut header)?,
-                // Unless this line is the MAC, the `age` crate refuses the header.
-                _ => break,
-            }
+        // The first line that begins no stanza must be the MAC, which the `age` crate checks.
+        while lines.next(&mut header)?.starts_with(b"->") {
+            lines.body(&mut header)?;
         }
         header.shrink_to_fit();
         check_memory(header.len(), MAX_HEADER_FIELDS - lines.fields_left)?;
