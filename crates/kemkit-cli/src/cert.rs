@@ -157,7 +157,6 @@ impl Ca {
         let key = Staged::new(&self.output, key.as_bytes(), Access::Owner, self.force)?;
         let certificate =
             Staged::new(&certificate_path, certificate.as_bytes(), Access::Anyone, self.force)?;
-        // The key goes last: an old one that it replaces may have no copy.
         certificate.commit_with(key)?;
         output::note(format_args!(
             "wrote the {} authority's key {} and its certificate {}",
