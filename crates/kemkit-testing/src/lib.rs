@@ -2,6 +2,7 @@
 
 pub mod nist;
 pub mod requests;
+pub mod stack;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -113,7 +113,7 @@ impl Verifier {
             .then(|| Roots::new(&trust.authorities, server_name))
             .transpose()?;
         let is_acceptable = |&kem: &Algorithm| {
-            roots.is_some() && public_key::KEMS.contains(&kem)
+            roots.is_some() && kem.oid().is_some()
                 || trust.keys.iter().any(|key| key.algorithm() == kem)
         };
         let kems = Algorithm::all().filter(is_acceptable).map(message::code_point).collect();

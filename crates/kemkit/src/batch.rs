@@ -1,4 +1,4 @@
-//! Cutting a batch into groups whose serial hashes run side by side.
+//! Dividing a batch into groups, whose sequential hashes run in parallel lanes.
 
 use core::array::from_fn;
 use core::ops::Range;
@@ -8,20 +8,21 @@ use kemkit_kernels::ct::Secret;
 use kemkit_kernels::keccak::{Function, Hash, MAX_LANES};
 use kemkit_kernels::lattice::NoiseSampler;
 
-use crate::kpke::{self, G, H, Params};
+use crate::pke::kpke::{self, G, H, Params};
 use crate::secret::halves;
 use crate::{Error, RandomSource};
 
-/// Operations in a group. Every back end's number of lanes divides it.
+/// Operations in a group: enough to fill the widest back end. NEON's three lanes do not divide it, so
+/// there a group's last permutation has a lane to spare.
 pub(crate) const GROUP: usize = MAX_LANES;
 
-/// Operations that share a request for randomness, whose cost is mostly per call.
+/// Operations that share a request for randomness. A request costs about the same whatever its size.
 const DRAW: usize = 4 * GROUP;
 
 /// One digest for each member of a group.
 pub(crate) type Digests<const N: usize> = Secret<[[u8; N]; GROUP]>;
 
-/// Cuts `0..len` into ranges of `size`. Slice chunking would bring in a division instruction.
+/// Divides `0..len` into ranges of `size`. Slice chunking would bring in a division instruction.
 pub(crate) fn ranges(len: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
     let starts = core::iter::successors(Some(0), move |start| Some(start + size));
     starts.take_while(move |&start| start < len).map(move |start| start..len.min(start + size))
@@ -29,6 +30,7 @@ pub(crate) fn ranges(len: usize, size: usize) -> impl Iterator<Item = Range<usiz
 
 /// Calls `work` on each group of `results`, with its range and `N` fresh bytes for each member.
 /// The bytes are those that single operations would draw, in the same order.
+#[inline(always)]
 pub(crate) fn for_each_group<T, const N: usize>(
     results: &mut [T],
     rng: &mut dyn RandomSource,
@@ -47,7 +49,7 @@ pub(crate) fn for_each_group<T, const N: usize>(
 }
 
 /// Computes `function` for up to [`GROUP`] `members` side by side. `feed` gives each its input.
-#[inline]
+#[inline(always)]
 pub(crate) fn digests<'a, T, const N: usize>(
     backend: Backend,
     function: Function,
@@ -69,11 +71,13 @@ pub(crate) fn digests<'a, T, const N: usize>(
 }
 
 /// (ρ, σ) for each seed d ‖ z.
+#[inline(always)]
 pub(crate) fn expand_seeds<P: Params>(backend: Backend, seeds: &[[u8; 64]]) -> Digests<64> {
     digests(backend, G, seeds, |g, seed| g.absorb_last(halves(seed).0, kpke::rank_byte::<P>()))
 }
 
 /// G(m ‖ H(ek)) for each key and message.
+#[inline(always)]
 pub(crate) fn derive_keys<'a>(
     backend: Backend,
     keys: impl Iterator<Item = &'a [u8]>,
@@ -84,7 +88,7 @@ pub(crate) fn derive_keys<'a>(
 }
 
 /// Samples the noise of an encryption for each of the coins r, and hands it to `work`.
-#[inline]
+#[inline(always)]
 pub(crate) fn with_noise<'a, P: Params>(
     backend: Backend,
     coins: impl Iterator<Item = &'a [u8; 32]>,

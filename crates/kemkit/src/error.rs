@@ -55,6 +55,14 @@ pub enum Error {
     RecipientMatrix { index: usize },
     /// A multi-recipient ciphertext has no slot for the key.
     NotAddressed,
+    /// A public key fails the check of a user's own scheme.
+    PublicKeyCheck,
+    /// The Diffie-Hellman half of a hybrid's public key is not an element of its group.
+    PublicKeyElement,
+    /// The Diffie-Hellman half of a hybrid's ciphertext is not an element of its group.
+    CiphertextElement,
+    /// A list of recipients, or the ciphertext for them, does not fit in memory.
+    OutOfMemory,
     /// The source of randomness failed.
     Randomness,
     /// `KEMKIT_BACKEND` names a back end that does not exist or that this CPU cannot run.
@@ -118,6 +126,14 @@ impl fmt::Display for Error {
             Self::NotAddressed => {
                 f.write_str("the ciphertext is not addressed to this key, or was altered")
             }
+            Self::PublicKeyCheck => f.write_str("the public key fails its scheme's check"),
+            Self::PublicKeyElement => {
+                f.write_str("the public key's Diffie-Hellman half is not a point of its curve")
+            }
+            Self::CiphertextElement => {
+                f.write_str("the ciphertext's Diffie-Hellman half is not a point of its curve")
+            }
+            Self::OutOfMemory => f.write_str("there is not enough memory for so many recipients"),
             Self::Randomness => f.write_str("the source of randomness failed"),
             Self::Backend => {
                 f.write_str("KEMKIT_BACKEND names no back end that this CPU can run; it can run:")?;

@@ -1,4 +1,5 @@
-//! **Insecure** calls that the benchmark needs to reproduce the paper's tables.
+//! **Insecure** calls that the benchmark needs to reproduce the tables of "Faster generic CCA
+//! secure KEM transformation using encrypt-then-MAC".
 //!
 //! They are not part of the stable API. No published crate may enable the `hazmat` feature,
 //! because Cargo would enable it for the whole program.
@@ -7,7 +8,7 @@ use kemkit_kernels::Backend;
 use kemkit_kernels::ct::Zeroed;
 use kemkit_kernels::lattice::NoiseSampler;
 
-use crate::kpke::{EncryptionKey, Params, start_noise};
+use crate::pke::kpke::{EncryptionKey, Params, start_noise};
 use crate::{Error, SharedSecret, etm, mlkem};
 
 /// Decapsulates without consuming the key. A few thousand chosen ciphertexts then recover it.
@@ -15,7 +16,7 @@ pub fn decapsulate_reusing<P: Params, M: etm::Mac>(
     key: &etm::DecapsulationKey<P, M>,
     ciphertext: &[u8],
 ) -> Result<SharedSecret, Error> {
-    key.explicit(ciphertext)
+    key.decapsulate_borrowed(ciphertext)
 }
 
 /// K-PKE.Encrypt, the expansion of the matrix included. It resists no active attack.

@@ -5,10 +5,12 @@
 //! | [`mlkem`] | ML-KEM (FIPS 203) |
 //! | [`xwing`] | X-Wing: the hybrid of ML-KEM-768 and X25519 (draft) |
 //! | [`etm`] | ML-KEM-EtM: a research KEM that decapsulates without re-encrypting, once per key |
-//! | [`mceliece`] | Classic McEliece, plain and under encrypt-then-MAC |
+//! | [`mceliece`] | Classic McEliece, plain and under encrypt-then-MAC (**attacked** in 2026) |
 //! | [`frodo`] | FrodoKEM: a lattice with no algebraic structure |
 //! | [`mkem`] | multi-recipient KEMs: one secret for many keys, at 128 bytes each (research) |
-//! | [`any`] | every KEM behind one set of types, chosen by name |
+//! | [`transform`] | encrypt-then-MAC, the multi-recipient transform and the hybrid combiner, over your own scheme |
+//! | [`kem`] | the trait that every KEM implements, and keys that are generic over it |
+//! | [`any`] | every KEM behind one set of types, chosen by name; also MLKEM768-P256 and MLKEM1024-P384 (draft) |
 //! | [`kex`] | authenticated key exchange over any of them, without I/O |
 //! | [`keyfile`] | reading and writing keys as PKCS#8 and SubjectPublicKeyInfo |
 //! | [`hpke`] | encrypting messages to a public key, and exporting secrets (draft) |
@@ -46,22 +48,24 @@ pub mod frodo;
 pub mod hazmat;
 #[cfg(feature = "hpke")]
 pub mod hpke;
+pub mod kem;
 #[cfg(feature = "kem_0_3")]
 pub mod kem_0_3;
 #[cfg(feature = "alloc")]
 pub mod kex;
 #[cfg(feature = "keyfile")]
 pub mod keyfile;
-mod kpke;
+#[cfg(feature = "etm")]
+mod mac;
 #[cfg(feature = "mceliece")]
 pub mod mceliece;
 #[cfg(feature = "mkem")]
 pub mod mkem;
 pub mod mlkem;
-#[cfg(feature = "mkem")]
-mod mpke;
+mod pke;
 mod random;
 mod secret;
+pub mod transform;
 #[cfg(feature = "xwing")]
 pub mod xwing;
 
@@ -86,6 +90,7 @@ pub fn backend() -> Result<&'static str, Error> {
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/library.md")]
 #[doc = include_str!("../../../docs/hpke.md")]
+#[doc = include_str!("../../../docs/own-scheme.md")]
 #[doc = include_str!("../../../docs/mceliece.md")]
 #[doc = include_str!("../../../docs/platforms.md")]
 #[doc = include_str!("../../../docs/mkem.md")]

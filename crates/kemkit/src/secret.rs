@@ -6,19 +6,31 @@ use kemkit_kernels::ct::{Mask, Secret};
 
 /// A shared secret. It is wiped on drop, compares in constant time and is hidden from `Debug`.
 ///
-/// It has 32 bytes, except that FrodoKEM's 640 and 976 sets make 16 and 24.
+/// It has 32 bytes, except that FrodoKEM's 640 and 976 sets make 16 and 24, and a scheme of your own
+/// may make from 16 to 32.
 #[derive(Clone)]
 pub struct SharedSecret(pub(crate) Secret<[u8; 32]>, u8);
 
 impl SharedSecret {
     pub(crate) const ZERO: Self = Self(Secret::ZERO, 32);
 
+    /// Up to 32 zero bytes.
+    #[inline]
+    pub(crate) fn zeroed(len: usize) -> Self {
+        Self(Secret::ZERO, len as u8)
+    }
+
     /// Takes up to 32 bytes.
     #[inline]
     pub(crate) fn new(bytes: &[u8]) -> Self {
-        let mut secret = Self(Secret::ZERO, bytes.len() as u8);
-        secret.0[..bytes.len()].copy_from_slice(bytes);
+        let mut secret = Self::zeroed(bytes.len());
+        secret.as_mut_bytes().copy_from_slice(bytes);
         secret
+    }
+
+    #[inline]
+    pub(crate) fn as_mut_bytes(&mut self) -> &mut [u8] {
+        &mut self.0[..self.1.into()]
     }
 
     /// The secret's bytes.

@@ -1,6 +1,7 @@
 //! X-Wing: ML-KEM-768 and X25519 together, secure while either is. **Draft.**
 //!
-//! This follows draft-connolly-cfrg-xwing-kem-10.
+//! This follows draft-connolly-cfrg-xwing-kem-10. Go, age, BoringSSL and WebCrypto call it
+//! `MLKEM768-X25519`. It is the [hybrid transform](crate::transform::hybrid) with the fast combiner.
 //!
 //! ```
 //! use kemkit::xwing::{DecapsulationKey, EncapsulationKey};
@@ -18,67 +19,32 @@
 
 use core::fmt;
 
-use kemkit_kernels::Backend;
-use kemkit_kernels::ct::{Secret, declassify};
-use kemkit_kernels::keccak::{Function, Hash};
+use kemkit_kernels::protect;
 
 use crate::error::ensure_length;
-use crate::mlkem::{self, MlKem768};
+use crate::kem::{Operations, Stack};
+use crate::mlkem::{self, MlKem, MlKem768};
 use crate::random::draw;
-use crate::secret::halves;
+use crate::transform::hybrid::standard::XWing;
+use crate::transform::hybrid::{self, EncodedKey, PrivateKey, SEED_LEN};
 use crate::{Error, RandomSource, SharedSecret};
 
-pub(crate) const SEED_LEN: usize = 32;
-pub(crate) const PUBLIC_LEN: usize = 1184 + 32;
-pub(crate) const CIPHERTEXT_LEN: usize = 1088 + 32;
-const LABEL: &[u8] = br"\.//^\";
+type Lattice = MlKem<MlKem768>;
 
-pub(crate) type Point = [u8; 32];
-type Encapsulation<const N: usize> = Result<([u8; N], SharedSecret), Error>;
+const PUBLIC_LEN: usize = Lattice::PUBLIC_KEY_LEN + 32;
+const CIPHERTEXT_LEN: usize = Lattice::CIPHERTEXT_LEN + 32;
+const STACK: Stack = hybrid::stack::<XWing>();
 
-/// Keys and ciphertexts are ML-KEM's, followed by a point.
-pub(crate) fn split(bytes: &[u8]) -> (&[u8], &Point) {
-    let (lattice, point) = bytes.split_at(bytes.len() - 32);
-    (lattice, &point.as_chunks().0[0])
-}
-
-fn join<const N: usize>(lattice: &[u8], mut point: Point) -> [u8; N] {
-    declassify(&mut point); // It is part of a public key or of a ciphertext.
-    let mut bytes = [0; N];
-    bytes[..N - 32].copy_from_slice(lattice);
-    bytes[N - 32..].copy_from_slice(&point);
-    bytes
-}
-
-/// The draft's Combiner, with ss_X = X25519(`scalar`, `point`). An all-zero ss_X is no error.
-fn combine(
-    ss_m: &SharedSecret,
-    (scalar, point): (&[u8; 32], &Point),
-    ct_x: &Point,
-    pk_x: &Point,
-) -> SharedSecret {
-    let backend = Backend::current();
-    let (mut ss_x, mut secret) = (Secret::<Point>::ZERO, SharedSecret::ZERO);
-    backend.x25519(scalar, point, &mut ss_x);
-    let mut hash = Hash::new(backend, Function::SHA3_256);
-    for part in [ss_m.as_bytes(), &*ss_x, ct_x, pk_x, LABEL] {
-        hash.absorb_now(part);
-    }
-    hash.read(&mut *secret.0);
-    secret
-}
-
-/// The draft's Encapsulate, given ML-KEM's.
+/// The draft's Encapsulate, given the X25519 key and ML-KEM's encapsulation.
+#[inline(always)]
 fn encapsulate(
-    pk_x: &Point,
+    element: &[u8],
     rng: &mut dyn RandomSource,
-    lattice: impl FnOnce(&mut dyn RandomSource) -> Encapsulation<1088>,
-) -> Encapsulation<CIPHERTEXT_LEN> {
-    let coins = draw(rng)?;
-    let (m, ek_x) = halves(&coins);
-    let (ct_m, ss_m) = lattice(&mut |out: &mut [u8]| out.copy_from_slice(m))?;
-    let ct_x = Backend::current().x25519_base(ek_x);
-    Ok((join(&ct_m, ct_x), combine(&ss_m, (ek_x, pk_x), &ct_x, pk_x)))
+    lattice: impl FnOnce(&mut dyn RandomSource, &mut [u8]) -> Result<SharedSecret, Error>,
+) -> Result<([u8; CIPHERTEXT_LEN], SharedSecret), Error> {
+    let (public, mut ciphertext) = (EncodedKey { kem: &[], element }, [0; CIPHERTEXT_LEN]);
+    let secret = hybrid::encapsulate::<XWing>(public, rng, &mut ciphertext, lattice)?;
+    Ok((ciphertext, secret))
 }
 
 /// A public key whose ML-KEM half has passed FIPS 203's checks.
@@ -92,8 +58,12 @@ impl EncapsulationKey {
     /// Checks the length, and the modulus of the ML-KEM half.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         ensure_length!(PublicKeyLength, bytes.len(), PUBLIC_LEN);
-        let lattice = mlkem::EncapsulationKey::from_bytes(split(bytes).0)?;
+        let lattice = EncodedKey::split::<XWing>(bytes).parse::<XWing>()?;
         Ok(Self { bytes: bytes.as_chunks().0[0], lattice })
+    }
+
+    fn encoded(&self) -> EncodedKey<'_> {
+        EncodedKey::split::<XWing>(&self.bytes)
     }
 
     /// The key's 1,216 bytes.
@@ -103,7 +73,10 @@ impl EncapsulationKey {
 
     /// Does the part of ML-KEM's work that depends on the key alone.
     pub fn prepare(&self) -> PreparedKey {
-        PreparedKey { lattice: self.lattice.prepare(), point: *split(&self.bytes).1 }
+        PreparedKey {
+            lattice: self.lattice.prepare(),
+            point: self.encoded().element.as_chunks().0[0],
+        }
     }
 
     /// Makes a fresh secret, and the ciphertext that carries it to the key's owner.
@@ -117,15 +90,20 @@ impl EncapsulationKey {
         &self,
         rng: &mut dyn RandomSource,
     ) -> Result<([u8; 1120], SharedSecret), Error> {
-        encapsulate(split(&self.bytes).1, rng, |coins| self.lattice.encapsulate_with_rng(coins))
+        protect!(STACK.encapsulate, || encapsulate(
+            self.encoded().element,
+            rng,
+            #[inline(always)]
+            |rng, c| Lattice::encapsulate(&self.lattice, rng, c)
+        ))
     }
 }
 
-/// A public key with its matrix and its hash at hand, for encapsulating to it many times.
+/// A public key whose matrix and hash have been computed, for encapsulating to it many times.
 #[derive(Clone)]
 pub struct PreparedKey {
     lattice: mlkem::PreparedKey<MlKem768>,
-    point: Point,
+    point: [u8; 32],
 }
 
 impl PreparedKey {
@@ -140,18 +118,20 @@ impl PreparedKey {
         &self,
         rng: &mut dyn RandomSource,
     ) -> Result<([u8; 1120], SharedSecret), Error> {
-        encapsulate(&self.point, rng, |coins| self.lattice.encapsulate_with_rng(coins))
+        protect!(STACK.encapsulate, || encapsulate(
+            &self.point,
+            rng,
+            #[inline(always)]
+            |rng, c| Lattice::encapsulate_prepared(&self.lattice, rng, c)
+        ))
     }
 }
 
 /// A private key, held expanded. It is wiped on drop and hidden from `Debug`.
 ///
 /// The draft forbids exporting the expanded form, so there is only the seed to store.
-#[derive(Clone)]
 pub struct DecapsulationKey {
-    seed: Secret<[u8; SEED_LEN]>,
-    lattice: mlkem::DecapsulationKey<MlKem768>,
-    scalar: Secret<[u8; 32]>,
+    private: PrivateKey<mlkem::DecapsulationKey<MlKem768>>,
     public: EncapsulationKey,
 }
 
@@ -164,41 +144,28 @@ impl DecapsulationKey {
 
     /// Makes a key from a 32-byte seed from `rng`.
     pub fn generate_with_rng(rng: &mut dyn RandomSource) -> Result<Self, Error> {
-        Self::from_seed(&*draw::<SEED_LEN>(rng)?)
+        protect!(STACK.derive, || Self::expand_seed(&*draw::<SEED_LEN>(rng)?))
     }
 
     /// Expands a 32-byte seed.
     pub fn from_seed(seed: &[u8]) -> Result<Self, Error> {
         ensure_length!(PrivateKeyLength, seed.len(), SEED_LEN);
-        let backend = Backend::current();
-        let mut key = Self {
-            seed: Secret::ZERO,
-            lattice: mlkem::DecapsulationKey::ZERO,
-            scalar: Secret::ZERO,
-            public: EncapsulationKey {
-                bytes: [0; PUBLIC_LEN],
-                lattice: mlkem::EncapsulationKey(crate::kpke::EncodedKey::ZERO),
-            },
-        };
-        key.seed.copy_from_slice(seed);
+        protect!(STACK.derive, || Self::expand_seed(seed))
+    }
 
-        let (mut expander, mut lattice_seed) =
-            (Hash::of(backend, Function::SHAKE256, seed, &[]), Secret::<[u8; 64]>::ZERO);
-        expander.read(&mut *lattice_seed);
-        expander.read(&mut *key.scalar);
-        key.lattice.fill(backend, &lattice_seed);
-
-        let lattice = key.lattice.encapsulation_key().clone();
-        key.public = EncapsulationKey {
-            bytes: join(lattice.as_bytes(), backend.x25519_base(&key.scalar)),
-            lattice,
-        };
-        Ok(key)
+    #[inline(always)]
+    fn expand_seed(seed: &[u8]) -> Result<Self, Error> {
+        let (mut private, mut bytes) = (PrivateKey::EMPTY, [0; PUBLIC_LEN]);
+        let (kem, element) = bytes.split_at_mut(Lattice::PUBLIC_KEY_LEN);
+        private.derive::<XWing>(seed, element)?;
+        let lattice = Lattice::public(private.kem.get());
+        kem.copy_from_slice(lattice.as_bytes());
+        Ok(Self { private, public: EncapsulationKey { bytes, lattice } })
     }
 
     /// The seed, which is all that needs storing. Every X-Wing key has one.
     pub fn seed(&self) -> Option<&[u8]> {
-        Some(&*self.seed)
+        Some(&*self.private.seed)
     }
 
     /// The public key.
@@ -209,9 +176,19 @@ impl DecapsulationKey {
     /// Recovers the secret in `ciphertext`. Only a wrong length is an error.
     pub fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
         ensure_length!(CiphertextLength, ciphertext.len(), CIPHERTEXT_LEN);
-        let (ct_m, ct_x) = split(ciphertext);
-        let ss_m = self.lattice.decapsulate(ct_m)?;
-        Ok(combine(&ss_m, (&self.scalar, ct_x), ct_x, split(&self.public.bytes).1))
+        protect!(STACK.decapsulate, || self
+            .private
+            .decapsulate::<XWing>(self.public.encoded(), ciphertext))
+    }
+}
+
+impl Clone for DecapsulationKey {
+    fn clone(&self) -> Self {
+        // A field's own `clone` may build its result on the stack, and so may that of a field of it.
+        protect!(2 * size_of::<Self>(), || Self {
+            private: self.private.clone(),
+            public: self.public.clone()
+        })
     }
 }
 

@@ -51,7 +51,7 @@ impl Drop for Frame {
     #[inline(always)]
     fn drop(&mut self) {
         registers::clear();
-        stack::wipe_down_to(self.lowest_address.saturating_sub(self.allowance));
+        stack::wipe_down_to(self.lowest_address, self.allowance);
     }
 }
 

@@ -63,7 +63,7 @@ pub fn clear() {
     }
 }
 
-/// Other targets have no vector back end, and so hold no whole secret in a register.
+/// On other targets the registers are not cleared.
 #[cfg(any(
     miri,
     not(any(

@@ -11,34 +11,39 @@ pub fn pointer() -> usize {
     black_box(&raw const marker).addr()
 }
 
-/// Overwrites the stack from the caller's frame down to `address`, or a little further.
+/// Overwrites the stack below the caller's frame: down to `address`, and `allowance` bytes further.
 #[inline(never)]
-pub fn wipe_down_to(address: usize) {
-    // Miri places each variable wherever it likes, and has no stale bytes to leak.
-    if cfg!(miri) {
-        return;
+pub fn wipe_down_to(address: usize, allowance: usize) {
+    // Miri and AddressSanitizer move variables off the stack, so that a distance between two means
+    // nothing. No real frame is this large.
+    const MAX_FRAME: usize = 256 << 10;
+    if !cfg!(miri) {
+        wipe_at_least(pointer().saturating_sub(address).min(MAX_FRAME) + allowance);
     }
-    // Rust has no arrays of a length chosen at run time, so this takes the next fixed size. Unlike a
-    // write through a pointer, a local array gets the compiler's probes of the guard page.
+}
+
+/// Rust has no arrays of a length chosen at run time, so this takes the next fixed size. Unlike a write
+/// through a pointer, a local array gets the compiler's probes of the guard page.
+#[inline]
+fn wipe_at_least(len: usize) {
     macro_rules! wipe_one_of {
         ($($kib:literal)+) => {
-            match pointer().saturating_sub(address).div_ceil(1024) {
-                0 => {}
-                $(needed if needed <= $kib => wipe::<{ $kib << 10 }>(None),)+
-                _ => wipe::<{ 128 << 10 }>(Some(address)),
+            match len.div_ceil(1024) {
+                $(needed if needed <= $kib => wipe::<{ $kib << 10 }>(0),)+
+                _ => wipe::<{ 96 << 10 }>(len - (96 << 10)),
             }
         };
     }
-    wipe_one_of!(1 2 3 4 5 6 7 8 9 10 12 14 16 18 20 22 24 28 32 36 40 44 48 52 56 64 72 80 96 112);
+    wipe_one_of!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 16 18 20 22 24 26 28 30 32 34 36 38 40 44 48 52 56 64 72 80 96);
 }
 
-/// Overwrites `N` bytes, and then goes on down to `further`.
+/// Overwrites `N` bytes, and then `more` below them.
 #[inline(never)]
-fn wipe<const N: usize>(further: Option<usize>) {
+fn wipe<const N: usize>(more: usize) {
     let zeros = [0u8; N];
     optimization_barrier(&zeros);
-    if let Some(address) = further {
-        wipe_down_to(address);
+    if more > 0 {
+        wipe_down_to(usize::MAX, more);
         optimization_barrier(&zeros);
     }
 }

@@ -121,7 +121,7 @@ impl Authority {
         validity: RangeInclusive<SystemTime>,
         rng: &mut dyn RandomSource,
     ) -> Result<Certificate, Error> {
-        if !public_key::KEMS.contains(&key.algorithm()) {
+        if key.algorithm().oid().is_none() {
             return Err(Error::NoIdentifier { algorithm: key.algorithm() });
         }
         roles.iter().try_for_each(|&role| self.certificate.ensure_role(role))?;

@@ -1,17 +1,9 @@
 //! A KEM's public key as DER, inside a certificate or alone.
 
-use kemkit::any::{Algorithm, EncapsulationKey};
+use kemkit::any::EncapsulationKey;
 use kemkit::keyfile::{self, ReadOptions};
 
 use super::error::Error;
-
-/// The KEMs that have an object identifier, and so can be in a certificate.
-pub const KEMS: [Algorithm; 4] = {
-    const fn named(name: &str) -> Algorithm {
-        Algorithm::from_name(name).unwrap()
-    }
-    [named("X-Wing"), named("ML-KEM-512"), named("ML-KEM-768"), named("ML-KEM-1024")]
-};
 
 pub(super) fn decode(der: &[u8]) -> Result<EncapsulationKey, Error> {
     match keyfile::read(der, &ReadOptions::default()) {

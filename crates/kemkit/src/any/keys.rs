@@ -5,11 +5,13 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 
+use kemkit_kernels::protect;
+use kemkit_kernels::protect::WRAPPER_STACK;
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
 use super::Algorithm;
-use super::schemes::{Ephemeral, Prepared, Public, Reusable};
+use crate::kem::erased::{Ephemeral, Public, Reusable, Target};
 use crate::{Error, RandomSource, SharedSecret};
 
 /// A public key that has passed its algorithm's checks. Clones share one copy.
@@ -17,7 +19,7 @@ use crate::{Error, RandomSource, SharedSecret};
 pub struct EncapsulationKey {
     algorithm: Algorithm,
     key: Arc<dyn Public>,
-    prepared: Option<Arc<dyn Prepared>>,
+    prepared: Option<Arc<dyn Target>>,
 }
 
 impl EncapsulationKey {
@@ -27,7 +29,7 @@ impl EncapsulationKey {
 
     /// Checks and takes the raw bytes of a key.
     pub fn from_bytes(algorithm: Algorithm, bytes: &[u8]) -> Result<Self, Error> {
-        Ok(Self::new(algorithm, (algorithm.0.parse)(bytes)?))
+        Ok(Self::new(algorithm, (algorithm.0.kem.parse)(bytes)?))
     }
 
     /// The key's algorithm.
@@ -52,8 +54,8 @@ impl EncapsulationKey {
     }
 
     #[cfg(feature = "mkem")]
-    pub(super) fn downcast_prepared<T: Prepared>(&self) -> Option<&T> {
-        (self.prepared.as_deref()? as &dyn core::any::Any).downcast_ref()
+    pub(crate) fn prepared(&self) -> Option<&dyn Target> {
+        self.prepared.as_deref()
     }
 
     /// Makes a fresh secret, and the ciphertext that carries it to the key's owner.
@@ -93,13 +95,13 @@ pub struct DecapsulationKey {
 }
 
 impl DecapsulationKey {
-    pub(super) fn new(algorithm: Algorithm, key: Arc<dyn Reusable>) -> Self {
+    pub(crate) fn new(algorithm: Algorithm, key: Arc<dyn Reusable>) -> Self {
         Self { algorithm, key }
     }
 
     #[cfg(feature = "mkem")]
-    pub(super) fn downcast<T: Reusable>(&self) -> Option<&T> {
-        (&*self.key as &dyn core::any::Any).downcast_ref()
+    pub(crate) fn erased(&self) -> &dyn Reusable {
+        &*self.key
     }
 
     /// Makes a fresh key.
@@ -114,13 +116,17 @@ impl DecapsulationKey {
         rng: &mut dyn RandomSource,
     ) -> Result<Self, Error> {
         let mut seed = Zeroizing::new(alloc::vec![0; algorithm.long_term()?.seed_len]);
-        rng.fill(&mut seed)?;
+        protect!(WRAPPER_STACK, || rng.fill(&mut seed))?;
         Self::from_seed(algorithm, &seed)
     }
 
     /// Expands a seed.
     pub fn from_seed(algorithm: Algorithm, seed: &[u8]) -> Result<Self, Error> {
-        Ok(Self::new(algorithm, (algorithm.long_term()?.from_seed)(seed)?))
+        let storage = algorithm.long_term()?;
+        if !storage.is_seed_len(seed.len()) {
+            return Err(Error::PrivateKeyLength { expected: storage.seed_len, actual: seed.len() });
+        }
+        Ok(Self::new(algorithm, (storage.from_seed)(seed)?))
     }
 
     /// Checks and takes a key in its algorithm's expanded form.
@@ -163,8 +169,9 @@ impl DecapsulationKey {
         EncapsulationKey::new(self.algorithm, self.key.public())
     }
 
-    /// Recovers the secret in `ciphertext`. Only a wrong length, or a padding bit in Classic
-    /// McEliece, is an error: any other bad ciphertext gives a secret that nobody else knows.
+    /// Recovers the secret in `ciphertext`. Only a malformed one is an error: a wrong length, a padding
+    /// bit in Classic McEliece, or a point that is not on a NIST curve. Any other bad ciphertext gives a
+    /// secret that nobody else knows.
     pub fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
         self.key.decapsulate(ciphertext)
     }
@@ -188,7 +195,7 @@ impl EphemeralKey {
         algorithm: Algorithm,
         rng: &mut dyn RandomSource,
     ) -> Result<Self, Error> {
-        Ok(Self { algorithm, key: (algorithm.0.generate)(rng)? })
+        Ok(Self { algorithm, key: (algorithm.0.kem.generate)(rng)? })
     }
 
     /// The key's algorithm.
@@ -213,13 +220,20 @@ impl EphemeralKey {
     }
 }
 
-macro_rules! debug_as_algorithm {
-    ($($key:ident),+) => {$(
-        impl fmt::Debug for $key {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_tuple(stringify!($key)).field(&self.algorithm).finish()
-            }
-        }
-    )+};
+impl fmt::Debug for EncapsulationKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("EncapsulationKey").field(&self.algorithm).finish()
+    }
 }
-debug_as_algorithm!(EncapsulationKey, DecapsulationKey, EphemeralKey);
+
+impl fmt::Debug for DecapsulationKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("DecapsulationKey").field(&self.algorithm).finish()
+    }
+}
+
+impl fmt::Debug for EphemeralKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("EphemeralKey").field(&self.algorithm).finish()
+    }
+}

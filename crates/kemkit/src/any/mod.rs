@@ -14,21 +14,13 @@
 //! ```
 
 mod algorithm;
-#[cfg(feature = "etm")]
-mod etm;
-#[cfg(feature = "frodo")]
-mod frodo;
+mod foreign;
 mod keys;
-#[cfg(feature = "mceliece")]
-mod mceliece;
-#[cfg(feature = "mkem")]
-pub(crate) mod mkem;
-mod mlkem;
-mod schemes;
+mod row;
+mod table;
 mod unknown;
-#[cfg(feature = "xwing")]
-mod xwing;
 
-pub use algorithm::{Algorithm, Status};
+pub use algorithm::Algorithm;
 pub use keys::{DecapsulationKey, EncapsulationKey, EphemeralKey};
+pub use row::Status;
 pub use unknown::UnknownAlgorithm;

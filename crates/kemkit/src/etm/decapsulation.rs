@@ -1,16 +1,17 @@
-//! Single-use private keys, and decapsulation (the paper's figure 11).
+//! Single-use private keys, and decapsulation (figure 11).
 
 use core::fmt;
 use core::marker::PhantomData;
 
-use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Mask, Secret};
 use kemkit_kernels::keccak::{Hash, Job};
+use kemkit_kernels::protect::KERNEL_STACK;
+use kemkit_kernels::{Backend, protect};
 
-use super::mac::Tag;
-use super::{EncapsulationKey, Mac};
+use super::EncapsulationKey;
 use crate::error::ensure_length;
-use crate::kpke::{self, DecryptionKey, EncodedKey, EncryptionKey, Params, hash_g, hash_j};
+use crate::mac::{Mac, Tag};
+use crate::pke::kpke::{self, DecryptionKey, EncodedKey, EncryptionKey, H, Params, hash_g, hash_j};
 use crate::random::draw;
 use crate::secret::halves;
 use crate::{Error, RandomSource, SharedSecret};
@@ -43,27 +44,40 @@ impl<P: Params, M: Mac> DecapsulationKey<P, M> {
 
     /// Makes a key from the 64 bytes d ‖ z from `rng`. Replaying them would reuse the key.
     pub fn generate_with_rng(rng: &mut dyn RandomSource) -> Result<Self, Error> {
-        let (backend, seed) = (Backend::current(), draw(rng)?);
-        let (mut key, mut unneeded) = (Self::ZERO, EncryptionKey::ZERO);
-        key.h = kpke::hash_around::<P>(backend, &seed, |rho_sigma, h| {
-            key.start(backend, &seed, rho_sigma, h, &mut unneeded)
-        });
-        Ok(key)
+        protect!(KERNEL_STACK, || {
+            let mut key = Self::ZERO;
+            key.keygen(&*draw(rng)?);
+            Ok(key)
+        })
     }
 
-    /// Key generation between its two hashes, G(d ‖ k) and H(ek). Without re-encryption, the key
-    /// does not keep Â and t̂.
-    #[inline]
-    pub(super) fn start<'a>(
+    /// ML-KEM's key generation, in place.
+    #[inline(always)]
+    pub(super) fn keygen(&mut self, seed: &[u8; 64]) {
+        let backend = Backend::current();
+        let rho_sigma = kpke::expand_seed::<P>(backend, seed);
+        let (mut scratch, mut digest) = (EncryptionKey::ZERO, [0; 32]);
+        {
+            let mut h = Hash::new(backend, H);
+            self.keygen_between_hashes(backend, seed, &rho_sigma, &mut h, &mut scratch);
+            h.read(&mut digest);
+        }
+        self.h = digest;
+    }
+
+    /// The part of key generation between its two hashes, G(d ‖ k) and H(ek). Â and t̂ go to `scratch`,
+    /// because a key that never re-encrypts does not need them.
+    #[inline(always)]
+    pub(super) fn keygen_between_hashes<'a>(
         &'a mut self,
         backend: Backend,
         seed: &[u8; 64],
         rho_sigma: &[u8; 64],
         h: &mut Hash<'a>,
-        unneeded: &mut EncryptionKey<P>,
+        scratch: &mut EncryptionKey<P>,
     ) {
         *self.z = *halves(seed).1;
-        kpke::generate(backend, rho_sigma, unneeded, &mut self.secret, &mut self.public.0, h);
+        kpke::generate(backend, rho_sigma, scratch, &mut self.secret, &mut self.public.0, h);
     }
 
     /// The public key.
@@ -75,25 +89,32 @@ impl<P: Params, M: Mac> DecapsulationKey<P, M> {
     /// Recovers the secret in `ciphertext`, or returns [`Error::Rejected`] if its tag is wrong.
     #[inline]
     pub fn decapsulate(self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
-        self.explicit(ciphertext)
+        self.decapsulate_borrowed(ciphertext)
+    }
+
+    /// The caller must allow only one call.
+    pub(crate) fn decapsulate_borrowed(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
+        ensure_length!(CiphertextLength, ciphertext.len(), size_of::<P::EtmCiphertext>());
+        protect!(KERNEL_STACK + M::STACK_LEN, || self.explicit(ciphertext))
     }
 
     /// Like [`decapsulate`](Self::decapsulate), but a wrong tag gives a secret that nobody else
     /// knows, in the same time as a right one. It is slower: it hashes the whole ciphertext.
     #[inline]
     pub fn decapsulate_implicit(self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
-        self.implicit(ciphertext)
+        ensure_length!(CiphertextLength, ciphertext.len(), size_of::<P::EtmCiphertext>());
+        protect!(KERNEL_STACK + M::STACK_LEN, || Ok(self.implicit(ciphertext)))
     }
 
-    pub(crate) fn explicit(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
-        ensure_length!(CiphertextLength, ciphertext.len(), size_of::<P::EtmCiphertext>());
+    #[inline(always)]
+    pub(super) fn explicit(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
         let (genuine, secret) = self.open(Backend::current(), (), ciphertext);
         // Explicit rejection makes the verdict public.
         if genuine.declassify() { Ok(secret) } else { Err(Error::Rejected) }
     }
 
-    pub(crate) fn implicit(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
-        ensure_length!(CiphertextLength, ciphertext.len(), size_of::<P::EtmCiphertext>());
+    #[inline(always)]
+    pub(super) fn implicit(&self, ciphertext: &[u8]) -> SharedSecret {
         let backend = Backend::current();
         let mut rejection = hash_j(backend, &self.z, ciphertext);
         let (genuine, accepted) = self.open(backend, &mut rejection, ciphertext);
@@ -101,11 +122,11 @@ impl<P: Params, M: Mac> DecapsulationKey<P, M> {
         let mut secret = SharedSecret::ZERO;
         rejection.read(&mut *secret.0);
         genuine.copy_if(&mut secret.0, &accepted.0);
-        Ok(secret)
+        secret
     }
 
-    /// Whether the tag is right, and the secret if it is.
-    #[inline]
+    /// Verifies the tag, and computes the secret that a right tag gives.
+    #[inline(always)]
     fn open(
         &self,
         backend: Backend,

@@ -1,14 +1,17 @@
-//! Public keys, and encapsulation (the paper's figure 11).
+//! Public keys, and encapsulation (figure 11).
 
 use core::fmt;
 use core::marker::PhantomData;
 
-use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Secret, Zeroed, declassify};
 use kemkit_kernels::lattice::NoiseSampler;
+use kemkit_kernels::protect::KERNEL_STACK;
+use kemkit_kernels::{Backend, protect};
 
-use super::Mac;
-use crate::kpke::{EncodedKey, EncryptionKey, ExpandedKey, Params, hash_g, hash_j, start_noise};
+use crate::mac::Mac;
+use crate::pke::kpke::{
+    EncodedKey, EncryptionKey, ExpandedKey, Params, hash_g, hash_j, start_noise,
+};
 use crate::random::draw;
 use crate::secret::halves;
 use crate::{Error, RandomSource, SharedSecret};
@@ -49,13 +52,27 @@ impl<P: Params, M: Mac> EncapsulationKey<P, M> {
         &self,
         rng: &mut dyn RandomSource,
     ) -> Result<(P::EtmCiphertext, SharedSecret), Error> {
+        protect!(KERNEL_STACK + M::STACK_LEN, || {
+            let mut ciphertext = P::EtmCiphertext::ZERO;
+            let secret = self.encaps(rng, ciphertext.as_mut())?;
+            Ok((ciphertext, secret))
+        })
+    }
+
+    /// Encapsulates into `c`.
+    #[inline(always)]
+    pub(super) fn encaps(
+        &self,
+        rng: &mut dyn RandomSource,
+        c: &mut [u8],
+    ) -> Result<SharedSecret, Error> {
         let (backend, coins) = (Backend::current(), draw(rng)?);
         let (m, r) = halves(&coins);
         let mut key = EncryptionKey::ZERO;
         let mut keys = Secret::<[u8; 64]>::ZERO;
         let mut noise = NoiseSampler::new(backend);
 
-        // The coins do not depend on H(ek), so Â and the noise both run beside it.
+        // The coins do not depend on H(ek), so Â and the noise are both sampled in parallel with it.
         key.expand(backend, &self.0, |matrix| {
             let mut sampling = (matrix, start_noise::<P>(&mut noise, r));
             let mut h = [0; 32];
@@ -63,11 +80,11 @@ impl<P: Params, M: Mac> EncapsulationKey<P, M> {
             hash_g(backend, m, &h).read_with_background(&mut sampling, &mut *keys);
             backend.run(sampling);
         });
-        Ok(finish::<P, M>(backend, &key, m, &keys, &noise))
+        Ok(finish::<P, M>(backend, &key, m, &keys, &noise, c))
     }
 }
 
-/// A public key with its matrix and its hash at hand, so that the encapsulation itself is short.
+/// A public key whose matrix and hash have been computed, so that the encapsulation itself is short.
 #[derive(Clone)]
 pub struct PreparedKey<P: Params, M: Mac>(ExpandedKey<P>, PhantomData<M>);
 
@@ -84,6 +101,20 @@ impl<P: Params, M: Mac> PreparedKey<P, M> {
         &self,
         rng: &mut dyn RandomSource,
     ) -> Result<(P::EtmCiphertext, SharedSecret), Error> {
+        protect!(KERNEL_STACK + M::STACK_LEN, || {
+            let mut ciphertext = P::EtmCiphertext::ZERO;
+            let secret = self.encaps(rng, ciphertext.as_mut())?;
+            Ok((ciphertext, secret))
+        })
+    }
+
+    /// Encapsulates into `c`.
+    #[inline(always)]
+    pub(super) fn encaps(
+        &self,
+        rng: &mut dyn RandomSource,
+        c: &mut [u8],
+    ) -> Result<SharedSecret, Error> {
         let (backend, coins) = (Backend::current(), draw(rng)?);
         let (m, r) = halves(&coins);
         let mut keys = Secret::<[u8; 64]>::ZERO;
@@ -92,29 +123,29 @@ impl<P: Params, M: Mac> PreparedKey<P, M> {
         hash_g(backend, m, &self.0.h)
             .read_with_background(start_noise::<P>(&mut noise, r), &mut *keys);
         backend.run(&mut noise);
-        Ok(finish::<P, M>(backend, &self.0.pke, m, &keys, &noise))
+        Ok(finish::<P, M>(backend, &self.0.pke, m, &keys, &noise, c))
     }
 }
 
 /// Encrypts and then MACs, given K̄ ‖ k = G(m ‖ H(ek)) and the noise from r.
-#[inline]
+#[inline(always)]
 pub(super) fn finish<P: Params, M: Mac>(
     backend: Backend,
     key: &EncryptionKey<P>,
     m: &[u8; 32],
     keys: &[u8; 64],
     noise: &NoiseSampler,
-) -> (P::EtmCiphertext, SharedSecret) {
+    ciphertext: &mut [u8],
+) -> SharedSecret {
     let (k_bar, k) = halves(keys);
-    let mut ciphertext = P::EtmCiphertext::ZERO;
-    let (c, tag) = ciphertext.as_mut().split_at_mut(size_of::<P::Ciphertext>());
+    let (c, tag) = ciphertext.split_at_mut(size_of::<P::Ciphertext>());
     key.encrypt(backend, m, noise, c);
     tag.copy_from_slice(&M::tag(backend, k, c));
 
     let mut secret = SharedSecret::ZERO;
     hash_j(backend, k_bar, tag).read(&mut *secret.0);
-    declassify(ciphertext.as_mut()); // It is about to be sent.
-    (ciphertext, secret)
+    declassify(ciphertext); // It is about to be sent.
+    secret
 }
 
 impl<P: Params, M: Mac> fmt::Debug for EncapsulationKey<P, M> {

@@ -1,5 +1,9 @@
 //! ML-KEM-EtM: ML-KEM's encryption under the encrypt-then-MAC transform. **Research.**
 //!
+//! This is figure 11 of the anonymous paper "Faster generic CCA secure KEM transformation using
+//! encrypt-then-MAC". It differs from that paper's [generic transform](crate::transform::etm) in leaving
+//! the ciphertext out of the last hash.
+//!
 //! A 16-byte tag takes the place of re-encryption, which makes decapsulation about three times as
 //! fast. The price is that a key may decapsulate **once**: the scheme is IND-1CCA, and a few
 //! thousand chosen ciphertexts recover a key that is reused. It is for ephemeral key exchange.
@@ -27,12 +31,12 @@
 mod batch;
 mod decapsulation;
 mod encapsulation;
-mod mac;
+mod kem;
 #[cfg(doctest)]
 mod misuse;
 
 pub use decapsulation::DecapsulationKey;
 pub use encapsulation::{EncapsulationKey, PreparedKey};
-#[cfg(feature = "mceliece")]
-pub(crate) use mac::Tag;
-pub use mac::{Cmac, Gmac, Kmac256, Mac, Poly1305};
+pub use kem::MlKemEtm;
+
+pub use crate::mac::{Cmac, Gmac, Kmac256, Mac, Poly1305};

@@ -6,13 +6,13 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
 
-use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Secret, declassify};
 use kemkit_kernels::keccak::Hash;
+use kemkit_kernels::{Backend, protect};
 
-use super::params::{MAX_SECRET_LEN, Params};
-use super::pke::{BackgroundHash, EncryptionKey, Sender};
 use crate::error::ensure_length;
+use crate::pke::frodo::params::{MAX_SECRET_LEN, Params, STACK_LEN};
+use crate::pke::frodo::{BackgroundHash, EncryptionKey, Sender};
 use crate::{Error, RandomSource, SharedSecret};
 
 /// Room for u ‖ salt, or for seed_SE ‖ k.
@@ -56,7 +56,7 @@ impl<P: Params> EncapsulationKey<P> {
     }
 }
 
-/// A public key that is unpacked and has its hash at hand, for encapsulating to it many times.
+/// A public key that has been unpacked and hashed, for encapsulating to it many times.
 #[derive(Clone)]
 pub struct PreparedKey<P: Params> {
     pub(super) public: EncapsulationKey<P>,
@@ -86,19 +86,32 @@ impl<P: Params> PreparedKey<P> {
         &self,
         rng: &mut dyn RandomSource,
     ) -> Result<(Vec<u8>, SharedSecret), Error> {
+        let mut ciphertext = vec![0; P::SET.ciphertext_len()];
+        protect!(STACK_LEN, || {
+            let secret = self.encaps(rng, &mut ciphertext)?;
+            Ok((ciphertext, secret))
+        })
+    }
+
+    /// FrodoKEM.Encaps.
+    #[inline(never)]
+    pub(super) fn encaps(
+        &self,
+        rng: &mut dyn RandomSource,
+        ciphertext: &mut [u8],
+    ) -> Result<SharedSecret, Error> {
         let (set, backend, mut coins) = (P::SET, Backend::current(), Coins::ZERO);
         let coins = &mut coins[..set.secret_len() + set.seed_se_len()];
         rng.fill(coins)?;
         let (u, salt) = coins.split_at(set.secret_len());
 
-        let mut ciphertext = vec![0; set.ciphertext_len()];
         let secret = {
             let mut hash = Hash::new(backend, set.shake);
-            let k = self.encrypt(backend, u, salt, &mut ciphertext, &mut hash);
+            let k = self.encrypt(backend, u, salt, ciphertext, &mut hash);
             finish(&mut hash, &k)
         };
-        declassify(&mut ciphertext); // It is about to be sent.
-        Ok((ciphertext, secret))
+        declassify(ciphertext); // It is about to be sent.
+        Ok(secret)
     }
 
     /// Writes c₁ ‖ c₂ ‖ salt under the coins seed_SE ‖ k = SHAKE(pkh ‖ u ‖ salt), and returns k.

@@ -19,12 +19,12 @@
 
 mod decapsulation;
 mod encapsulation;
-mod noise;
-pub(crate) mod params;
-pub(crate) mod pke;
+mod kem;
 
 pub use decapsulation::DecapsulationKey;
 pub use encapsulation::{EncapsulationKey, PreparedKey};
-pub use params::{
+pub use kem::FrodoKem;
+
+pub use crate::pke::frodo::params::{
     Frodo640Aes, Frodo640Shake, Frodo976Aes, Frodo976Shake, Frodo1344Aes, Frodo1344Shake, Params,
 };

@@ -10,7 +10,7 @@ use super::error::Error;
 use super::identity::Identities;
 use super::message::TAG_LEN;
 use crate::SharedSecret;
-use crate::kpke::hash_j;
+use crate::pke::kpke::hash_j;
 
 /// The hash of everything public. The headers in it carry the version, algorithms and mode.
 pub(super) struct Transcript(Sha256);

@@ -6,3 +6,6 @@ pub const MAX_LEN: usize = 16 << 20;
 // These allow a password's key derivation a few seconds of work, and 1 GiB of memory.
 pub(super) const MAX_ITERATIONS: u32 = 10_000_000;
 pub(super) const MAX_SCRYPT_WORK: u64 = 1 << 23;
+
+/// How much stack reading or writing a file uses, apart from the KEM's own calls. That much is wiped.
+pub(super) const STACK_LEN: usize = 16 << 10;

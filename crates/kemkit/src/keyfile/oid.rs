@@ -1,4 +1,4 @@
-//! Object identifiers: ours, and those of keys that people hand us by mistake.
+//! Object identifiers: those in the table of algorithms, and those of keys that people hand us by mistake.
 
 use alloc::format;
 
@@ -12,11 +12,7 @@ const fn oid(dotted: &str) -> ObjectIdentifier {
     ObjectIdentifier::new_unwrap(dotted)
 }
 
-const NAMES: &[(ObjectIdentifier, &str)] = &[
-    (oid("2.16.840.1.101.3.4.4.1"), "ML-KEM-512"),
-    (oid("2.16.840.1.101.3.4.4.2"), "ML-KEM-768"),
-    (oid("2.16.840.1.101.3.4.4.3"), "ML-KEM-1024"),
-    (oid("1.3.6.1.4.1.62253.25722"), "X-Wing"),
+const OTHER_KEYS: &[(ObjectIdentifier, &str)] = &[
     (oid("1.2.840.113549.1.1.1"), "RSA"),
     (oid("1.2.840.113549.1.1.10"), "RSA-PSS"),
     (oid("1.2.840.10045.2.1"), "EC"),
@@ -30,16 +26,18 @@ const NAMES: &[(ObjectIdentifier, &str)] = &[
 ];
 
 pub(super) fn identifier_of(algorithm: Algorithm) -> Option<AlgorithmIdentifierRef<'static>> {
-    let &(oid, _) = NAMES.iter().find(|(_, name)| *name == algorithm.name())?;
-    Some(AlgorithmIdentifierRef { oid, parameters: None })
+    Some(AlgorithmIdentifierRef { oid: oid(algorithm.oid()?), parameters: None })
 }
 
 pub(super) fn algorithm_of(identifier: AlgorithmIdentifierRef<'_>) -> Result<Algorithm, Error> {
-    let Some((_, name)) = NAMES.iter().find(|(oid, _)| *oid == identifier.oid) else {
-        return Err(Error::Unsupported { found: format!("a key of algorithm {}", identifier.oid) });
+    let is_named = |algorithm: &Algorithm| algorithm.oid().map(oid) == Some(identifier.oid);
+    let Some(algorithm) = Algorithm::all().find(is_named) else {
+        let found = match OTHER_KEYS.iter().find(|(oid, _)| *oid == identifier.oid) {
+            Some((_, name)) => format!("an {name} key"),
+            None => format!("a key of algorithm {}", identifier.oid),
+        };
+        return Err(Error::Unsupported { found });
     };
-    let algorithm = Algorithm::from_name(name)
-        .ok_or_else(|| Error::Unsupported { found: format!("an {name} key") })?;
     if identifier.parameters.is_some() {
         return Err(Error::malformed(format_args!("{algorithm} takes no parameters")));
     }

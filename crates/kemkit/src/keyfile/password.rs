@@ -5,11 +5,12 @@ use alloc::vec::Vec;
 
 use der::asn1::{AnyRef, ObjectIdentifier, OctetStringRef};
 use der::{Decode, Encode, ErrorKind, SecretDocument, SliceReader};
+use kemkit_kernels::protect;
 use pkcs8::pkcs5::{self, EncryptionScheme, pbes2};
 use pkcs8::{AlgorithmIdentifierRef, EncryptedPrivateKeyInfoRef};
 
 use super::Error;
-use super::limits::{MAX_ITERATIONS, MAX_SCRYPT_WORK};
+use super::limits::{MAX_ITERATIONS, MAX_SCRYPT_WORK, STACK_LEN};
 use crate::RandomSource;
 
 /// New files use PBKDF2-HMAC-SHA256 with OWASP's iteration count. They do not use scrypt, because
@@ -90,17 +91,19 @@ pub(super) fn encrypt(
     password: &[u8],
     rng: &mut dyn RandomSource,
 ) -> Result<Vec<u8>, Error> {
-    if password.is_empty() {
-        return Err(Error::EmptyPassword);
-    }
-    let mut random = [[0; 16]; 2];
-    rng.fill(random.as_flattened_mut())?;
-    let [salt, iv] = random;
-    let scheme = pbes2::Parameters::generate_pbkdf2_sha256_aes256cbc(ITERATIONS, &salt, iv)
-        .map_err(Error::malformed)?;
-    let encrypted = scheme.encrypt(password, der).map_err(Error::malformed)?;
-    let encrypted_data = OctetStringRef::new(&encrypted).map_err(Error::malformed)?;
-    EncryptedPrivateKeyInfoRef { encryption_algorithm: scheme.into(), encrypted_data }
-        .to_der()
-        .map_err(Error::malformed)
+    protect!(STACK_LEN, || {
+        if password.is_empty() {
+            return Err(Error::EmptyPassword);
+        }
+        let mut random = [[0; 16]; 2];
+        rng.fill(random.as_flattened_mut())?;
+        let [salt, iv] = random;
+        let scheme = pbes2::Parameters::generate_pbkdf2_sha256_aes256cbc(ITERATIONS, &salt, iv)
+            .map_err(Error::malformed)?;
+        let encrypted = scheme.encrypt(password, der).map_err(Error::malformed)?;
+        let encrypted_data = OctetStringRef::new(&encrypted).map_err(Error::malformed)?;
+        EncryptedPrivateKeyInfoRef { encryption_algorithm: scheme.into(), encrypted_data }
+            .to_der()
+            .map_err(Error::malformed)
+    })
 }

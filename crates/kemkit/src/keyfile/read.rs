@@ -5,10 +5,12 @@ use alloc::vec::Vec;
 
 use der::asn1::AnyRef;
 use der::{Decode, Encode, SliceReader, Tag, Tagged};
+use kemkit_kernels::protect;
 use pkcs8::SubjectPublicKeyInfoRef;
 use x509_cert::Certificate;
 use zeroize::Zeroizing;
 
+use super::limits::STACK_LEN;
 use super::text::{self, Block};
 use super::{Error, Format, KeyFile, MAX_LEN, ReadOptions, container, oid, password, private};
 use crate::any::{Algorithm, EncapsulationKey};
@@ -18,16 +20,18 @@ use crate::any::{Algorithm, EncapsulationKey};
 /// Of several PEM blocks it takes the private key, or else the public key, or else the first
 /// certificate.
 pub fn read(bytes: &[u8], options: &ReadOptions<'_>) -> Result<KeyFile, Error> {
-    let file = match as_text(bytes)? {
-        Some(text) => from_text(&text, bytes, options)?,
-        None => from_binary(bytes, options)?,
-    };
-    match (options.algorithm, file.public.algorithm()) {
-        (Some(expected), actual) if expected != actual => {
-            Err(Error::OtherAlgorithm { expected, actual })
+    protect!(STACK_LEN, || {
+        let file = match as_text(bytes)? {
+            Some(text) => from_text(&text, bytes, options)?,
+            None => from_binary(bytes, options)?,
+        };
+        match (options.algorithm, file.public.algorithm()) {
+            (Some(expected), actual) if expected != actual => {
+                Err(Error::OtherAlgorithm { expected, actual })
+            }
+            _ => Ok(file),
         }
-        _ => Ok(file),
-    }
+    })
 }
 
 /// The DER of each PEM block with this label, such as `CERTIFICATE`, or the file itself if it is DER.
@@ -46,17 +50,19 @@ pub fn read_blocks(bytes: &[u8], label: &str) -> Result<Vec<Zeroizing<Vec<u8>>>,
 /// This is for the signing keys of `kemkit-tls`, and is not part of the stable API.
 #[doc(hidden)]
 pub fn read_pkcs8(bytes: &[u8], password: Option<&[u8]>) -> Result<Zeroizing<Vec<u8>>, Error> {
-    let der = match as_text(bytes)? {
-        Some(text) => key_block(&text)?.ok_or(Error::NotPrivate)?.der()?,
-        None => Zeroizing::new(bytes.to_vec()),
-    };
-    let (first, second) = first_fields(&der).map_err(Error::malformed)?;
-    match (first.tag(), second.tag()) {
-        (Tag::Integer, Tag::Sequence) => Ok(der),
-        (Tag::Sequence, Tag::OctetString) => Ok(password::decrypt(&der, password)?.to_bytes()),
-        (Tag::Sequence, _) => Err(Error::NotPrivate),
-        _ => Err(Error::Unsupported { found: "a key that is not PKCS#8".into() }),
-    }
+    protect!(STACK_LEN, || {
+        let der = match as_text(bytes)? {
+            Some(text) => key_block(&text)?.ok_or(Error::NotPrivate)?.der()?,
+            None => Zeroizing::new(bytes.to_vec()),
+        };
+        let (first, second) = first_fields(&der).map_err(Error::malformed)?;
+        match (first.tag(), second.tag()) {
+            (Tag::Integer, Tag::Sequence) => Ok(der),
+            (Tag::Sequence, Tag::OctetString) => Ok(password::decrypt(&der, password)?.to_bytes()),
+            (Tag::Sequence, _) => Err(Error::NotPrivate),
+            _ => Err(Error::Unsupported { found: "a key that is not PKCS#8".into() }),
+        }
+    })
 }
 
 /// Decodes a text file. It returns `None` for DER, so that text inside a certificate is never taken

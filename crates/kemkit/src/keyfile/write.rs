@@ -7,17 +7,21 @@ use alloc::vec::Vec;
 use der::Encode;
 use der::asn1::BitStringRef;
 use der::pem::{LineEnding, encode_string};
+use kemkit_kernels::protect;
 use pkcs8::SubjectPublicKeyInfoRef;
 use zeroize::Zeroizing;
 
+use super::limits::STACK_LEN;
 use super::{Error, Form, container, oid, password, private};
 use crate::RandomSource;
 use crate::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 
 /// kemkit's container has labels of its own, so that other programs do not take it for PKCS#8.
 fn pem(algorithm: Algorithm, label: &str, der: &[u8]) -> Result<String, Error> {
-    let prefix = if oid::identifier_of(algorithm).is_some() { "" } else { "KEMKIT " };
-    encode_string(&format!("{prefix}{label}"), LineEnding::LF, der).map_err(Error::malformed)
+    protect!(STACK_LEN, || {
+        let prefix = if oid::identifier_of(algorithm).is_some() { "" } else { "KEMKIT " };
+        encode_string(&format!("{prefix}{label}"), LineEnding::LF, der).map_err(Error::malformed)
+    })
 }
 
 /// A public key as PEM.
@@ -47,10 +51,12 @@ pub fn write_private(key: &DecapsulationKey, form: Form) -> Result<Zeroizing<Str
 /// A private key as DER, unprotected: PKCS#8, or kemkit's container if its algorithm has no
 /// object identifier.
 pub fn write_private_der(key: &DecapsulationKey, form: Form) -> Result<Zeroizing<Vec<u8>>, Error> {
-    match oid::identifier_of(key.algorithm()) {
-        Some(identifier) => private::encode(key, form, identifier),
-        None => container::encode_private(key, form),
-    }
+    protect!(STACK_LEN, || {
+        match oid::identifier_of(key.algorithm()) {
+            Some(identifier) => private::encode(key, form, identifier),
+            None => container::encode_private(key, form),
+        }
+    })
 }
 
 /// A private key as PEM, under a password: PBKDF2-HMAC-SHA256 and AES-256-CBC.

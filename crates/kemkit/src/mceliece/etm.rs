@@ -1,4 +1,5 @@
-//! McEliece-EtM: Classic McEliece's encryption under the encrypt-then-MAC transform. **Research.**
+//! McEliece-EtM: Classic McEliece's encryption under the [encrypt-then-MAC](crate::transform::etm)
+//! transform. **Research, on a scheme that is [under attack](super).**
 //!
 //! Its security is a conjecture. Keys are reusable, and a bad ciphertext is rejected implicitly.
 //! A ciphertext is 16 bytes longer than Classic McEliece's, and an expanded private key 32.
@@ -15,9 +16,13 @@
 //!
 //! A public key is hashed when it is made or read, so keep it for further encapsulations.
 
-use super::{Params, Scheme};
-use crate::etm::Mac;
+use super::kem::Goppa;
+use crate::mac::Mac;
+use crate::pke::goppa;
+use crate::pke::goppa::params::Params;
+use crate::transform::etm::{EncryptThenMac, PrivateKey, PublicKey};
 
-super::typed::key_types!(
-    "mceliece::etm", <P: Params, M: Mac>, Scheme::etm::<P, M>(), P::EtmCiphertext
-);
+super::typed::key_types! {
+    "mceliece::etm", <P: Params, M: Mac>, EncryptThenMac<Goppa<P>, M>,
+    PublicKey<goppa::PublicKey>, PrivateKey<goppa::PrivateKey>, P::EtmCiphertext
+}

@@ -1,4 +1,5 @@
-//! **Insecure** or needlessly slow calls that the benchmark needs to reproduce the paper's tables.
+//! **Insecure** or needlessly slow calls that the benchmark needs to reproduce the tables of "Faster
+//! generic CCA secure KEM transformation using encrypt-then-MAC".
 //!
 //! They are not part of the stable API: see [`crate::hazmat`].
 
@@ -6,8 +7,12 @@ use kemkit_kernels::Backend;
 use kemkit_kernels::ct::Zeroed;
 use kemkit_kernels::goppa::{Check, ErrorVector};
 
-use super::{DecapsulationKey, EncapsulationKey, Params, PublicKey, etm};
-use crate::etm::Mac;
+use super::kem::{Goppa, decapsulate};
+use super::{DecapsulationKey, EncapsulationKey, Params, etm};
+use crate::error::ensure_length;
+use crate::kem::Operations;
+use crate::mac::Mac;
+use crate::transform::etm::{EncryptThenMac, PublicKey};
 use crate::{Error, RandomSource, SharedSecret};
 
 /// FixedWeight: a random vector of weight t, followed by zeros.
@@ -31,8 +36,8 @@ pub fn decode<P: Params>(
     key: &DecapsulationKey<P>,
     syndrome: &P::Ciphertext,
 ) -> Option<ErrorVector> {
-    let (backend, mut e) = (Backend::current(), ErrorVector::ZERO);
-    let decoded = backend.goppa_decode(&key.0.decoder, syndrome.as_ref(), Check::Length, &mut e);
+    let mut e = ErrorVector::ZERO;
+    let decoded = key.0.get().decrypt(Check::Length, syndrome.as_ref(), &mut e).ok()?;
     decoded.declassify().then_some(e) // Showing it is what makes this call insecure.
 }
 
@@ -41,7 +46,8 @@ pub fn decapsulate_reencoding<P: Params>(
     key: &DecapsulationKey<P>,
     ciphertext: &[u8],
 ) -> Result<SharedSecret, Error> {
-    key.0.decapsulate_with(Check::Reencode, &[], ciphertext)
+    ensure_length!(CiphertextLength, ciphertext.len(), size_of::<P::Ciphertext>());
+    decapsulate(key.0.get(), Check::Reencode, ciphertext)
 }
 
 /// [`etm::EncapsulationKey::encapsulate_with_rng`], hashing the public key again.
@@ -50,7 +56,8 @@ pub fn encapsulate_rehashing<P: Params, M: Mac>(
     rng: &mut dyn RandomSource,
 ) -> Result<(P::EtmCiphertext, SharedSecret), Error> {
     let mut ciphertext = P::EtmCiphertext::ZERO;
-    let secret = rehash(&key.0).encapsulate(rng, ciphertext.as_mut())?;
+    let rehashed = PublicKey::new(key.0.pke.clone());
+    let secret = EncryptThenMac::<Goppa<P>, M>::encapsulate(&rehashed, rng, ciphertext.as_mut())?;
     Ok((ciphertext, secret))
 }
 
@@ -59,9 +66,6 @@ pub fn decapsulate_rehashing<P: Params, M: Mac>(
     key: &etm::DecapsulationKey<P, M>,
     ciphertext: &[u8],
 ) -> Result<SharedSecret, Error> {
-    key.0.decapsulate_with(Check::Length, &rehash(&key.0.public).h, ciphertext)
-}
-
-fn rehash(key: &PublicKey) -> PublicKey {
-    PublicKey::new(key.scheme, key.matrix.clone())
+    core::hint::black_box(PublicKey::new(key.0.get().pke.public.clone()));
+    key.decapsulate(ciphertext)
 }

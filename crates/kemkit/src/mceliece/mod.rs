@@ -1,7 +1,8 @@
-//! Classic McEliece (round 4): the smallest ciphertexts, and the largest public keys.
+//! Classic McEliece (round 4). **Attacked: do not choose it for new keys.**
 //!
-//! Ciphertexts take 96 to 208 bytes and public keys 261 kB to 1.4 MB, so it suits a long-term key
-//! that is handed out once and used often.
+//! Key-recovery attacks published in 2026 (IACR ePrint 2026/1630, and 1747, 1786, 1984 and 1986 after it)
+//! are conjectured to put every parameter set below NIST's category 1. It is here for existing keys, and
+//! for research. Ciphertexts take 96 to 208 bytes, and public keys 261 kB to 1.4 MB.
 //!
 //! ```
 //! use kemkit::mceliece::{DecapsulationKey, EncapsulationKey, McEliece348864f};
@@ -21,18 +22,17 @@
 pub mod etm;
 #[cfg(feature = "hazmat")]
 pub mod hazmat;
-mod params;
-mod private;
-mod public;
+mod kem;
 mod typed;
 
-pub use params::{
+pub(crate) use kem::{Goppa, McEliece};
+
+use crate::pke::goppa;
+pub use crate::pke::goppa::params::{
     McEliece348864, McEliece348864f, McEliece460896, McEliece460896f, McEliece6688128,
     McEliece6688128f, McEliece6960119, McEliece6960119f, McEliece8192128, McEliece8192128f, Params,
 };
 
-pub(crate) use params::Scheme;
-pub(crate) use private::PrivateKey;
-pub(crate) use public::PublicKey;
-
-typed::key_types!("mceliece", <P: Params>, Scheme::plain::<P>(), P::Ciphertext);
+typed::key_types! {
+    "mceliece", <P: Params>, McEliece<P>, goppa::PublicKey, goppa::PrivateKey, P::Ciphertext
+}

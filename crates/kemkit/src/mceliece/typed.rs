@@ -1,29 +1,33 @@
 //! The types that users see. Those of the two KEMs differ only in their parameters.
 
-/// Defines the three types of key around the untyped keys of `$scheme`.
+/// Defines the three types of key around the keys of the KEM `$kem`. The types of those keys are
+/// spelled out, so that the public types do not depend on a private trait.
 macro_rules! key_types {
-    ($module:literal, <$($parameter:ident: $bound:ident),+>, $scheme:expr, $ciphertext:ty) => {
+    ($module:literal, <$($parameter:ident: $bound:ident),+>, $kem:ty, $public:ty, $private:ty, $ciphertext:ty) => {
         use core::fmt;
         use core::marker::PhantomData;
 
+        use kemkit_kernels::protect;
+        use $crate::error::ensure_length;
+        use $crate::kem::{Operations, Place, Storage};
         use $crate::{Error, RandomSource, SharedSecret};
 
         /// A public key. Its bytes are on the heap, and clones share them.
         #[derive(Clone)]
         pub struct EncapsulationKey<$($parameter: $bound),+>(
-            pub(crate) $crate::mceliece::PublicKey,
+            pub(crate) $public,
             PhantomData<($($parameter,)+)>,
         );
 
         impl<$($parameter: $bound),+> EncapsulationKey<$($parameter),+> {
             /// Checks the length and the padding bits.
             pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-                Ok(Self($crate::mceliece::PublicKey::from_bytes($scheme, bytes)?, PhantomData))
+                Ok(Self(<$kem>::parse(bytes)?, PhantomData))
             }
 
             /// The key as Classic McEliece encodes it.
             pub fn as_bytes(&self) -> &[u8] {
-                self.0.as_bytes()
+                <$kem>::encoding(&self.0)
             }
 
             /// The same key: reading it has done all that can be done ahead of time.
@@ -35,12 +39,12 @@ macro_rules! key_types {
         /// A public key for encapsulating to many times, so that every KEM has the same types.
         #[derive(Clone)]
         pub struct PreparedKey<$($parameter: $bound),+>(
-            $crate::mceliece::PublicKey,
+            $public,
             PhantomData<($($parameter,)+)>,
         );
 
-        $crate::mceliece::typed::key_types!(@public $module, EncapsulationKey<$($parameter: $bound),+>, $ciphertext);
-        $crate::mceliece::typed::key_types!(@public $module, PreparedKey<$($parameter: $bound),+>, $ciphertext);
+        $crate::mceliece::typed::key_types!(@public $module, EncapsulationKey<$($parameter: $bound),+>, $kem, $ciphertext);
+        $crate::mceliece::typed::key_types!(@public $module, PreparedKey<$($parameter: $bound),+>, $kem, $ciphertext);
 
         impl<$($parameter: $bound),+> PartialEq for EncapsulationKey<$($parameter),+> {
             fn eq(&self, other: &Self) -> bool {
@@ -51,16 +55,19 @@ macro_rules! key_types {
         impl<$($parameter: $bound),+> Eq for EncapsulationKey<$($parameter),+> {}
 
         /// A private key, held expanded. It is wiped on drop and hidden from `Debug`.
-        #[derive(Clone)]
         pub struct DecapsulationKey<$($parameter: $bound),+>(
-            pub(crate) $crate::mceliece::PrivateKey,
+            pub(crate) Place<$private>,
             EncapsulationKey<$($parameter),+>,
         );
 
         impl<$($parameter: $bound),+> DecapsulationKey<$($parameter),+> {
-            fn new(key: $crate::mceliece::PrivateKey) -> Self {
-                let public = EncapsulationKey(key.public.clone(), PhantomData);
-                Self(key, public)
+            fn build(fill: impl FnOnce(&mut Place<$private>) -> Result<(), Error>) -> Result<Self, Error> {
+                protect!(<$kem>::STACK.derive, || {
+                    let mut key = Place::empty();
+                    fill(&mut key)?;
+                    let public = EncapsulationKey(<$kem>::public(key.get()), PhantomData);
+                    Ok(Self(key, public))
+                })
             }
 
             /// Makes a fresh key.
@@ -71,30 +78,32 @@ macro_rules! key_types {
 
             /// Makes a key from the 32 bytes δ from `rng`.
             pub fn generate_with_rng(rng: &mut dyn RandomSource) -> Result<Self, Error> {
-                $crate::mceliece::PrivateKey::generate($scheme, rng).map(Self::new)
+                Self::build(|key| <$kem>::derive(&*$crate::random::draw::<32>(rng)?, key))
             }
 
             /// Generates the key of the 32-byte seed δ. That takes milliseconds, which
             /// opening a [key file](crate::keyfile) does not.
             pub fn from_seed(seed: &[u8]) -> Result<Self, Error> {
-                $crate::mceliece::PrivateKey::from_seed($scheme, seed).map(Self::new)
+                ensure_length!(PrivateKeyLength, seed.len(), <$kem>::SEED_LEN);
+                Self::build(|key| <$kem>::derive(seed, key))
             }
 
             /// Reads the expanded form. That lacks the public key, so this generates the pair again
             /// from the seed inside it, and returns [`Error::SeedCheck`] if any byte differs.
             pub fn from_expanded(bytes: &[u8]) -> Result<Self, Error> {
-                $crate::mceliece::PrivateKey::from_expanded($scheme, bytes).map(Self::new)
+                ensure_length!(PrivateKeyLength, bytes.len(), const { <$kem>::EXPANDED_LEN.unwrap() });
+                Self::build(|key| <$kem>::from_expanded(bytes, key))
             }
 
             /// The seed δ. A key that was read expanded has none.
             pub fn seed(&self) -> Option<&[u8]> {
-                self.0.seed()
+                <$kem>::seed(self.0.get())
             }
 
             /// The private key as Classic McEliece encodes it. Under encrypt-then-MAC, the public
             /// key's hash follows.
             pub fn to_expanded(&self) -> zeroize::Zeroizing<alloc::vec::Vec<u8>> {
-                self.0.to_expanded()
+                protect!(protect::WRAPPER_STACK, || <$kem>::to_expanded(self.0.get()).unwrap_or_default())
             }
 
             /// The public key.
@@ -107,7 +116,14 @@ macro_rules! key_types {
             /// Only a wrong length or a padding bit is an error. Any other bad ciphertext gives a
             /// secret that nobody else knows, in the same time as a good one.
             pub fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
-                self.0.decapsulate(ciphertext)
+                ensure_length!(CiphertextLength, ciphertext.len(), <$kem>::CIPHERTEXT_LEN);
+                protect!(<$kem>::STACK.decapsulate, || <$kem>::decapsulate(self.0.get(), ciphertext))
+            }
+        }
+
+        impl<$($parameter: Clone + $bound),+> Clone for DecapsulationKey<$($parameter),+> {
+            fn clone(&self) -> Self {
+                protect!(protect::KERNEL_STACK, || Self(self.0.clone(), self.1.clone()))
             }
         }
 
@@ -117,7 +133,7 @@ macro_rules! key_types {
             }
         }
     };
-    (@public $module:literal, $key:ident<$($parameter:ident: $bound:ident),+>, $ciphertext:ty) => {
+    (@public $module:literal, $key:ident<$($parameter:ident: $bound:ident),+>, $kem:ty, $ciphertext:ty) => {
         impl<$($parameter: $bound),+> $key<$($parameter),+> {
             /// Makes a fresh secret, and the ciphertext that carries it to the key's owner.
             #[cfg(feature = "getrandom")]
@@ -131,9 +147,11 @@ macro_rules! key_types {
                 &self,
                 rng: &mut dyn RandomSource,
             ) -> Result<($ciphertext, SharedSecret), Error> {
-                let mut ciphertext: $ciphertext = kemkit_kernels::ct::Zeroed::ZERO;
-                let secret = self.0.encapsulate(rng, ciphertext.as_mut())?;
-                Ok((ciphertext, secret))
+                protect!(<$kem>::STACK.encapsulate, || {
+                    let mut ciphertext: $ciphertext = kemkit_kernels::ct::Zeroed::ZERO;
+                    let secret = <$kem>::encapsulate(&self.0, rng, ciphertext.as_mut())?;
+                    Ok((ciphertext, secret))
+                })
             }
         }
 

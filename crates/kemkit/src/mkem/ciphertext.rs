@@ -4,8 +4,8 @@ use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use core::fmt;
 
-use crate::any::mkem::MultiRecipient;
 use crate::any::{Algorithm, DecapsulationKey};
+use crate::transform::multi::erased::ErasedMulti;
 use crate::{Error, SharedSecret};
 
 /// A shared part, followed by a slot for each recipient.
@@ -14,7 +14,7 @@ use crate::{Error, SharedSecret};
 #[derive(Clone)]
 pub struct Ciphertext<'a> {
     algorithm: Algorithm,
-    scheme: &'static MultiRecipient,
+    scheme: &'static ErasedMulti,
     bytes: Cow<'a, [u8]>,
     recipients: usize,
 }
@@ -27,11 +27,7 @@ impl<'a> Ciphertext<'a> {
 
     pub(super) fn new(algorithm: Algorithm, bytes: Cow<'a, [u8]>) -> Result<Self, Error> {
         let scheme = algorithm.multi_recipient()?;
-        let (shared, slot, actual) = (scheme.sizes.shared, scheme.sizes.slot, bytes.len());
-        let recipients = (scheme.slots_in)(actual.saturating_sub(shared)).max(1);
-        if actual != shared + recipients * slot {
-            return Err(Error::SlotsLength { shared, slot, actual });
-        }
+        let recipients = (scheme.count_slots)(bytes.len())?;
         Ok(Self { algorithm, scheme, bytes, recipients })
     }
 
@@ -57,8 +53,7 @@ impl<'a> Ciphertext<'a> {
 
     /// The part that only recipient `index` needs.
     pub fn slot(&self, index: usize) -> Option<&[u8]> {
-        let (shared, slot) = (self.scheme.sizes.shared, self.scheme.sizes.slot);
-        (index < self.recipients).then(|| &self.bytes[shared + index * slot..][..slot])
+        (index < self.recipients).then(|| self.scheme.sizes.slot_in(&self.bytes, index))
     }
 
     /// The ciphertext of recipient `index` alone, for [`DecapsulationKey::decapsulate`].
@@ -70,7 +65,7 @@ impl<'a> Ciphertext<'a> {
     ///
     /// It works through every slot, so its time shows neither which is the key's nor whether any is.
     pub fn decapsulate(&self, key: &DecapsulationKey) -> Result<SharedSecret, Error> {
-        (self.scheme.find)(key, &self.bytes, self.recipients)
+        (self.scheme.find)(key.erased(), &self.bytes, self.recipients)
     }
 }
 

@@ -1,8 +1,9 @@
 //! Multi-recipient KEMs: one secret for many keys, at 120 to 160 bytes each. **Research.**
 //!
 //! They follow Katsumata, Kwiatkowski, Pintore and Prest, "Scalable Ciphertext Compression
-//! Techniques for Post-Quantum KEMs and their Applications". Their keys are those of
-//! [`any`](crate::any).
+//! Techniques for Post-Quantum KEMs and their Applications". This module chooses one of kemkit's by
+//! name, with the keys of [`any`](crate::any). [`transform::multi`](crate::transform::multi) has the
+//! transform itself.
 //!
 //! ```
 //! use kemkit::mkem::Setup;

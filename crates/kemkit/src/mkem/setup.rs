@@ -3,11 +3,14 @@
 use alloc::sync::Arc;
 use core::fmt;
 
+use kemkit_kernels::protect;
+use kemkit_kernels::protect::WRAPPER_STACK;
+
 use super::Ciphertext;
-use crate::any::mkem::{AnySetup, MultiRecipient};
 use crate::any::{Algorithm, DecapsulationKey, EncapsulationKey};
-use crate::mpke::SEED_LEN;
 use crate::random::draw;
+use crate::transform::multi::SEED_LEN;
+use crate::transform::multi::erased::{ErasedMulti, ErasedRecipient, ErasedSetup};
 use crate::{Error, RandomSource, SharedSecret};
 
 /// A multi-recipient algorithm with a matrix. One ciphertext can address any keys of one setup.
@@ -17,8 +20,8 @@ use crate::{Error, RandomSource, SharedSecret};
 #[derive(Clone)]
 pub struct Setup {
     algorithm: Algorithm,
-    scheme: &'static MultiRecipient,
-    inner: Arc<dyn AnySetup>,
+    scheme: &'static ErasedMulti,
+    inner: Arc<dyn ErasedSetup>,
     threads: usize,
 }
 
@@ -90,12 +93,12 @@ impl Setup {
 
     /// Makes a key from a 32-byte seed from `rng`.
     pub fn generate_with_rng(&self, rng: &mut dyn RandomSource) -> Result<DecapsulationKey, Error> {
-        self.key_from_seed(&*draw::<SEED_LEN>(rng)?)
+        protect!(WRAPPER_STACK, || self.key_from_seed(&*draw::<SEED_LEN>(rng)?))
     }
 
     /// Expands a 32-byte seed. Under two setups, one seed gives unrelated keys.
     pub fn key_from_seed(&self, seed: &[u8]) -> Result<DecapsulationKey, Error> {
-        self.inner.clone().key(self.algorithm, seed)
+        Ok(DecapsulationKey::new(self.algorithm, self.inner.clone().key(seed)?))
     }
 
     /// Makes a fresh secret, and a ciphertext with a slot for each key, in their order.
@@ -116,9 +119,12 @@ impl Setup {
         keys: impl IntoIterator<Item = &'a EncapsulationKey>,
         rng: &mut dyn RandomSource,
     ) -> Result<(Ciphertext<'static>, SharedSecret), Error> {
-        let keys = &mut keys.into_iter();
-        let (bytes, secret) = self.inner.encapsulate(self.algorithm, keys, self.threads, rng)?;
-        Ok((Ciphertext::new(self.algorithm, bytes.into())?, secret))
+        let recipients = keys.into_iter().enumerate().map(|(index, key)| match key.prepared() {
+            _ if key.algorithm() != self.algorithm => Err(Error::RecipientAlgorithm { index }),
+            Some(prepared) => Ok(ErasedRecipient::Prepared(prepared)),
+            None => Ok(ErasedRecipient::Checked(key.as_bytes())),
+        });
+        self.encapsulate_to(recipients, rng)
     }
 
     /// Like [`encapsulate`](Self::encapsulate), from the raw bytes of keys. Each gets the checks and
@@ -137,9 +143,18 @@ impl Setup {
         keys: impl IntoIterator<Item = &'a [u8]>,
         rng: &mut dyn RandomSource,
     ) -> Result<(Ciphertext<'static>, SharedSecret), Error> {
-        let keys = &mut keys.into_iter();
-        let (bytes, secret) = self.inner.encapsulate_from_bytes(keys, self.threads, rng)?;
-        Ok((Ciphertext::new(self.algorithm, bytes.into())?, secret))
+        self.encapsulate_to(keys.into_iter().map(|key| Ok(ErasedRecipient::Unchecked(key))), rng)
+    }
+
+    fn encapsulate_to<'a>(
+        &self,
+        mut recipients: impl Iterator<Item = Result<ErasedRecipient<'a>, Error>>,
+        rng: &mut dyn RandomSource,
+    ) -> Result<(Ciphertext<'static>, SharedSecret), Error> {
+        protect!(WRAPPER_STACK, || {
+            let (bytes, secret) = self.inner.encapsulate(&mut recipients, self.threads, rng)?;
+            Ok((Ciphertext::new(self.algorithm, bytes.into())?, secret))
+        })
     }
 
     /// The secret of any encapsulation that drew `coins`. It does not depend on the recipients.

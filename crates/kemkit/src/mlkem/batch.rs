@@ -1,7 +1,9 @@
-//! Many operations at once. One operation's serial hashes cannot fill the Keccak lanes, but those
-//! of a group can. The results are those of single calls in the same order.
+//! Many operations at once. One operation's sequential hashes cannot fill the Keccak lanes, but
+//! those of a group can. The results are those of single calls in the same order.
 
-use kemkit_kernels::Backend;
+use kemkit_kernels::ct::Zeroed;
+use kemkit_kernels::protect::KERNEL_STACK;
+use kemkit_kernels::{Backend, protect};
 
 use super::encapsulation::finish;
 use super::{DecapsulationKey, EncapsulationKey};
@@ -9,7 +11,7 @@ use crate::batch::{
     Digests, GROUP, derive_keys, digests, expand_seeds, for_each_group, ranges, with_noise,
 };
 use crate::error::ensure_length;
-use crate::kpke::{EncryptionKey, G, H, J, Params};
+use crate::pke::kpke::{EncryptionKey, G, H, J, Params};
 use crate::secret::halves;
 use crate::{Error, RandomSource, SharedSecret};
 
@@ -25,16 +27,37 @@ impl<P: Params> DecapsulationKey<P> {
         keys: &mut [Option<Self>],
         rng: &mut dyn RandomSource,
     ) -> Result<(), Error> {
+        protect!(KERNEL_STACK, || Self::keygen_groups(keys, rng))
+    }
+
+    #[inline(always)]
+    fn keygen_groups(keys: &mut [Option<Self>], rng: &mut dyn RandomSource) -> Result<(), Error> {
         let backend = Backend::current();
-        for_each_group(keys, rng, |_, seeds, keys| {
-            let rho_sigma = expand_seeds::<P>(backend, seeds);
-            let h = digests(backend, H, keys.iter_mut().enumerate(), |h, (i, key)| {
-                key.insert(Self::ZERO).start(backend, &seeds[i], &rho_sigma[i], h);
-            });
-            for (key, h) in keys.iter_mut().flatten().zip(&*h) {
-                key.expanded.h = *h;
-            }
-        })
+        for_each_group(
+            keys,
+            rng,
+            #[inline(always)]
+            |_, seeds, keys| {
+                let rho_sigma = expand_seeds::<P>(backend, seeds);
+                let h = digests(
+                    backend,
+                    H,
+                    keys.iter_mut().enumerate(),
+                    #[inline(always)]
+                    |h, (i, key)| {
+                        key.insert(Self::ZERO).keygen_between_hashes(
+                            backend,
+                            &seeds[i],
+                            &rho_sigma[i],
+                            h,
+                        );
+                    },
+                );
+                for (key, h) in keys.iter_mut().flatten().zip(&*h) {
+                    key.expanded.h = *h;
+                }
+            },
+        )
     }
 
     /// Puts the secret of each of `ciphertexts` in the same place in `secrets`.
@@ -49,6 +72,16 @@ impl<P: Params> DecapsulationKey<P> {
         for c in ciphertexts {
             ensure_length!(CiphertextLength, c.as_ref().len(), size_of::<P::Ciphertext>());
         }
+        protect!(KERNEL_STACK, || self.decaps_groups(ciphertexts, secrets));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn decaps_groups(
+        &self,
+        ciphertexts: &[impl AsRef<[u8]>],
+        secrets: &mut [Option<SharedSecret>],
+    ) {
         let backend = Backend::current();
         let mut m = Digests::ZERO;
         for group in ranges(ciphertexts.len(), GROUP) {
@@ -61,15 +94,19 @@ impl<P: Params> DecapsulationKey<P> {
             let k_bar =
                 digests::<_, 32>(backend, J, group, |j, c| j.absorb_last(self.z(), c.as_ref()));
 
-            with_noise::<P>(backend, k_r[..group.len()].iter().map(|k_r| halves(k_r).1), |noise| {
-                for (i, (c, secret)) in group.iter().zip(secrets).enumerate() {
-                    let genuine = self.reencrypts_to(backend, &m[i], &noise[i], c.as_ref());
-                    let secret = secret.insert(SharedSecret::new(&k_bar[i]));
-                    genuine.copy_if(&mut secret.0, halves(&k_r[i]).0);
-                }
-            });
+            with_noise::<P>(
+                backend,
+                k_r[..group.len()].iter().map(|k_r| halves(k_r).1),
+                #[inline(always)]
+                |noise| {
+                    for (i, (c, secret)) in group.iter().zip(secrets).enumerate() {
+                        let genuine = self.reencrypts_to(backend, &m[i], &noise[i], c.as_ref());
+                        let secret = secret.insert(SharedSecret::new(&k_bar[i]));
+                        genuine.copy_if(&mut secret.0, halves(&k_r[i]).0);
+                    }
+                },
+            );
         }
-        Ok(())
     }
 }
 
@@ -90,18 +127,40 @@ impl<P: Params> EncapsulationKey<P> {
         rng: &mut dyn RandomSource,
     ) -> Result<(), Error> {
         ensure_length!(BatchLength, results.len(), keys.len());
+        protect!(KERNEL_STACK, || Self::encaps_groups(keys, results, rng))
+    }
+
+    #[inline(always)]
+    fn encaps_groups(
+        keys: &[Self],
+        results: &mut [Option<(P::Ciphertext, SharedSecret)>],
+        rng: &mut dyn RandomSource,
+    ) -> Result<(), Error> {
         let backend = Backend::current();
         let mut expanded = EncryptionKey::ZERO;
-        for_each_group(results, rng, |group, m, results| {
-            let keys = &keys[group];
-            let k_r = derive_keys(backend, keys.iter().map(Self::as_bytes), m.iter());
+        for_each_group(
+            results,
+            rng,
+            #[inline(always)]
+            |group, m, results| {
+                let keys = &keys[group];
+                let k_r = derive_keys(backend, keys.iter().map(Self::as_bytes), m.iter());
 
-            with_noise::<P>(backend, k_r[..keys.len()].iter().map(|k_r| halves(k_r).1), |noise| {
-                for (i, (key, result)) in keys.iter().zip(results).enumerate() {
-                    expanded.expand(backend, &key.0, |_| ());
-                    *result = Some(finish(backend, &expanded, &m[i], &k_r[i], &noise[i]));
-                }
-            });
-        })
+                with_noise::<P>(
+                    backend,
+                    k_r[..keys.len()].iter().map(|k_r| halves(k_r).1),
+                    #[inline(always)]
+                    |noise| {
+                        for (i, (key, result)) in keys.iter().zip(results).enumerate() {
+                            expanded.expand(backend, &key.0, |_| ());
+                            let (c, secret) =
+                                result.insert((P::Ciphertext::ZERO, SharedSecret::ZERO));
+                            *secret =
+                                finish(backend, &expanded, &m[i], &k_r[i], &noise[i], c.as_mut());
+                        }
+                    },
+                );
+            },
+        )
     }
 }

@@ -2,23 +2,23 @@
 
 use core::fmt;
 
-use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Mask, Secret, Zeroed};
 use kemkit_kernels::keccak::{Background, Hash};
 use kemkit_kernels::lattice::NoiseSampler;
+use kemkit_kernels::protect::KERNEL_STACK;
+use kemkit_kernels::{Backend, protect};
 use zeroize::Zeroizing;
 
 use super::EncapsulationKey;
 use crate::error::ensure_length;
-use crate::kpke::{
-    self, DecryptionKey, EncodedKey, ExpandedKey, Params, hash_g, hash_j, start_noise,
+use crate::pke::kpke::{
+    self, DecryptionKey, EncodedKey, ExpandedKey, H, Params, hash_g, hash_j, start_noise,
 };
 use crate::random::draw;
 use crate::secret::halves;
 use crate::{Error, RandomSource, SharedSecret};
 
 /// A private key, held expanded. It is wiped on drop and hidden from `Debug`.
-#[derive(Clone)]
 pub struct DecapsulationKey<P: Params> {
     pub(crate) secret: DecryptionKey<P>,
     pub(crate) expanded: ExpandedKey<P>,
@@ -45,30 +45,41 @@ impl<P: Params> DecapsulationKey<P> {
     }
 
     /// Makes a key from the 64 bytes d ‖ z from `rng`.
-    #[inline]
     pub fn generate_with_rng(rng: &mut dyn RandomSource) -> Result<Self, Error> {
-        Self::from_seed(&*draw::<64>(rng)?)
+        protect!(KERNEL_STACK, || Self::expand_seed(&*draw::<64>(rng)?))
     }
 
     /// Expands the 64-byte seed d ‖ z (algorithm 16).
     pub fn from_seed(seed: &[u8]) -> Result<Self, Error> {
         ensure_length!(PrivateKeyLength, seed.len(), 64);
+        protect!(KERNEL_STACK, || Self::expand_seed(&seed.as_chunks().0[0]))
+    }
+
+    #[inline(always)]
+    fn expand_seed(seed: &[u8; 64]) -> Result<Self, Error> {
         let mut key = Self::ZERO;
-        key.fill(Backend::current(), &seed.as_chunks().0[0]);
+        key.keygen(seed);
         Ok(key)
     }
 
     /// Algorithm 16, in place.
-    #[inline]
-    pub(crate) fn fill(&mut self, backend: Backend, seed: &[u8; 64]) {
-        self.expanded.h = kpke::hash_around::<P>(backend, seed, |rho_sigma, h| {
-            self.start(backend, seed, rho_sigma, h)
-        });
+    #[inline(always)]
+    pub(super) fn keygen(&mut self, seed: &[u8; 64]) {
+        let backend = Backend::current();
+        let rho_sigma = kpke::expand_seed::<P>(backend, seed);
+        let mut digest = [0; 32];
+        {
+            let mut h = Hash::new(backend, H);
+            self.keygen_between_hashes(backend, seed, &rho_sigma, &mut h);
+            h.read(&mut digest);
+        }
+        self.expanded.h = digest;
     }
 
-    /// Algorithm 16 between its two hashes, G(d ‖ k) and H(ek).
-    #[inline]
-    pub(super) fn start<'a>(
+    /// The part of algorithm 16 between its two hashes, G(d ‖ k) and H(ek). A batch runs those for
+    /// several keys side by side.
+    #[inline(always)]
+    pub(super) fn keygen_between_hashes<'a>(
         &'a mut self,
         backend: Backend,
         seed: &[u8; 64],
@@ -85,14 +96,23 @@ impl<P: Params> DecapsulationKey<P> {
     /// Makes the hash check of section 7.3, the modulus check, and a pairwise check.
     pub fn from_expanded(bytes: &[u8]) -> Result<Self, Error> {
         ensure_length!(PrivateKeyLength, bytes.len(), size_of::<P::ExpandedKey>());
-        let (backend, mut key) = (Backend::current(), Self::ZERO);
-        key.decode(backend, bytes)?;
-        key.check_pairwise(backend)?;
-        Ok(key)
+        protect!(KERNEL_STACK, || {
+            let mut key = Self::ZERO;
+            key.import(bytes)?;
+            Ok(key)
+        })
     }
 
-    // Not inlined, like the next: beside the key, their frames together would overflow 64 KiB.
-    #[inline(never)]
+    /// Checks and takes an expanded key of the right length, in place.
+    #[inline(always)]
+    pub(super) fn import(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        let backend = Backend::current();
+        // Each step gets a frame of its own, because together with the key they would not fit in 64 KiB.
+        protect!(KERNEL_STACK, || self.decode(backend, bytes))?;
+        protect!(KERNEL_STACK, || self.check_pairwise(backend))
+    }
+
+    #[inline(always)]
     fn decode(&mut self, backend: Backend, bytes: &[u8]) -> Result<(), Error> {
         let (s, rest) = bytes.split_at(384 * P::K);
         let (ek, rest) = rest.split_at(384 * P::K + 32);
@@ -108,7 +128,7 @@ impl<P: Params> DecapsulationKey<P> {
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn check_pairwise(&self, backend: Backend) -> Result<(), Error> {
         let m = &self.expanded.h; // Any message will do.
         let (mut c, mut decrypted) = (P::Ciphertext::ZERO, Secret::<[u8; 32]>::ZERO);
@@ -127,15 +147,22 @@ impl<P: Params> DecapsulationKey<P> {
 
     /// The key in FIPS 203's expanded form.
     pub fn to_expanded(&self) -> Zeroizing<P::ExpandedKey> {
-        let mut bytes = Zeroizing::new(P::ExpandedKey::ZERO);
-        let (s, rest) = (*bytes).as_mut().split_at_mut(384 * P::K);
+        protect!(KERNEL_STACK, || {
+            let mut bytes = Zeroizing::new(P::ExpandedKey::ZERO);
+            self.export((*bytes).as_mut());
+            bytes
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn export(&self, bytes: &mut [u8]) {
+        let (s, rest) = bytes.split_at_mut(384 * P::K);
         let (ek, rest) = rest.split_at_mut(384 * P::K + 32);
         let (h, z) = rest.split_at_mut(32);
         self.secret.encode(Backend::current(), s);
         ek.copy_from_slice(self.public.as_bytes());
         h.copy_from_slice(&self.expanded.h);
         z.copy_from_slice(self.z());
-        bytes
     }
 
     /// The public key.
@@ -150,9 +177,16 @@ impl<P: Params> DecapsulationKey<P> {
     /// knows, in the same time as a good one.
     pub fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
         ensure_length!(CiphertextLength, ciphertext.len(), size_of::<P::Ciphertext>());
+        protect!(KERNEL_STACK, || Ok(self.decaps(ciphertext)))
+    }
+
+    /// Algorithm 18.
+    #[inline(always)]
+    pub(super) fn decaps(&self, ciphertext: &[u8]) -> SharedSecret {
         let backend = Backend::current();
 
-        // 7: K̄ ← J(z ‖ c), the longest chain, keeps a lane through all the other hashing.
+        // 7: K̄ ← J(z ‖ c). It is the longest sequential hash, so it starts first, and then shares each
+        // permutation with the other hashes.
         let mut j = hash_j(backend, self.z(), ciphertext);
 
         // 5, 6: m′ ← K-PKE.Decrypt(c);  (K′, r′) ← G(m′ ‖ h)
@@ -169,11 +203,11 @@ impl<P: Params> DecapsulationKey<P> {
         let mut secret = SharedSecret::ZERO;
         j.read(&mut *secret.0);
         genuine.copy_if(&mut secret.0, halves(&k_r).0);
-        Ok(secret)
+        secret
     }
 
     /// Algorithm 18, lines 8 and 9: whether K-PKE.Encrypt(ek, m′, r′) is `ciphertext`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reencrypts_to(
         &self,
         backend: Backend,
@@ -189,6 +223,19 @@ impl<P: Params> DecapsulationKey<P> {
     #[inline]
     pub(super) fn z(&self) -> &[u8; 32] {
         halves(&self.seed).1
+    }
+}
+
+impl<P: Clone + Params> Clone for DecapsulationKey<P> {
+    fn clone(&self) -> Self {
+        // A field's own `clone` may build its result on the stack.
+        protect!(KERNEL_STACK + size_of::<Self>(), || Self {
+            secret: self.secret.clone(),
+            expanded: self.expanded.clone(),
+            public: self.public.clone(),
+            seed: self.seed.clone(),
+            has_seed: self.has_seed,
+        })
     }
 }
 

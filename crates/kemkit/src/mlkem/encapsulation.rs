@@ -2,11 +2,12 @@
 
 use core::fmt;
 
-use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Secret, Zeroed, declassify};
 use kemkit_kernels::lattice::NoiseSampler;
+use kemkit_kernels::protect::KERNEL_STACK;
+use kemkit_kernels::{Backend, protect};
 
-use crate::kpke::{EncodedKey, EncryptionKey, ExpandedKey, Params, hash_g, start_noise};
+use crate::pke::kpke::{EncodedKey, EncryptionKey, ExpandedKey, Params, hash_g, start_noise};
 use crate::random::draw;
 use crate::secret::halves;
 use crate::{Error, RandomSource, SharedSecret};
@@ -47,23 +48,38 @@ impl<P: Params> EncapsulationKey<P> {
         &self,
         rng: &mut dyn RandomSource,
     ) -> Result<(P::Ciphertext, SharedSecret), Error> {
+        protect!(KERNEL_STACK, || {
+            let mut ciphertext = P::Ciphertext::ZERO;
+            let secret = self.encaps(rng, ciphertext.as_mut())?;
+            Ok((ciphertext, secret))
+        })
+    }
+
+    /// Algorithm 17, on a fresh m.
+    #[inline(always)]
+    pub(super) fn encaps(
+        &self,
+        rng: &mut dyn RandomSource,
+        c: &mut [u8],
+    ) -> Result<SharedSecret, Error> {
         let (backend, m) = (Backend::current(), draw(rng)?);
         let mut key = EncryptionKey::ZERO;
         let mut k_r = Secret::<[u8; 64]>::ZERO;
         let mut noise = NoiseSampler::new(backend);
 
-        // Algorithm 17. H(ek), G and the noise each need the one before, and Â fills their gaps.
+        // H(ek), G and the noise each depend on the one before, so sampling Â uses the lanes that they
+        // leave free.
         key.expand(backend, &self.0, |matrix| {
             let mut h = [0; 32];
             self.0.hash(backend).read_with_background(&mut *matrix, &mut h);
             hash_g(backend, &m, &h).read_with_background(&mut *matrix, &mut *k_r);
             backend.run((matrix, start_noise::<P>(&mut noise, halves(&k_r).1)));
         });
-        Ok(finish(backend, &key, &m, &k_r, &noise))
+        Ok(finish(backend, &key, &m, &k_r, &noise, c))
     }
 }
 
-/// A public key with its matrix and its hash at hand, for encapsulating to it many times.
+/// A public key whose matrix and hash have been computed, for encapsulating to it many times.
 #[derive(Clone)]
 pub struct PreparedKey<P: Params>(pub(crate) ExpandedKey<P>);
 
@@ -80,30 +96,42 @@ impl<P: Params> PreparedKey<P> {
         &self,
         rng: &mut dyn RandomSource,
     ) -> Result<(P::Ciphertext, SharedSecret), Error> {
-        let (backend, m) = (Backend::current(), draw(rng)?);
+        protect!(KERNEL_STACK, || {
+            let mut ciphertext = P::Ciphertext::ZERO;
+            let secret = self.encaps(rng, ciphertext.as_mut())?;
+            Ok((ciphertext, secret))
+        })
+    }
 
-        // Algorithm 17.
+    /// Algorithm 17, on a fresh m.
+    #[inline(always)]
+    pub(super) fn encaps(
+        &self,
+        rng: &mut dyn RandomSource,
+        c: &mut [u8],
+    ) -> Result<SharedSecret, Error> {
+        let (backend, m) = (Backend::current(), draw(rng)?);
         let mut k_r = Secret::<[u8; 64]>::ZERO;
         hash_g(backend, &m, &self.0.h).read(&mut *k_r);
         let mut noise = NoiseSampler::new(backend);
         backend.run(start_noise::<P>(&mut noise, halves(&k_r).1));
-        Ok(finish(backend, &self.0.pke, &m, &k_r, &noise))
+        Ok(finish(backend, &self.0.pke, &m, &k_r, &noise, c))
     }
 }
 
 /// The end of algorithm 17, given (K, r) = G(m ‖ H(ek)) and the noise from r.
-#[inline]
+#[inline(always)]
 pub(super) fn finish<P: Params>(
     backend: Backend,
     key: &EncryptionKey<P>,
     m: &[u8; 32],
     k_r: &[u8; 64],
     noise: &NoiseSampler,
-) -> (P::Ciphertext, SharedSecret) {
-    let mut c = P::Ciphertext::ZERO;
-    key.encrypt(backend, m, noise, c.as_mut());
-    declassify(c.as_mut()); // It is about to be sent.
-    (c, SharedSecret::new(halves(k_r).0))
+    c: &mut [u8],
+) -> SharedSecret {
+    key.encrypt(backend, m, noise, c);
+    declassify(c); // It is about to be sent.
+    SharedSecret::new(halves(k_r).0)
 }
 
 impl<P: Params> fmt::Debug for EncapsulationKey<P> {

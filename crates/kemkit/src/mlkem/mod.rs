@@ -17,7 +17,9 @@
 mod batch;
 mod decapsulation;
 mod encapsulation;
+mod kem;
 
-pub use crate::kpke::{MlKem512, MlKem768, MlKem1024, Params};
+pub use crate::pke::kpke::{MlKem512, MlKem768, MlKem1024, Params};
 pub use decapsulation::DecapsulationKey;
 pub use encapsulation::{EncapsulationKey, PreparedKey};
+pub use kem::MlKem;

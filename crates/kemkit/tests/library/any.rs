@@ -109,7 +109,11 @@ fn names_ignore_case_and_separators_and_are_distinct() {
 #[test]
 fn names_codes_and_seeds_keep_their_meaning() {
     let mut listed = Vec::new();
-    for line in include_str!("../fixtures/algorithms.txt").lines() {
+    let fixtures = [
+        include_str!("../fixtures/algorithms.txt"),
+        include_str!("../fixtures/algorithms-nist-curves.txt"),
+    ];
+    for line in fixtures.into_iter().flat_map(str::lines) {
         let [code, name, fingerprint @ ..] = &line.split(' ').collect::<Vec<_>>()[..] else {
             panic!()
         };

@@ -10,7 +10,10 @@ mod keyfile;
 mod mceliece;
 mod mkem;
 mod mlkem;
+mod names;
+mod nist_hybrids;
 mod shape;
+mod transform;
 mod xwing;
 
 /// Calls a generic function for each parameter set.

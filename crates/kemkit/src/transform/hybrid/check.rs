@@ -1,0 +1,40 @@
+//! The checker that users run on their own hybrids.
+
+use alloc::vec;
+
+use super::combiner::{Scheme, key_pair};
+use super::group::Group;
+use super::kem::Hybrid;
+use crate::kem::{self, Coins, Fault, ensure};
+
+/// Tests a hybrid, for use in your own tests.
+///
+/// It does what [`kem::check`] does. One sound half would hide a broken one, so it also checks the KEM
+/// alone, and that the group's secret depends on both the scalar and the element.
+pub fn check<S: Scheme>() -> Result<(), Fault> {
+    kem::check::<S::Kem>()?;
+
+    let mut coins = Coins::new(b"group");
+    let [a, b, c] = [(); 3].map(|()| {
+        let (mut scalar, mut element) =
+            (vec![0; S::Group::SCALAR_LEN], vec![0; S::Group::ELEMENT_LEN]);
+        coins.fill(&mut scalar);
+        let made = key_pair::<S::Group>(
+            &mut scalar,
+            &mut |more: &mut [u8]| coins.fill(more),
+            &mut element,
+        );
+        made.map(|()| (scalar, element))
+    });
+    let (a, b, c) = (a?, b?, c?);
+    let agree = |scalar: &[u8], element: &[u8]| {
+        let mut secret = vec![0; S::Group::SECRET_LEN];
+        S::Group::agree(scalar, element, &mut secret);
+        secret
+    };
+    ensure(agree(&a.0, &b.1) == agree(&b.0, &a.1), Fault::RoundTrip)?;
+    ensure(agree(&a.0, &b.1) != agree(&c.0, &b.1), Fault::WrongKey)?;
+    ensure(agree(&a.0, &b.1) != agree(&a.0, &c.1), Fault::WrongKey)?;
+
+    kem::check::<Hybrid<S>>()
+}

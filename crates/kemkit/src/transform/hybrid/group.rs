@@ -1,0 +1,29 @@
+//! What a hybrid needs of its classical half.
+
+/// A Diffie-Hellman group, over bytes, in which the strong Diffie-Hellman problem is hard.
+///
+/// Every slice has exactly the declared length. The functions must not branch on a scalar, or index
+/// by one.
+pub trait Group: 'static {
+    /// The length of a scalar in bytes: at most 96.
+    const SCALAR_LEN: usize;
+    /// The length of an element in bytes.
+    const ELEMENT_LEN: usize;
+    /// The length of an agreed secret in bytes: at most 96.
+    const SECRET_LEN: usize;
+    /// How much stack the functions use at most. That much is wiped after each.
+    const STACK_LEN: usize = 32 << 10;
+
+    /// Whether random bytes are a scalar. If not, they are thrown away, so the answer is no secret.
+    /// It must almost always be yes: after four refusals, the operation fails.
+    fn is_scalar(scalar: &[u8]) -> bool;
+
+    /// Whether a peer's bytes are an element that is safe to multiply by a secret scalar.
+    fn is_element(element: &[u8]) -> bool;
+
+    /// Multiplies the generator by a scalar.
+    fn public(scalar: &[u8], element: &mut [u8]);
+
+    /// Multiplies an element by a scalar, and writes the secret that the product stands for.
+    fn agree(scalar: &[u8], element: &[u8], secret: &mut [u8]);
+}
