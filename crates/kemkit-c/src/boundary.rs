@@ -11,10 +11,11 @@ use kemkit::keyfile::{self, KeyFile, ReadOptions};
 
 use crate::status::*;
 
-/// Runs an entry's body. A panic is [`KEMKIT_ERROR_INTERNAL`].
+/// Runs an entry's body, and wipes the stack that it used. A panic is [`KEMKIT_ERROR_INTERNAL`].
 pub fn catch<T>(body: impl FnOnce() -> Result<T, Status>) -> Result<T, Status> {
     // A handle changes only by single atomic steps, so a panic cannot leave one half changed.
-    catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(KEMKIT_ERROR_INTERNAL))
+    catch_unwind(AssertUnwindSafe(|| kemkit_handles::protect(body)))
+        .unwrap_or(Err(KEMKIT_ERROR_INTERNAL))
 }
 
 /// Runs the body of an entry that returns a status.

@@ -138,11 +138,10 @@ pub unsafe extern "C" fn kemkit_encapsulate(
             )
         };
         let result = key.for_encapsulation().encapsulate_with_rng(&mut SystemRandom);
-        // Borrowed, because a move would leave a copy that is not wiped.
-        let (ciphertext, secret) = result.as_ref().map_err(|&error| of_kem(error))?;
+        let (ciphertext, secret) = result.map_err(of_kem)?;
         // The secret goes first, so that overlapping buffers cannot put it on the wire.
         secret_output.write(secret.as_bytes());
-        ciphertext_output.write(ciphertext);
+        ciphertext_output.write(&ciphertext);
         Ok(())
     })
 }

@@ -27,7 +27,7 @@ pub const KEMKIT_ERROR_BUFFER_TOO_SMALL: Status = 7;
 pub const KEMKIT_ERROR_INVALID_PUBLIC_KEY: Status = 8;
 /// A private key fails its algorithm's checks, or the parts of its file do not match.
 pub const KEMKIT_ERROR_INVALID_PRIVATE_KEY: Status = 9;
-/// A Classic McEliece ciphertext has a padding bit that is not zero.
+/// A ciphertext is malformed: it has a nonzero padding bit, or a point that is not on its curve.
 pub const KEMKIT_ERROR_INVALID_CIPHERTEXT: Status = 10;
 /// An ML-KEM-EtM ciphertext was altered, or made for another key.
 pub const KEMKIT_ERROR_REJECTED: Status = 11;
@@ -66,7 +66,9 @@ pub extern "C" fn kemkit_strerror(status: Status) -> *const c_char {
         KEMKIT_ERROR_BUFFER_TOO_SMALL => c"the buffer has no room for the key file",
         KEMKIT_ERROR_INVALID_PUBLIC_KEY => c"the public key fails its algorithm's checks",
         KEMKIT_ERROR_INVALID_PRIVATE_KEY => c"the private key is invalid or inconsistent",
-        KEMKIT_ERROR_INVALID_CIPHERTEXT => c"the ciphertext has a nonzero padding bit",
+        KEMKIT_ERROR_INVALID_CIPHERTEXT => {
+            c"the ciphertext has invalid padding or an invalid point"
+        }
         KEMKIT_ERROR_REJECTED => c"the ciphertext was altered, or made for another key",
         KEMKIT_ERROR_SINGLE_USE => c"a single-use key cannot be imported or exported",
         KEMKIT_ERROR_SPENT => c"the single-use key has already decapsulated",
@@ -89,6 +91,7 @@ pub(crate) fn of_kem(error: Error) -> Status {
         Error::PublicKeyLength { .. }
         | Error::ModulusCheck
         | Error::PublicKeyPadding
+        | Error::PublicKeyElement
         | Error::SmallOrderPoint => KEMKIT_ERROR_INVALID_PUBLIC_KEY,
         Error::PrivateKeyLength { .. }
         | Error::HashCheck
@@ -96,7 +99,7 @@ pub(crate) fn of_kem(error: Error) -> Status {
         | Error::NoExpandedForm
         | Error::GoppaCheck
         | Error::SeedCheck => KEMKIT_ERROR_INVALID_PRIVATE_KEY,
-        Error::CiphertextPadding => KEMKIT_ERROR_INVALID_CIPHERTEXT,
+        Error::CiphertextPadding | Error::CiphertextElement => KEMKIT_ERROR_INVALID_CIPHERTEXT,
         Error::Rejected => KEMKIT_ERROR_REJECTED,
         Error::SingleUse => KEMKIT_ERROR_SINGLE_USE,
         Error::Randomness => KEMKIT_ERROR_RANDOMNESS,

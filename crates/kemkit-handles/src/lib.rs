@@ -7,3 +7,9 @@ mod public_key;
 
 pub use private_key::{PrivateKey, Refusal};
 pub use public_key::PublicKey;
+
+/// Runs a binding's call, and then wipes the stack and the registers that it used. The library wipes its
+/// own frames, but a secret that it returns also passes through the binding's.
+pub fn protect<T>(call: impl FnOnce() -> T) -> T {
+    kemkit_kernels::protect!(2 * kemkit_kernels::protect::WRAPPER_STACK, || call())
+}

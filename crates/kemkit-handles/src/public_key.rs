@@ -25,6 +25,11 @@ impl PublicKey {
         &self.plain
     }
 
+    /// The key to encapsulate to, without preparing it or counting a use.
+    pub fn as_it_is(&self) -> &EncapsulationKey {
+        self.prepared.get().unwrap_or(&self.plain)
+    }
+
     /// The key to encapsulate to. Each call counts as a use.
     pub fn for_encapsulation(&self) -> &EncapsulationKey {
         match self.prepared.get() {

@@ -25,6 +25,13 @@ impl AlgorithmInfo {
         self.0.status().to_string()
     }
 
+    /// What to know before relying on it, or None. Classic McEliece has a warning,
+    /// because attacks published in 2026 put its security in doubt.
+    #[getter]
+    fn warning(&self) -> Option<&'static str> {
+        self.0.warning()
+    }
+
     /// The size of a raw public key in bytes.
     #[getter]
     fn public_key_size(&self) -> usize {

@@ -5,6 +5,8 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
+use crate::memory::large_bytes;
+
 /// A ciphertext to send, and the shared secret to keep.
 ///
 /// It is not a tuple. Libraries disagree on the order of the two, and the wrong
@@ -20,11 +22,11 @@ pub struct Encapsulation {
 }
 
 impl Encapsulation {
-    pub fn new(py: Python<'_>, ciphertext: &[u8], secret: &SharedSecret) -> Self {
-        Self {
-            ciphertext: PyBytes::new(py, ciphertext).unbind(),
+    pub fn new(py: Python<'_>, ciphertext: &[u8], secret: &SharedSecret) -> PyResult<Self> {
+        Ok(Self {
+            ciphertext: large_bytes(py, ciphertext)?.unbind(),
             shared_secret: PyBytes::new(py, secret.as_bytes()).unbind(),
-        }
+        })
     }
 }
 

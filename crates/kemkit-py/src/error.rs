@@ -22,6 +22,7 @@ impl IntoException for kemkit::Error {
         match self {
             Self::Randomness | Self::Backend => Error::new_err(message),
             Self::Rejected | Self::NotAddressed => RejectedError::new_err(message),
+            Self::OutOfMemory => PyMemoryError::new_err(message),
             Self::SingleUse => SingleUseError::new_err(message),
             _ => InputError::new_err(message),
         }

@@ -10,6 +10,7 @@ use zeroize::Zeroizing;
 use crate::arguments::{Bytes, choose};
 use crate::error::OrRaise;
 use crate::gil;
+use crate::memory::large_bytes;
 use crate::private_key::PrivateKey;
 use crate::public_key::PublicKey;
 
@@ -36,14 +37,6 @@ fn parse_suite(name: &str) -> PyResult<Suite> {
     choose("suite", name, &Vec::from_iter(SUITES.iter().map(|(name, suite)| (&**name, *suite))))
 }
 
-/// Copies a message. Unlike `PyBytes::new`, this raises `MemoryError` if Python has no room for it.
-fn to_python<'py>(py: Python<'py>, message: &[u8]) -> PyResult<Bound<'py, PyBytes>> {
-    PyBytes::new_with(py, message.len(), |bytes| {
-        bytes.copy_from_slice(message);
-        Ok(())
-    })
-}
-
 /// Encrypt plaintext to a key of ML-KEM or of one of its hybrids, with HPKE in base mode.
 ///
 /// open() needs the same info, aad and suite, none of which is in the result.
@@ -66,7 +59,7 @@ pub fn seal<'py>(
     let sealed = gil::release_if(py, is_long, || {
         hpke::seal(public_key.for_encapsulation(), suite, info, aad, &plaintext)
     });
-    to_python(py, &sealed.or_raise()?)
+    large_bytes(py, &sealed.or_raise()?)
 }
 
 /// Decrypt what seal() returned, given the same info, aad and suite.
@@ -88,5 +81,5 @@ pub fn open<'py>(
     let (info, aad) = (info.as_deref().unwrap_or_default(), aad.as_deref().unwrap_or_default());
     let is_long = gil::is_large(sealed.len() + info.len() + aad.len());
     let plaintext = gil::release_if(py, is_long, || hpke::open(key, suite, info, aad, &sealed));
-    to_python(py, &Zeroizing::new(plaintext.or_raise()?))
+    large_bytes(py, &Zeroizing::new(plaintext.or_raise()?))
 }

@@ -13,6 +13,7 @@ mod gil;
 mod hpke;
 mod keyfile;
 mod load;
+mod memory;
 mod mkem;
 mod private_key;
 mod public_key;

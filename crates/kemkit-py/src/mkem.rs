@@ -2,6 +2,7 @@
 
 use kemkit::Error;
 use kemkit::mkem::{Ciphertext, Setup};
+use kemkit_handles::protect;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyInt};
@@ -9,7 +10,7 @@ use pyo3::types::{PyBytes, PyInt};
 use crate::arguments::{Bytes, parse_algorithm};
 use crate::encapsulation::Encapsulation;
 use crate::error::{InputError, OrRaise};
-use crate::gil;
+use crate::{gil, memory};
 use crate::private_key::PrivateKey;
 use crate::public_key::PublicKey;
 
@@ -22,6 +23,7 @@ fn recipients(public_keys: &Bound<'_, PyAny>) -> PyResult<Vec<Py<PublicKey>>> {
             let message = format!("the key at index {index} must be a PublicKey, not '{found}'");
             return Err(PyTypeError::new_err(message));
         };
+        recipients.try_reserve(1).map_err(|_| Error::OutOfMemory).or_raise()?;
         recipients.push(key.clone().unbind());
     }
     Ok(recipients)
@@ -36,11 +38,17 @@ pub fn encapsulate(py: Python<'_>, public_keys: &Bound<'_, PyAny>) -> PyResult<E
     let recipients = recipients(public_keys)?;
     let first = recipients.first().ok_or(Error::NoRecipient).or_raise()?.get().key();
     let is_long = gil::is_slow(first.algorithm()) || gil::is_many(recipients.len());
-    let result = gil::release_if(py, is_long, || {
-        Setup::of(first)?.encapsulate(recipients.iter().map(|key| key.get().for_encapsulation()))
-    });
-    let (ciphertext, secret) = result.or_raise()?;
-    Ok(Encapsulation::new(py, ciphertext.as_bytes(), &secret))
+    // Preparing a key takes up to twice its size, in allocations that cannot report a failure.
+    let prepared_len = 2 * first.algorithm().encapsulation_key_len();
+    let may_prepare = memory::is_available(recipients.len().saturating_mul(prepared_len));
+    let choose = if may_prepare { PublicKey::for_encapsulation } else { PublicKey::as_it_is };
+    protect(|| {
+        let result = gil::release_if(py, is_long, || {
+            Setup::of(first)?.encapsulate(recipients.iter().map(|key| choose(key.get())))
+        });
+        let (ciphertext, secret) = result.or_raise()?;
+        Encapsulation::new(py, ciphertext.as_bytes(), &secret)
+    })
 }
 
 /// Find the key's slot in a whole ciphertext, and return the shared secret.
@@ -56,8 +64,10 @@ pub fn decapsulate<'py>(
     let whole = Ciphertext::from_bytes(private_key.kem(), &ciphertext).or_raise()?;
     let key = private_key.long_term().or_raise()?;
     let is_long = gil::is_slow(key.algorithm()) || gil::is_many(whole.recipient_count());
-    let secret = gil::release_if(py, is_long, || whole.decapsulate(key));
-    Ok(PyBytes::new(py, secret.or_raise()?.as_bytes()))
+    protect(|| {
+        let secret = gil::release_if(py, is_long, || whole.decapsulate(key));
+        Ok(PyBytes::new(py, secret.or_raise()?.as_bytes()))
+    })
 }
 
 /// Return the ciphertext of the recipient at index alone, counting from 0.

@@ -3,6 +3,7 @@
 use kemkit::any::{Algorithm, DecapsulationKey};
 use kemkit::mkem::Setup;
 use kemkit::{Error, OsRandom};
+use kemkit_handles::protect;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -44,6 +45,8 @@ impl PrivateKey {
 #[pymethods]
 impl PrivateKey {
     /// Make a fresh key. The algorithm's name ignores case, "-" and "_".
+    ///
+    /// Do not choose Classic McEliece for new keys: see its warning in algorithms().
     ///
     /// For a multi-recipient KEM, matrix_seed chooses another matrix than the default.
     /// It is public, and has 32 bytes, or 16 for mKEM-Frodo.
@@ -92,9 +95,8 @@ impl PrivateKey {
         ciphertext: Bytes,
     ) -> PyResult<Bound<'py, PyBytes>> {
         let algorithm = self.kem();
-        let secret =
-            gil::release_if(py, gil::is_slow(algorithm), || self.secret.decapsulate(&ciphertext));
-        match secret.or_raise()? {
+        let decapsulate = || self.secret.decapsulate(&ciphertext);
+        protect(|| match gil::release_if(py, gil::is_slow(algorithm), decapsulate).or_raise()? {
             Err(error @ Error::CiphertextLength { expected, actual })
                 if algorithm.is_multi_recipient() && actual > expected =>
             {
@@ -102,7 +104,7 @@ impl PrivateKey {
                 Err(InputError::new_err(format!("{error}; {advice}")))
             }
             secret => Ok(PyBytes::new(py, secret.or_raise()?.as_bytes())),
-        }
+        })
     }
 
     /// Return the seed, which does not name its algorithm.
@@ -110,7 +112,8 @@ impl PrivateKey {
     /// A key that was read in the expanded form has none, and raises InputError.
     fn private_bytes_raw<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
         let seed = self.long_term().or_raise()?.seed();
-        Ok(PyBytes::new(py, seed.ok_or(kemkit::keyfile::Error::NoSeed).or_raise()?))
+        let seed = seed.ok_or(kemkit::keyfile::Error::NoSeed).or_raise()?;
+        Ok(protect(|| PyBytes::new(py, seed)))
     }
 
     /// Return a key file for load_private_key(), encrypted if there is a password.
@@ -127,7 +130,7 @@ impl PrivateKey {
         form: Option<&str>,
     ) -> PyResult<Bound<'py, PyBytes>> {
         let key = self.long_term().or_raise()?;
-        keyfile::write_private(py, key, encoding, form, password.as_deref())
+        protect(|| keyfile::write_private(py, key, encoding, form, password.as_deref()))
     }
 
     fn __reduce__(&self) -> PyResult<()> {

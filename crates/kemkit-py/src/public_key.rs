@@ -3,6 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use kemkit::any::EncapsulationKey;
+use kemkit_handles::protect;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple};
 
@@ -25,6 +26,10 @@ impl PublicKey {
 
     pub fn key(&self) -> &EncapsulationKey {
         self.0.plain()
+    }
+
+    pub fn as_it_is(&self) -> &EncapsulationKey {
+        self.0.as_it_is()
     }
 
     pub fn for_encapsulation(&self) -> &EncapsulationKey {
@@ -53,9 +58,11 @@ impl PublicKey {
     /// Return an Encapsulation: a fresh .shared_secret, and the .ciphertext that carries it.
     fn encapsulate(&self, py: Python<'_>) -> PyResult<Encapsulation> {
         let is_long = gil::is_slow(self.key().algorithm());
-        let result = gil::release_if(py, is_long, || self.for_encapsulation().encapsulate());
-        let (ciphertext, secret) = result.or_raise()?;
-        Ok(Encapsulation::new(py, &ciphertext, &secret))
+        protect(|| {
+            let result = gil::release_if(py, is_long, || self.for_encapsulation().encapsulate());
+            let (ciphertext, secret) = result.or_raise()?;
+            Encapsulation::new(py, &ciphertext, &secret)
+        })
     }
 
     /// Return the raw bytes of the key, which do not name its algorithm.

@@ -14,7 +14,7 @@ def fixture_file(name):
 
 @functools.cache
 def key_of(algorithm):
-    """A long-term key that tests share, because some take seconds to make unoptimized."""
+    """A long-term key that tests share, because some are slow to make."""
     return PrivateKey.generate(algorithm)
 
 

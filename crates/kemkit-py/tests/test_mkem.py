@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 import kemkit
@@ -78,3 +81,25 @@ def test_a_recipient_must_be_a_public_key():
     key = key_of("mKEM-768")
     with pytest.raises(TypeError, match="index 1 must be a PublicKey, not 'PrivateKey'"):
         mkem.encapsulate([key.public_key(), key])
+
+
+SHORT_OF_MEMORY = """
+import itertools, resource, sys
+from kemkit import PrivateKey, mkem
+
+key = PrivateKey.generate("mKEM-512").public_key()
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + (64 << 20),) * 2)
+try:
+    mkem.encapsulate(itertools.repeat(key, int(sys.argv[1])))
+except MemoryError:
+    print(len(mkem.encapsulate([key]).ciphertext))
+"""
+
+
+# With these counts, what does not fit is the list, the library's own list, the ciphertext, and its copy.
+@pytest.mark.parametrize("count", [10**9, 3_000_000, 1_000_000, 300_000])
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_too_many_recipients_raise_memory_error(count):
+    command = [sys.executable, "-c", SHORT_OF_MEMORY, str(count)]
+    assert subprocess.run(command, capture_output=True, check=True).stdout == b"768\n"

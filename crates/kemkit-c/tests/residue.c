@@ -1,0 +1,165 @@
+// Makes each call on a small stack of its own, and then searches that stack for the call's secrets.
+// Usage: residue STACK_KIB ALGORITHM...
+
+#define _GNU_SOURCE
+#include <kemkit.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { GUARD_LEN = 1 << 20, PART_LEN = 16 };
+
+static const char *algorithm;
+static size_t stack_len;
+// A signal makes the kernel store all registers on the stack, where the search then sees them too.
+static bool ends_with_signal;
+
+static kemkit_private_key *key;
+static kemkit_public_key *public_key;
+static uint8_t seed[128], coins[128], secret[32], *ciphertext, *drawn;
+static char *pem;
+static size_t pem_len;
+
+static void ensure(bool condition, const char *step, const char *message) {
+    if (!condition) {
+        fprintf(stderr, "residue.c: %s, %s: %s\n", algorithm, step, message);
+        exit(1);
+    }
+}
+
+// This takes the place of the C library's, to learn the seed of a key that cannot be exported.
+ssize_t getrandom(void *bytes, size_t len, unsigned flags) {
+    ssize_t filled = syscall(SYS_getrandom, bytes, len, flags);
+    memcpy(drawn, bytes, len < sizeof seed ? len : sizeof seed);
+    return filled;
+}
+
+static kemkit_status generate(void) {
+    drawn = seed;
+    return kemkit_private_key_generate(&key, algorithm);
+}
+
+static kemkit_status derive_public(void) { return kemkit_public_key_from_private(&public_key, key); }
+
+static kemkit_status encapsulate(void) {
+    drawn = coins;
+    return kemkit_encapsulate(public_key, ciphertext, kemkit_ciphertext_len(algorithm), secret,
+                              kemkit_shared_secret_len(algorithm));
+}
+
+static kemkit_status decapsulate(void) {
+    return kemkit_decapsulate(key, ciphertext, kemkit_ciphertext_len(algorithm), secret,
+                              kemkit_shared_secret_len(algorithm));
+}
+
+static kemkit_status to_seed(void) { return kemkit_private_key_to_seed(key, seed, kemkit_seed_len(algorithm)); }
+
+static kemkit_status from_seed(void) {
+    return kemkit_private_key_from_seed(&key, algorithm, seed, kemkit_seed_len(algorithm));
+}
+
+static kemkit_status to_pem(void) { return kemkit_private_key_to_pem(key, pem, 4 << 20, &pem_len); }
+
+static kemkit_status from_pem(void) { return kemkit_private_key_from_pem(&key, pem, pem_len); }
+
+static kemkit_status free_key(void) {
+    kemkit_private_key_free(key);
+    return KEMKIT_OK;
+}
+
+// The control.
+static kemkit_status leak(void) {
+    volatile uint8_t frame[16384];
+    for (size_t i = 0; i < sizeof secret; i++) frame[i] = secret[i];
+    return frame[0] == secret[0] ? KEMKIT_OK : KEMKIT_ERROR_INTERNAL;
+}
+
+typedef struct {
+    kemkit_status (*call)(void);
+    kemkit_status status;
+} task;
+
+static void ignore(int number) { (void)number; }
+
+static void *run(void *argument) {
+    task *t = argument;
+    t->status = t->call();
+    if (ends_with_signal) raise(SIGUSR1);
+    return NULL;
+}
+
+static bool has(const uint8_t *stack, const uint8_t *bytes, size_t len) {
+    static const uint8_t zeros[PART_LEN];
+    for (size_t i = 0; i + PART_LEN <= len; i += PART_LEN) {
+        if (memcmp(bytes + i, zeros, PART_LEN) && memmem(stack, stack_len, bytes + i, PART_LEN)) return true;
+    }
+    return false;
+}
+
+// A new thread starts with its creator's registers, in which the search has left parts of the secrets.
+static void clear_registers(void) { ensure(kemkit_public_key_len(algorithm) > 0, "name", "unknown"); }
+
+static bool leaves_a_secret(const char *step, kemkit_status (*call)(void)) {
+    uint8_t *guard = mmap(NULL, GUARD_LEN + stack_len, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint8_t *stack = guard + GUARD_LEN;
+    ensure(guard != MAP_FAILED && !mprotect(stack, stack_len, PROT_READ | PROT_WRITE), step, "no memory");
+    pthread_attr_t attributes;
+    pthread_t thread;
+    task t = {call, KEMKIT_ERROR_INTERNAL};
+    clear_registers();
+    ensure(!pthread_attr_init(&attributes) && !pthread_attr_setstack(&attributes, stack, stack_len) &&
+               !pthread_create(&thread, &attributes, run, &t) && !pthread_join(thread, NULL),
+           step, "no thread");
+    ensure(t.status == KEMKIT_OK, step, kemkit_strerror(t.status));
+
+    bool is_left = has(stack, seed, sizeof seed) || has(stack, coins, sizeof coins) ||
+                   has(stack, secret, sizeof secret);
+    pthread_attr_destroy(&attributes);
+    munmap(guard, GUARD_LEN + stack_len);
+    return is_left;
+}
+
+#define STEP(call) ensure(!leaves_a_secret(#call, call), #call, "a secret is left on the stack")
+
+static void life_of_a_key(void) {
+    STEP(generate);
+    STEP(derive_public);
+    // The second one prepares the key.
+    STEP(encapsulate);
+    STEP(encapsulate);
+    STEP(decapsulate);
+    if (!kemkit_is_single_use(algorithm)) {
+        STEP(to_seed);
+        STEP(to_pem);
+        STEP(free_key);
+        STEP(from_pem);
+        STEP(free_key);
+        STEP(from_seed);
+    }
+    STEP(free_key);
+    kemkit_public_key_free(public_key);
+    ensure(leaves_a_secret("control", leak), "control", "the search misses a secret that is there");
+}
+
+int main(int argc, char **argv) {
+    if (argc < 3) return 2;
+    stack_len = (size_t)atoi(argv[1]) << 10;
+    ciphertext = malloc(32 << 10);
+    pem = malloc(4 << 20);
+    signal(SIGUSR1, ignore);
+    for (int i = 2; i < argc; i++) {
+        algorithm = argv[i];
+        ends_with_signal = false;
+        life_of_a_key();
+        ends_with_signal = true;
+        life_of_a_key();
+    }
+    free(ciphertext);
+    free(pem);
+    return 0;
+}
