@@ -313,6 +313,34 @@ fn calls_by_name_leave_nothing() {
     });
 }
 
+#[test]
+fn hpke_contexts_leave_nothing_in_any_suite() {
+    use kemkit::hpke::{Psk, Receiver, Sender, Suite, derive_key};
+
+    let mut stream = Stream::new("hpke");
+    let [ikm, psk_key, plaintext] = [32, 32, 5000].map(|len| stream.bytes(len));
+    let (algorithm, psk) = ("ML-KEM-512".parse().unwrap(), Psk::new(&psk_key, b"id").ok());
+    let key =
+        clean("derive_key", &[&ikm], || derive_key(algorithm, &ikm), |key| key.seed().unwrap());
+    let public = key.encapsulation_key();
+    for kdf in [0x01, 0x02, 0x03, 0x10, 0x11, 0x12, 0x13] {
+        for suite in [1, 2, 3].map(|aead| Suite::from_ids(kdf, aead).unwrap()) {
+            let what = |call| format!("{call} with {suite:?}");
+            let set_up = || Sender::new(&public, suite, b"", psk);
+            let (enc, mut sender) = clean(&what("Sender::new"), &[&psk_key], set_up, nothing);
+            let shared_secret = key.decapsulate(&enc).unwrap();
+            let inputs = [&psk_key, shared_secret.as_bytes(), &plaintext[..64]];
+            let set_up = || Receiver::new(&key, suite, b"", psk, &enc);
+            let mut receiver = clean(&what("Receiver::new"), &inputs, set_up, nothing);
+            let mut out = vec![0; 100];
+            let export = || sender.export(b"", &mut out).map(|()| out);
+            clean(&what("export"), &inputs, export, |out| out);
+            let sealed = clean(&what("seal"), &inputs, || sender.seal(b"", &plaintext), nothing);
+            clean(&what("open"), &inputs, || receiver.open(b"", &sealed), nothing);
+        }
+    }
+}
+
 #[cfg(target_arch = "aarch64")]
 #[test]
 fn data_independent_timing_is_on_during_a_call() {

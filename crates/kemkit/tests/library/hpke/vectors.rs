@@ -52,3 +52,8 @@ fn check(case: &Case) {
 fn conformance_with_ml_kem_and_x_wing() {
     on_each_backend(|| cases("hpke/hpke_pq.json").iter().for_each(check));
 }
+
+#[test]
+fn conformance_with_the_nist_hybrids() {
+    on_each_backend(|| cases("hpke/hpke_nist_hybrids.json").iter().for_each(check));
+}
