@@ -32,7 +32,7 @@ run_lint-tools() {
     # The McEliece, FrodoKEM and MLS peers take minutes to build, and are one short file of ours each.
     (cd bench && lint --all-targets --workspace --exclude mceliece-peers --exclude frodo-peers --exclude group-peers)
     (cd fuzz && lint --all-targets --workspace)
-    (cd interop && lint --all-targets)
+    (cd interop && lint --all-targets --workspace)
     (cd checks && lint --all-targets -p checks -p snapshot --test miri)
     (cd checks && lint -p embedded --target $thumb)
 }
@@ -69,7 +69,7 @@ run_openssl() { interop/openssl; }
 stage age debug "files with Go's age and rage" apt:jq age
 run_age() { PATH=$tools/age/bin:$PATH interop/age; }
 
-stage hpke debug "HPKE messages with Go's crypto/hpke" apt:jq go
+stage hpke debug "HPKE messages with Go's crypto/hpke and the hpke crate" go
 run_hpke() { interop/hpke; }
 
 stage c debug 'the C library, as installed' apt:{binutils,build-essential,cbindgen-web,pkg-config,valgrind}
