@@ -1,6 +1,6 @@
 //! Network addresses on the command line.
 
-/// `HOST:PORT`. A bare port means loopback.
+/// Parses `HOST:PORT`. A bare port means loopback.
 pub fn parse(text: &str) -> Result<String, &'static str> {
     let (host, port) = text.rsplit_once(':').unwrap_or(("127.0.0.1", text));
     match port.parse::<u16>() {

@@ -13,7 +13,7 @@ pub const UNAUTHENTICATED: &str = "Auth mode none stops no man in the middle.";
 
 /// One exchange.
 pub struct Round {
-    /// From before the client makes its ephemeral key until it has the session key.
+    /// The time from before the client makes its ephemeral key until it has the session key.
     pub time: Duration,
     pub client_bytes: usize,
     pub server_bytes: usize,
@@ -38,7 +38,7 @@ impl Row {
         self.bytes = (round.client_bytes, round.server_bytes);
     }
 
-    /// The times must be sorted.
+    /// The median time. The times must have been sorted.
     fn median(&self) -> f64 {
         let count = self.microseconds.len();
         self.microseconds[count / 2].midpoint(self.microseconds[(count - 1) / 2])

@@ -179,6 +179,15 @@ impl Connect {
         let mut config = ClientConfig::default();
         (config.trust, config.server_name, config.kem) = (common.trust(&peers)?, name, kem);
         config.server_key = config.trust.keys.first().cloned();
+        // Only the first key is pre-distributed. The server would have to send any other.
+        for (path, key) in peers.iter().zip(&config.trust.keys).skip(1) {
+            if key.as_bytes().len() > usize::from(u16::MAX) {
+                return Err(usage(format!(
+                    "{} is too large for a server to send, so it can only be the first --peer",
+                    files::name(path)
+                )));
+            }
+        }
         config.identity = common.identities(key.as_slice())?.pop();
 
         let client = Client::new(config.clone()).map_err(explain)?;

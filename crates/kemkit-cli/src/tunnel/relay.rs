@@ -61,7 +61,7 @@ impl Relay {
         mut is_cut_off: watch::Receiver<bool>,
     ) {
         let Accepted { socket, from, mut ticket, mut is_evicted } = accepted;
-        let mut peer = String::new();
+        let (socket, mut peer) = (self.prepare(socket), String::new());
         // The evictor is dropped when the handshake finishes, which disables its branch.
         let outcome = tokio::select! {
             outcome = self.relay(socket, &mut ticket, &mut peer) => Some(outcome),
@@ -79,15 +79,22 @@ impl Relay {
         }
     }
 
-    /// Returns how many bytes went to the peer, and came from it. Plain TCP can show a failure only
-    /// by a reset, so the plain side ends in one unless all went well.
+    /// Plain TCP can show a failure only by a reset, so a caller's socket ends in one unless all goes
+    /// well. That is set before anything can cancel the relay.
+    fn prepare(&self, accepted: TcpStream) -> io::Result<Socket> {
+        let socket = Socket::new(accepted)?;
+        socket.reset_on_close(matches!(self.end, End::Client { .. }))?;
+        Ok(socket)
+    }
+
+    /// Returns how many bytes went to the peer, and came from it.
     async fn relay(
         &self,
-        accepted: TcpStream,
+        accepted: io::Result<Socket>,
         ticket: &mut Ticket<Evictor>,
         peer: &mut String,
     ) -> Result<(u64, u64)> {
-        let accepted = Socket::new(accepted)?;
+        let accepted = accepted?;
         match &self.end {
             End::Server(server) => {
                 // A first flight can be replayed, so the service hears nothing until the client's Finished.
@@ -99,7 +106,6 @@ impl Relay {
                 Ok(pump::run(&plain, secure, self.timeout).await?)
             }
             End::Client { client, has_key } => {
-                accepted.reset_on_close(true)?;
                 // A caller has no handshake of its own, so it counts as a connection at once.
                 ticket.establish()?;
                 let link = self.connect().await?;

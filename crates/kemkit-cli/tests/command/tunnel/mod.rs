@@ -160,6 +160,9 @@ fn a_server_may_have_a_mceliece_key() {
         1,
         "has 261120 bytes",
     );
+    folder.succeed("keygen -o new");
+    let arguments = "tunnel connect --listen 0 --to 1 --peer new.pub --peer server.pub";
+    folder.fail(arguments, 2, "can only be the first --peer");
 }
 
 #[test]
