@@ -5,7 +5,7 @@ pub mod script;
 
 // The forger protects its records with these. Its victim is the crate as users get it.
 #[path = "../../../../crates/kemkit-tls/src/record/mod.rs"]
-#[allow(dead_code)]
+#[allow(dead_code, unused_imports)]
 mod record;
 #[path = "../../../../crates/kemkit-tls/src/schedule.rs"]
 mod schedule;
