@@ -1,6 +1,6 @@
 //! A TCP socket that can be read, written and watched at once, and that shows a failure by a reset.
 
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::net::{Shutdown, SocketAddr};
 use std::pin::Pin;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -84,6 +84,21 @@ impl Socket {
         }
     }
 
+    /// Reads what has arrived. A short read shows that nothing is left, so, as Tokio's own
+    /// `poll_read` does on Unix, it clears the readiness and saves the next read's system call.
+    fn try_read(&self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut short_read = None;
+        let result = self.stream.try_io(Interest::READABLE, || {
+            let count = (&*SockRef::from(&self.stream)).read(buffer)?;
+            if cfg!(unix) && (1..buffer.len()).contains(&count) {
+                short_read = Some(count);
+                return Err(ErrorKind::WouldBlock.into());
+            }
+            Ok(count)
+        });
+        short_read.map_or(result, Ok)
+    }
+
     /// Waits for a reset, or for the keepalive to fail. Nothing else notices those on a socket that
     /// is not being read, because it has been half-closed or because its data has nowhere to go yet.
     pub async fn failure(&self) -> io::Error {
@@ -154,7 +169,7 @@ impl AsyncRead for &Socket {
     ) -> Poll<io::Result<()>> {
         loop {
             ready!(self.stream.poll_read_ready(cx))?;
-            return Poll::Ready(match self.stream.try_read(buffer.initialize_unfilled()) {
+            return Poll::Ready(match self.try_read(buffer.initialize_unfilled()) {
                 Err(error) if error.kind() == ErrorKind::WouldBlock => continue,
                 Ok(0) if self.was_reset.load(Ordering::Relaxed) => {
                     Err(ErrorKind::ConnectionReset.into())
