@@ -1,9 +1,10 @@
-//! Comparing, selecting and wiping secrets without branching on them.
+//! Comparing and selecting secrets without branching on them.
 
-use core::ops::{BitAnd, BitOr, Deref, DerefMut, Not};
+use core::ops::{BitAnd, BitOr, Not};
 
 #[cfg(feature = "alloc")]
 pub use crate::scratch::SecretSlice;
+pub use crate::secret::{Secret, Zeroed};
 
 /// A secret truth value: all ones or all zeros.
 #[derive(Clone, Copy)]
@@ -147,54 +148,5 @@ pub mod memcheck {
             );
         }
         result
-    }
-}
-
-/// Plain data that has an all-zero value.
-pub trait Zeroed: Copy {
-    /// That value.
-    const ZERO: Self;
-}
-
-impl Zeroed for u8 {
-    const ZERO: Self = 0;
-}
-
-impl<T: Zeroed, const N: usize> Zeroed for [T; N] {
-    const ZERO: Self = [T::ZERO; N];
-}
-
-/// A value that is overwritten with zeros when dropped.
-///
-/// `zeroize::Zeroizing` writes one element at a time, which would double the cost of a decryption.
-#[derive(Clone)]
-pub struct Secret<T: Zeroed>(T);
-
-impl<T: Zeroed> Secret<T> {
-    /// A zero value, to be filled in place so that no copy is left behind.
-    pub const ZERO: Self = Self(T::ZERO);
-}
-
-impl<T: Zeroed> Deref for Secret<T> {
-    type Target = T;
-
-    #[inline]
-    fn deref(&self) -> &T {
-        &self.0
-    }
-}
-
-impl<T: Zeroed> DerefMut for Secret<T> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut T {
-        &mut self.0
-    }
-}
-
-impl<T: Zeroed> Drop for Secret<T> {
-    #[inline]
-    fn drop(&mut self) {
-        self.0 = T::ZERO;
-        zeroize::optimization_barrier(&self.0);
     }
 }

@@ -31,6 +31,7 @@ mod prefetch;
 pub mod protect;
 #[cfg(feature = "alloc")]
 mod scratch;
+mod secret;
 #[cfg(any(
     target_arch = "x86_64",
     all(target_arch = "aarch64", target_endian = "little", target_feature = "neon")

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::vec;
 use core::ops::{Deref, DerefMut};
 
-use crate::ct::Zeroed;
+use crate::secret::Zeroed;
 
 /// A slice on the heap that is overwritten with zeros when dropped.
 #[derive(Clone)]

@@ -48,6 +48,7 @@ impl IntoException for keyfile::Error {
     fn into_exception(self) -> PyErr {
         match self {
             Self::Key(error) => error.into_exception(),
+            Self::OutOfMemory => PyMemoryError::new_err(self.to_string()),
             Self::PasswordRequired | Self::WrongPassword => {
                 PasswordError::new_err(self.to_string())
             }

@@ -8,13 +8,20 @@ use aes_gcm::{AeadInOut, Aes256Gcm, KeyInit};
 use cmac::Mac as _;
 use kemkit_kernels::Backend;
 use kemkit_kernels::keccak::{Function, Hash};
+use kemkit_kernels::protect::{KERNEL_STACK, SINGLE_LANE_STACK, allowance};
 
 pub(crate) type Tag = [u8; 16];
 
+/// The `aes` crate keeps its round keys on the stack, once for each block of a vector.
+const AES_STACK: usize = allowance(9);
+
 /// What the implementation needs of a MAC. Being private, it seals [`Mac`].
 pub(crate) trait Compute {
-    /// How much stack it uses beyond what the kernels do.
-    const STACK_LEN: usize = 0;
+    /// The allowance of stack for it, and for hashes of one Keccak state at a time.
+    const STACK_LEN: usize = SINGLE_LANE_STACK;
+    /// The same, for hashes in several lanes.
+    const LANES_STACK_LEN: usize =
+        if Self::STACK_LEN > KERNEL_STACK { Self::STACK_LEN } else { KERNEL_STACK };
 
     fn tag(backend: Backend, key: &[u8; 32], message: &[u8]) -> Tag;
 }
@@ -54,7 +61,7 @@ impl Compute for Poly1305 {
 }
 
 impl Compute for Gmac {
-    const STACK_LEN: usize = 4 << 10;
+    const STACK_LEN: usize = AES_STACK;
 
     fn tag(_: Backend, key: &[u8; 32], message: &[u8]) -> Tag {
         let cipher = Aes256Gcm::new(key.into());
@@ -64,7 +71,7 @@ impl Compute for Gmac {
 }
 
 impl Compute for Cmac {
-    const STACK_LEN: usize = 4 << 10;
+    const STACK_LEN: usize = AES_STACK;
 
     fn tag(_: Backend, key: &[u8; 32], message: &[u8]) -> Tag {
         cmac::Cmac::<Aes256>::new(key.into()).chain_update(message).finalize().into_bytes().into()

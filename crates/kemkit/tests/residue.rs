@@ -182,6 +182,8 @@ fn typed_calls_leave_nothing() {
 }
 
 fn by_name(algorithm: Algorithm) {
+    // An mKEM's first use expands its public matrix, which needs no wiping.
+    _ = Setup::new(algorithm);
     let (key, ciphertext, seed) = {
         let (what, seed, coins) = (algorithm, coins("seed"), coins("coins"));
         let (inputs, rng) = ([&seed[..128], &coins[..128]], &mut replay(&seed));

@@ -46,7 +46,8 @@ impl<'a> Hash<'a> {
     }
 
     /// The hash of `head ‖ tail`, not yet computed.
-    #[inline]
+    // If it were not inlined, the state would be built in one place and copied to another.
+    #[inline(always)]
     pub fn of(backend: Backend, function: Function, head: &[u8], tail: &'a [u8]) -> Self {
         let mut hash = Self::new(backend, function);
         hash.absorb_last(head, tail);
@@ -54,7 +55,7 @@ impl<'a> Hash<'a> {
     }
 
     /// Appends `head ‖ tail` and ends the input.
-    #[inline]
+    #[inline(always)]
     pub fn absorb_last(&mut self, head: &[u8], tail: &'a [u8]) {
         self.absorb_now(head).absorb(tail).close();
     }

@@ -2,7 +2,7 @@
 
 use super::poly::{MAX_RANK, Poly};
 use crate::backend::Backend;
-use crate::ct::Secret;
+use crate::ct::{Secret, Zeroed};
 use crate::keccak::{Function, Job, Lanes, State};
 
 /// The parameter η of a centred binomial distribution.
@@ -21,9 +21,11 @@ const RATE: usize = Function::SHAKE256.rate;
 ///
 /// Each block of output stays in its Keccak state until [`sample`](Self::sample) needs it. η = 3
 /// takes two blocks, so its state is copied after the first, and the copy is permuted again.
+///
+/// It does not wipe itself, so it must stay inside a `protect!`.
 pub struct NoiseSampler {
     /// The first block of each polynomial, then the second blocks.
-    blocks: Secret<[State; MAX_BLOCKS]>,
+    blocks: [State; MAX_BLOCKS],
     backend: Backend,
     count: usize,
     /// How many polynomials, from the first on, have η = 3.
@@ -36,7 +38,7 @@ impl NoiseSampler {
     /// A job with nothing to do until [`start`](Self::start).
     #[inline]
     pub fn new(backend: Backend) -> Self {
-        Self { blocks: Secret::ZERO, backend, count: 0, wide: 0, permuted: 0, scheduled: 0 }
+        Self { blocks: Zeroed::ZERO, backend, count: 0, wide: 0, permuted: 0, scheduled: 0 }
     }
 
     /// Requests `first` polynomials with η = `eta1`, and then `rest` with η = 2. Call it only once.

@@ -26,11 +26,20 @@ macro_rules! protect {
     };
 }
 
+/// The allowance for functions that use up to `kib` KiB of stack in a release build. Debug assertions make
+/// frames larger.
+pub const fn allowance(kib: usize) -> usize {
+    kib * if cfg!(debug_assertions) { 1536 } else { 1024 }
+}
+
 /// The allowance for the Keccak scheduler and the lattice kernels, on any back end.
-pub const KERNEL_STACK: usize = if cfg!(debug_assertions) { 6 << 10 } else { 3 << 10 };
+pub const KERNEL_STACK: usize = allowance(4);
+
+/// The same, for work that permutes one Keccak state at a time.
+pub const SINGLE_LANE_STACK: usize = allowance(2);
 
 /// The allowance for work that only allocates, copies, and calls functions that protect themselves.
-pub const WRAPPER_STACK: usize = if cfg!(debug_assertions) { 2 << 10 } else { 1 << 10 };
+pub const WRAPPER_STACK: usize = allowance(1);
 
 /// The stack frame of protected work. Dropping it cleans up, so that a panic does too.
 pub struct Frame {

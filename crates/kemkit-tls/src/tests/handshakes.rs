@@ -109,7 +109,7 @@ fn each_mode_carries_the_papers_bytes() {
 #[test]
 fn every_kem_and_suite_works_in_every_mode() {
     let ephemeral = Vec::from_iter(Setup::new((Full, false)).server.kems);
-    assert_eq!(ephemeral.len(), 29);
+    assert_eq!(ephemeral.len(), 31);
     for (i, kem) in ephemeral.into_iter().enumerate() {
         for mode in modes() {
             // Frodo takes both roles, which makes messages that span several records.

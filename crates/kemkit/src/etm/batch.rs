@@ -79,7 +79,7 @@ impl<P: Params, M: Mac> EncapsulationKey<P, M> {
         rng: &mut dyn RandomSource,
     ) -> Result<(), Error> {
         ensure_length!(BatchLength, results.len(), keys.len());
-        protect!(KERNEL_STACK + M::STACK_LEN, || Self::encaps_groups(keys, results, rng))
+        protect!(M::LANES_STACK_LEN, || Self::encaps_groups(keys, results, rng))
     }
 
     #[inline(always)]

@@ -95,7 +95,7 @@ impl<P: Params, M: Mac> DecapsulationKey<P, M> {
     /// The caller must allow only one call.
     pub(crate) fn decapsulate_borrowed(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
         ensure_length!(CiphertextLength, ciphertext.len(), size_of::<P::EtmCiphertext>());
-        protect!(KERNEL_STACK + M::STACK_LEN, || self.explicit(ciphertext))
+        protect!(M::STACK_LEN, || self.explicit(ciphertext))
     }
 
     /// Like [`decapsulate`](Self::decapsulate), but a wrong tag gives a secret that nobody else
@@ -103,7 +103,7 @@ impl<P: Params, M: Mac> DecapsulationKey<P, M> {
     #[inline]
     pub fn decapsulate_implicit(self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
         ensure_length!(CiphertextLength, ciphertext.len(), size_of::<P::EtmCiphertext>());
-        protect!(KERNEL_STACK + M::STACK_LEN, || Ok(self.implicit(ciphertext)))
+        protect!(M::LANES_STACK_LEN, || Ok(self.implicit(ciphertext)))
     }
 
     #[inline(always)]

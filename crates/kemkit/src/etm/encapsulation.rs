@@ -5,7 +5,6 @@ use core::marker::PhantomData;
 
 use kemkit_kernels::ct::{Secret, Zeroed, declassify};
 use kemkit_kernels::lattice::NoiseSampler;
-use kemkit_kernels::protect::KERNEL_STACK;
 use kemkit_kernels::{Backend, protect};
 
 use crate::mac::Mac;
@@ -52,7 +51,7 @@ impl<P: Params, M: Mac> EncapsulationKey<P, M> {
         &self,
         rng: &mut dyn RandomSource,
     ) -> Result<(P::EtmCiphertext, SharedSecret), Error> {
-        protect!(KERNEL_STACK + M::STACK_LEN, || {
+        protect!(M::LANES_STACK_LEN, || {
             let mut ciphertext = P::EtmCiphertext::ZERO;
             let secret = self.encaps(rng, ciphertext.as_mut())?;
             Ok((ciphertext, secret))
@@ -101,7 +100,7 @@ impl<P: Params, M: Mac> PreparedKey<P, M> {
         &self,
         rng: &mut dyn RandomSource,
     ) -> Result<(P::EtmCiphertext, SharedSecret), Error> {
-        protect!(KERNEL_STACK + M::STACK_LEN, || {
+        protect!(M::LANES_STACK_LEN, || {
             let mut ciphertext = P::EtmCiphertext::ZERO;
             let secret = self.encaps(rng, ciphertext.as_mut())?;
             Ok((ciphertext, secret))

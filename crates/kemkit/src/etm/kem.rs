@@ -2,6 +2,8 @@
 
 use core::marker::PhantomData;
 
+use kemkit_kernels::protect::KERNEL_STACK;
+
 use super::{DecapsulationKey, EncapsulationKey, PreparedKey};
 use crate::kem::{Operations, Place, Stack};
 use crate::mac::Mac;
@@ -18,7 +20,7 @@ impl<P: Params, M: Mac> Operations for MlKemEtm<P, M> {
     const CIPHERTEXT_LEN: usize = size_of::<P::EtmCiphertext>();
     const SEED_LEN: usize = 64;
     const COINS_LEN: Option<usize> = Some(64);
-    const STACK: Stack = Stack::INLINED.plus(M::STACK_LEN);
+    const STACK: Stack = Stack { derive: KERNEL_STACK, ..Stack::uniform(M::LANES_STACK_LEN) };
 
     type Public = EncapsulationKey<P, M>;
     type Prepared = PreparedKey<P, M>;

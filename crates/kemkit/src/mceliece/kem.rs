@@ -8,6 +8,7 @@ use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Mask, Secret, declassify};
 use kemkit_kernels::goppa::{Check, ErrorVector};
 use kemkit_kernels::keccak::{Function, Hash};
+use kemkit_kernels::protect::allowance;
 use zeroize::Zeroizing;
 
 use crate::error::ensure_length;
@@ -18,7 +19,8 @@ use crate::pke::goppa::{PrivateKey, PublicKey, SEED_LEN, expanded_len};
 use crate::transform::etm::{self, EncryptThenMac, Pke};
 use crate::{Error, RandomSource, SharedSecret};
 
-const STACK: Stack = Stack { derive: 96 << 10, encapsulate: 8 << 10, decapsulate: 64 << 10 };
+const STACK: Stack =
+    Stack { derive: allowance(28), encapsulate: allowance(9), decapsulate: allowance(26) };
 
 /// Classic McEliece.
 pub(crate) struct McEliece<P: Params>(PhantomData<P>);

@@ -10,7 +10,7 @@ pub(crate) const SEED_A_LEN: usize = 16;
 pub(super) const MAX_N: usize = 1344;
 pub(crate) const MAX_SECRET_LEN: usize = 32;
 /// How much stack an operation uses, with the rows of A that the kernels expand there.
-pub(crate) const STACK_LEN: usize = 64 << 10;
+pub(crate) const STACK_LEN: usize = kemkit_kernels::protect::allowance(32);
 
 /// A parameter set. Both m̄ and n̄ are always 8.
 pub(crate) struct Set {

@@ -26,13 +26,13 @@ pub(crate) const H: Function = Function::SHA3_256;
 pub(crate) const J: Function = Function::SHAKE256;
 
 /// G(a ‖ b).
-#[inline]
+#[inline(always)]
 pub(crate) fn hash_g<'a>(backend: Backend, a: &[u8; 32], b: &'a [u8]) -> Hash<'a> {
     Hash::of(backend, G, a, b)
 }
 
 /// J(a ‖ b).
-#[inline]
+#[inline(always)]
 pub(crate) fn hash_j<'a>(backend: Backend, a: &[u8; 32], b: &'a [u8]) -> Hash<'a> {
     Hash::of(backend, J, a, b)
 }

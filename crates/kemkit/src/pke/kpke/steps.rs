@@ -1,7 +1,8 @@
 //! K-PKE's arithmetic, divided where a multi-recipient scheme shares the work: c₁ does not depend on
 //! the recipient, and c₂ does.
 //!
-//! Each struct holds the secret scratch space of its steps, and wipes it once, when dropped.
+//! Each struct holds the secret scratch space of its steps. They live on the stack, inside a `protect!`
+//! that wipes them, so they do not wipe themselves as well.
 
 use core::ops::Range;
 
@@ -49,12 +50,12 @@ impl<P: Params> DecryptionKey<P> {
 /// One secret polynomial in each domain.
 #[derive(Clone)]
 struct Scratch {
-    poly: Secret<Poly>,
-    ntt: Secret<NttPoly>,
+    poly: Poly,
+    ntt: NttPoly,
 }
 
 impl Scratch {
-    const ZERO: Self = Self { poly: Secret::ZERO, ntt: Secret::ZERO };
+    const ZERO: Self = Self { poly: Poly::ZERO, ntt: NttPoly::ZERO };
 
     /// The NTT of noise polynomial `n`.
     #[inline]
@@ -113,13 +114,13 @@ impl<'a> KeyMaker<'a> {
 /// Algorithm 14, lines 18 to 24.
 #[derive(Clone)]
 pub(crate) struct Encryptor<P: Params> {
-    y: Secret<P::Multipliers>,
+    y: P::Multipliers,
     scratch: Scratch,
-    term: Secret<Poly>,
+    term: Poly,
 }
 
 impl<P: Params> Encryptor<P> {
-    pub const ZERO: Self = Self { y: Secret::ZERO, scratch: Scratch::ZERO, term: Secret::ZERO };
+    pub const ZERO: Self = Self { y: Zeroed::ZERO, scratch: Scratch::ZERO, term: Poly::ZERO };
 
     /// Takes y and e₁ from `noise`, and writes as many polynomials of c₁ as `c1` has room for.
     #[inline]
@@ -171,12 +172,12 @@ impl<P: Params> Encryptor<P> {
 /// Algorithm 15.
 pub(crate) struct Decryptor {
     /// NTT⁻¹(ŝᵀ ∘ û).
-    mask: Secret<Poly>,
+    mask: Poly,
     scratch: Scratch,
 }
 
 impl Decryptor {
-    pub const ZERO: Self = Self { mask: Secret::ZERO, scratch: Scratch::ZERO };
+    pub const ZERO: Self = Self { mask: Poly::ZERO, scratch: Scratch::ZERO };
 
     /// 3: û ← NTT(Decompress(ByteDecode(c₁))), and the part of line 6 that needs the key.
     #[inline(always)]

@@ -24,7 +24,7 @@ macro_rules! group {
             const SCALAR_LEN: usize = $len;
             const ELEMENT_LEN: usize = 1 + 2 * $len;
             const SECRET_LEN: usize = $len;
-            const STACK_LEN: usize = 12 << 10;
+            const STACK_LEN: usize = 8 << 10;
 
             fn is_scalar(scalar: &[u8]) -> bool {
                 is_scalar::<$curve>(scalar)

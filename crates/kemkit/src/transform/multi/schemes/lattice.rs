@@ -6,6 +6,7 @@ use core::marker::PhantomData;
 use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Mask, Secret, Zeroed};
 use kemkit_kernels::lattice::{MatrixSampler, NoiseSampler, NttPoly, Width};
+use kemkit_kernels::protect::allowance;
 
 use crate::Error;
 use crate::batch::GROUP;
@@ -39,7 +40,8 @@ impl<P: Params> Mpke for Lattice<P> {
         slot: P::DV.bytes(),
         message: 32,
     };
-    const STACK: Stack = Stack { derive: 32 << 10, encapsulate: 32 << 10, decapsulate: 48 << 10 };
+    const STACK: Stack =
+        Stack { decapsulate: allowance(26 + 4 * P::K), ..Stack::uniform(allowance(18 + 4 * P::K)) };
 
     type Parameters = Matrix<P>;
     type Public = P::Vector;

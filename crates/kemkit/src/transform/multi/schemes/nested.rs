@@ -62,7 +62,7 @@ impl Mpke for NestedX25519 {
         shared: Inner::SIZES.shared + 32,
         ..Inner::SIZES
     };
-    const STACK: Stack = Inner::STACK.plus(4 << 10);
+    const STACK: Stack = Inner::STACK.plus(6 << 10);
 
     type Parameters = Matrix<MlKem768>;
     type Public = (<Inner as Mpke>::Public, Point);
