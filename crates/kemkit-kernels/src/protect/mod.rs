@@ -36,7 +36,7 @@ pub const fn allowance(kib: usize) -> usize {
 pub const KERNEL_STACK: usize = allowance(4);
 
 /// The same, for work that permutes one Keccak state at a time.
-pub const SINGLE_LANE_STACK: usize = allowance(2);
+pub const SINGLE_LANE_STACK: usize = allowance(3) >> 1;
 
 /// The allowance for work that only allocates, copies, and calls functions that protect themselves.
 pub const WRAPPER_STACK: usize = allowance(1);

@@ -24,7 +24,14 @@ pub fn clear() {
             );
         }
         if cpu_has!("avx") {
-            asm!("vzeroall", clobber_abi("sysv64"), options(nomem, nostack, preserves_flags));
+            // This form clears a register's whole width, and is quicker than `vzeroall`.
+            asm!(
+                ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15",
+                r"vpxor xmm\n, xmm\n, xmm\n",
+                ".endr",
+                clobber_abi("sysv64"),
+                options(nomem, nostack, preserves_flags),
+            );
         } else {
             asm!(
                 ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15",

@@ -1,8 +1,12 @@
 //! Overwriting the part of the stack that lies below the current frame.
 
 use core::hint::black_box;
+use core::mem::MaybeUninit;
 
 use zeroize::optimization_barrier;
+
+/// The stack is wiped in multiples of this many bytes.
+const UNIT: usize = 512;
 
 /// An address just below the frame of the calling function. Stacks grow downwards on every target.
 #[inline(never)]
@@ -27,23 +31,35 @@ pub fn wipe_down_to(address: usize, allowance: usize) {
 #[inline]
 fn wipe_at_least(len: usize) {
     macro_rules! wipe_one_of {
-        ($($kib:literal)+) => {
-            match len.div_ceil(1024) {
-                $(needed if needed <= $kib => wipe::<{ $kib << 10 }>(0),)+
-                _ => wipe::<{ 96 << 10 }>(len - (96 << 10)),
+        ($($units:literal)+) => {
+            match len.div_ceil(UNIT) {
+                $(needed if needed <= $units => wipe::<$units>(0),)+
+                _ => wipe::<192>(len - 192 * UNIT),
             }
         };
     }
-    wipe_one_of!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 16 18 20 22 24 26 28 30 32 34 36 38 40 44 48 52 56 64 72 80 96);
+    wipe_one_of!(3 4 6 8 9 10 11 12 13 14 16 18 20 22 24 26 28 32 36 40 44 48 52 56 60 64 68 72 76 80 88 96 104 112 128 144 160 192);
 }
 
-/// Overwrites `N` bytes, and then `more` below them.
+/// Overwrites `N` units, and then `more` bytes below them.
 #[inline(never)]
 fn wipe<const N: usize>(more: usize) {
-    let zeros = [0u8; N];
-    optimization_barrier(&zeros);
+    let mut region = [[MaybeUninit::uninit(); UNIT]; N];
+    fill_with_zeros(region.as_flattened_mut());
     if more > 0 {
         wipe_down_to(usize::MAX, more);
-        optimization_barrier(&zeros);
+        optimization_barrier(&region);
+    }
+}
+
+/// From 2 KiB up, glibc's `memset` uses `rep stosb`, whose fixed cost is 3% of the fastest decapsulation.
+/// Shorter pieces get vector stores.
+#[inline(never)]
+fn fill_with_zeros(mut region: &mut [MaybeUninit<u8>]) {
+    while !region.is_empty() {
+        let piece;
+        (piece, region) = region.split_at_mut(region.len().min(1920));
+        piece.fill(MaybeUninit::new(0));
+        optimization_barrier(piece);
     }
 }

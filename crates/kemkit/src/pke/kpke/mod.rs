@@ -9,7 +9,9 @@ mod steps;
 #[cfg(feature = "mceliece")]
 pub(crate) use params::Array;
 pub use params::{MlKem512, MlKem768, MlKem1024, Params};
-pub(crate) use steps::{DecryptionKey, Decryptor, Encryptor, KeyMaker};
+#[cfg(feature = "mkem")]
+pub(crate) use steps::Decryptor;
+pub(crate) use steps::{DecryptionKey, Encryptor, KeyMaker};
 
 use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Secret, Zeroed, declassify};
