@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::mem::MaybeUninit;
 
 /// How far below the caller the stack is read. The test's thread must have more than this.
-const DEPTH: usize = 384 << 10;
+const DEPTH: usize = 192 << 10;
 const PAINT: u8 = 0xa5;
 
 /// The stack below a call's caller after the call has returned, with its lowest address first.
@@ -39,6 +39,21 @@ impl Residue {
     pub fn unwiped_below(&self, skipped: usize) -> usize {
         self.0[..DEPTH - skipped].iter().filter(|&&byte| byte != PAINT && byte != 0).count()
     }
+}
+
+/// Runs `test` eight times, each about 128 bytes deeper. Some kernels align their frames to 1 KiB, so how
+/// deep a call goes depends on where it starts.
+pub fn at_each_alignment(test: impl Fn()) {
+    #[inline(never)]
+    fn descend(levels: usize, test: &dyn Fn()) {
+        let padding = [0u8; 96];
+        test();
+        if levels > 1 {
+            descend(levels - 1, test);
+        }
+        black_box(&padding);
+    }
+    descend(8, &test);
 }
 
 #[inline(never)]

@@ -155,12 +155,14 @@ impl DecapsulationKey {
 
     #[inline(always)]
     fn expand_seed(seed: &[u8]) -> Result<Self, Error> {
-        let (mut private, mut bytes) = (PrivateKey::EMPTY, [0; PUBLIC_LEN]);
-        let (kem, element) = bytes.split_at_mut(Lattice::PUBLIC_KEY_LEN);
-        private.derive::<XWing>(seed, element)?;
-        let lattice = Lattice::public(private.kem.get());
-        kem.copy_from_slice(lattice.as_bytes());
-        Ok(Self { private, public: EncapsulationKey { bytes, lattice } })
+        let lattice = mlkem::EncapsulationKey(crate::pke::kpke::EncodedKey::ZERO);
+        let public = EncapsulationKey { bytes: [0; PUBLIC_LEN], lattice };
+        let mut key = Self { private: PrivateKey::EMPTY, public };
+        let (kem, element) = key.public.bytes.split_at_mut(Lattice::PUBLIC_KEY_LEN);
+        key.private.derive::<XWing>(seed, element)?;
+        key.public.lattice.clone_from(key.private.kem.get().encapsulation_key());
+        kem.copy_from_slice(key.public.lattice.as_bytes());
+        Ok(key)
     }
 
     /// The seed, which is all that needs storing. Every X-Wing key has one.

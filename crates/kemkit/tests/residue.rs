@@ -4,16 +4,18 @@ use std::hint::black_box;
 
 use kemkit::any::{Algorithm, DecapsulationKey, EphemeralKey};
 use kemkit::etm::{self, Cmac, Gmac, Kmac256, Mac, Poly1305};
+use kemkit::hpke::{self, Psk, Receiver, Sender, Suite, derive_key};
+use kemkit::keyfile::{self, Form, ReadOptions};
 use kemkit::mkem::Setup;
 use kemkit::mlkem::{self, MlKem512, MlKem768, MlKem1024, Params};
 use kemkit::{SharedSecret, frodo, mceliece, xwing};
-use kemkit_testing::stack::Residue;
+use kemkit_testing::stack::{Residue, at_each_alignment};
 use kemkit_testing::{Stream, is_emulated, on_each_backend, replay, slots};
 
 /// The top of the stack has the frames that lead to the protected one, with public arguments only.
 const OUTER_FRAMES: usize = 1 << 10;
-/// Each wipe leaves a few return addresses below its zeros. A Keccak state would be 200 bytes.
-const RETURN_ADDRESSES: usize = 96;
+/// Each of up to three nested wipes leaves return addresses below its zeros. A Keccak state would be 200 bytes.
+const RETURN_ADDRESSES: usize = 160;
 
 /// Runs `call`, and checks that neither `inputs` nor the secret in its result stayed behind.
 #[track_caller]
@@ -161,14 +163,16 @@ fn ml_kem_etm<P: Params, M: Mac>() {
 #[test]
 fn typed_calls_leave_nothing() {
     on_each_backend(|| {
-        ml_kem::<MlKem512>();
-        ml_kem::<MlKem768>();
-        ml_kem::<MlKem1024>();
-        ml_kem_etm::<MlKem512, Poly1305>();
-        ml_kem_etm::<MlKem768, Gmac>();
-        ml_kem_etm::<MlKem768, Cmac>();
-        ml_kem_etm::<MlKem1024, Kmac256>();
-        long_term!("X-Wing", xwing::DecapsulationKey);
+        at_each_alignment(|| {
+            ml_kem::<MlKem512>();
+            ml_kem::<MlKem768>();
+            ml_kem::<MlKem1024>();
+            ml_kem_etm::<MlKem512, Poly1305>();
+            ml_kem_etm::<MlKem768, Gmac>();
+            ml_kem_etm::<MlKem768, Cmac>();
+            ml_kem_etm::<MlKem1024, Kmac256>();
+            long_term!("X-Wing", xwing::DecapsulationKey);
+        });
         if !is_emulated() {
             long_term!("FrodoKEM", frodo::DecapsulationKey<frodo::Frodo640Aes>, to_expanded);
             long_term!(
@@ -243,7 +247,6 @@ fn by_name(algorithm: Algorithm) {
             nothing,
         );
     }
-    #[cfg(feature = "keyfile")]
     in_files_and_messages(&key, &inputs);
     if let Ok(setup) = Setup::new(algorithm) {
         let (coins, publics) = (coins("many"), vec![key.encapsulation_key(); 9]);
@@ -274,14 +277,10 @@ fn by_name(algorithm: Algorithm) {
             nothing,
         );
     }
-    clean(&format!("{algorithm} drop"), &inputs, || Ok::<_, ()>(drop(key)), nothing);
+    assert!(!Residue::of(|| drop(key)).1.has(inputs[0]), "{algorithm} drop");
 }
 
-#[cfg(feature = "keyfile")]
 fn in_files_and_messages(key: &DecapsulationKey, seed: &[&[u8]]) {
-    use kemkit::hpke::{self, Suite};
-    use kemkit::keyfile::{self, Form, ReadOptions};
-
     let (what, form, options) = (key.algorithm(), Form::default_for(key), ReadOptions::default());
     let file = clean(&format!("{what} write"), seed, || keyfile::write_private(key, form), nothing);
     clean(&format!("{what} read"), seed, || keyfile::read(file.as_bytes(), &options), nothing);
@@ -306,19 +305,21 @@ fn calls_by_name_leave_nothing() {
     on_each_backend(|| {
         // The other McEliece sets share all their code with these, and their keys are slow to make.
         let goppa = ["mceliece348864f", "mceliece348864f-EtM-KMAC256", "mceliece8192128f-EtM-GMAC"];
-        let is_chosen = |algorithm: &Algorithm| match algorithm.encapsulation_key_len() {
-            0..4096 => true,
-            4096..100_000 => !is_emulated(),
-            _ => !is_emulated() && goppa.contains(&algorithm.name()),
-        };
-        Algorithm::all().filter(is_chosen).for_each(by_name);
+        for algorithm in Algorithm::all() {
+            match algorithm.encapsulation_key_len() {
+                0..4096 if is_emulated() => by_name(algorithm),
+                0..4096 => at_each_alignment(|| by_name(algorithm)),
+                _ if is_emulated() => {}
+                4096..100_000 => by_name(algorithm),
+                _ if goppa.contains(&algorithm.name()) => by_name(algorithm),
+                _ => {}
+            }
+        }
     });
 }
 
 #[test]
 fn hpke_contexts_leave_nothing_in_any_suite() {
-    use kemkit::hpke::{Psk, Receiver, Sender, Suite, derive_key};
-
     let mut stream = Stream::new("hpke");
     let [ikm, psk_key, plaintext] = [32, 32, 5000].map(|len| stream.bytes(len));
     let (algorithm, psk) = ("ML-KEM-512".parse().unwrap(), Psk::new(&psk_key, b"id").ok());

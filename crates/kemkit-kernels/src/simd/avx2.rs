@@ -75,8 +75,9 @@ pub(crate) fn factor(value: i16) -> __m256i {
 macro_rules! keep_frame_in_one_page {
     () => {
         #[repr(align(1024))]
-        struct Aligned(#[expect(dead_code)] u8);
-        core::hint::black_box(&mut core::mem::MaybeUninit::<Aligned>::uninit());
+        struct Aligned;
+        let mut aligned = Aligned;
+        core::hint::black_box(&mut aligned);
     };
 }
 pub(crate) use keep_frame_in_one_page;

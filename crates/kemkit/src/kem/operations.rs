@@ -146,6 +146,19 @@ impl Stack {
         Self { derive: len, encapsulate: len, decapsulate: len }
     }
 
+    /// Enough for these operations, or for another function that uses `len` bytes.
+    #[cfg(all(feature = "etm", feature = "alloc"))]
+    pub const fn at_least(self, len: usize) -> Self {
+        const fn max(a: usize, b: usize) -> usize {
+            if a > b { a } else { b }
+        }
+        Self {
+            derive: max(self.derive, len),
+            encapsulate: max(self.encapsulate, len),
+            decapsulate: max(self.decapsulate, len),
+        }
+    }
+
     /// Enough for `len` more bytes in each operation.
     pub const fn plus(self, len: usize) -> Self {
         Self {

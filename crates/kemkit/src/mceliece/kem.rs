@@ -20,7 +20,7 @@ use crate::transform::etm::{self, EncryptThenMac, Pke};
 use crate::{Error, RandomSource, SharedSecret};
 
 const STACK: Stack =
-    Stack { derive: allowance(28), encapsulate: allowance(9), decapsulate: allowance(26) };
+    Stack { derive: allowance(28), encapsulate: allowance(10), decapsulate: allowance(26) };
 
 /// Classic McEliece.
 pub(crate) struct McEliece<P: Params>(PhantomData<P>);

@@ -10,6 +10,7 @@ use crate::kem::{Operations, Place, Stack};
 use crate::mac::{Mac, Tag};
 use crate::secret::halves;
 use crate::{Error, RandomSource, SharedSecret};
+use kemkit_kernels::protect::allowance;
 
 /// The KEM that encrypt-then-MAC makes of the [`Scheme`](super::Scheme) `S` and the MAC `M`.
 ///
@@ -84,7 +85,7 @@ impl<E: Pke, M: Mac> Operations for EncryptThenMac<E, M> {
     const PUBLIC_KEY_LEN: usize = E::PUBLIC_KEY_LEN;
     const CIPHERTEXT_LEN: usize = E::CIPHERTEXT_LEN + E::SALT_LEN + size_of::<Tag>();
     const SEED_LEN: usize = 32;
-    const STACK: Stack = E::STACK.plus(M::STACK_LEN);
+    const STACK: Stack = E::STACK.at_least(M::STACK_LEN + allowance(2));
 
     type Public = PublicKey<E::Public>;
     type Prepared = PublicKey<E::Public>;
