@@ -34,7 +34,7 @@ pub const fn allowance(kib: usize) -> usize {
 
 /// The allowance for the Keccak scheduler and the lattice kernels, on any back end. Up to 1 KiB of it is
 /// the gap above a permutation's aligned frame.
-pub const KERNEL_STACK: usize = allowance(9) >> 1;
+pub const KERNEL_STACK: usize = allowance(7) >> 1;
 
 /// The same, for work that permutes one Keccak state at a time.
 pub const SINGLE_LANE_STACK: usize = allowance(3) >> 1;

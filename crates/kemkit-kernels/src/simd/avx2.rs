@@ -71,7 +71,8 @@ pub(crate) fn factor(value: i16) -> __m256i {
 /// Aligns the function's stack frame, so that up to 1 KiB of spilled registers share a page.
 ///
 /// On Zen 3, a permutation whose spills straddle two pages takes up to 45% longer, and address
-/// randomization gives one process in six such a frame.
+/// randomization gives one process in six such a frame. The variable has no size, because 1 KiB of it would
+/// triple the frame, and all of that is wiped.
 macro_rules! keep_frame_in_one_page {
     () => {
         #[repr(align(1024))]
