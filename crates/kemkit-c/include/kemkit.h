@@ -13,6 +13,7 @@
 // Overlap   An output may overlap an input, but not another output.
 // Threads   Any number of threads may use one handle at once, until one of them frees it.
 // Secrets   Randomness comes from the operating system at each call, so it is safe across fork.
+//           A call wipes the stack that it used. ML-KEM, ML-KEM-EtM and X-Wing need under 64 KiB of it.
 //           Wiping your own copies of secrets, seeds and private key files is up to you.
 
 #ifndef KEMKIT_H
@@ -69,7 +70,7 @@ typedef int32_t kemkit_status;
 // A private key fails its algorithm's checks, or the parts of its file do not match.
 #define KEMKIT_ERROR_INVALID_PRIVATE_KEY 9
 
-// A Classic McEliece ciphertext has a padding bit that is not zero.
+// A ciphertext is malformed: it has a nonzero padding bit, or a point that is not on its curve.
 #define KEMKIT_ERROR_INVALID_CIPHERTEXT 10
 
 // An ML-KEM-EtM ciphertext was altered, or made for another key.
@@ -136,7 +137,8 @@ const char *kemkit_version(void);
 // the fastest and this returns NULL.
 const char *kemkit_backend(void);
 
-// Makes a fresh key of any algorithm.
+// Makes a fresh key of any algorithm. Do not choose Classic McEliece ("mceliece...") for new keys: key
+// recovery published in 2026 is conjectured to put every parameter set below NIST's category 1.
 KEMKIT_MUST_USE
 kemkit_status kemkit_private_key_generate(kemkit_private_key **key,
                                           const char *algorithm);

@@ -1,5 +1,8 @@
 //! The traits of a KEM: the public ones that name its properties, and the private ones that it implements.
 
+// Without an allocator there are no generic keys, and only X-Wing uses a part of this.
+#![cfg_attr(not(feature = "alloc"), allow(dead_code))]
+
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
 
@@ -46,7 +49,6 @@ pub trait C2pri: Kem {}
 ///
 /// The caller has checked the length of every byte string. It also runs each function that touches a
 /// secret under `protect!`, with the allowance in [`STACK`](Self::STACK).
-#[cfg_attr(not(feature = "alloc"), allow(dead_code))]
 pub(crate) trait Operations: Sized + 'static {
     const PUBLIC_KEY_LEN: usize;
     const CIPHERTEXT_LEN: usize;
