@@ -79,9 +79,9 @@ impl Credential {
                 if leaf.encapsulation_key()? != public {
                     return Err(cert::Error::KeyMismatch.into());
                 }
-                // Every peer would refuse the certificate, so the mistake is reported at the start.
-                leaf.ensure_role(role)?;
+                // Peers would refuse the chain, so the mistake is reported at the start.
                 entry::ensure_within_limits(leaf, others)?;
+                leaf.ensure_chain_role(others, role)?;
                 Some(message::certificate(&Vec::from_iter(chain.iter().map(Certificate::as_der))))
             }
         };

@@ -124,7 +124,7 @@ impl Authority {
         if key.algorithm().oid().is_none() {
             return Err(Error::NoIdentifier { algorithm: key.algorithm() });
         }
-        roles.iter().try_for_each(|&role| self.certificate.ensure_role(role))?;
+        roles.iter().try_for_each(|&role| self.certificate.ensure_role_as_root(role))?;
         let leaf =
             self.certify(Profile::leaf(names, roles)?, &public_key::encode(key)?, validity, rng)?;
         let (own, theirs) = (self.certificate.validity(), leaf.validity());

@@ -74,15 +74,54 @@ impl Certificate {
         Ok(self.fields().get_extension().map_err(Error::malformed)?.map(|(_, value)| value))
     }
 
-    /// Checks that the extended key usage allows `role`. In X.509, a certificate without that
-    /// extension is good for every role.
+    /// Checks that the extended key usage of a leaf or an intermediate allows `role`. In X.509, a
+    /// certificate without that extension is good for every role. As in `rustls-webpki`,
+    /// `anyExtendedKeyUsage` does not count.
     pub(crate) fn ensure_role(&self, role: Role) -> Result<(), Error> {
-        let Some(ExtendedKeyUsage(purposes)) = self.extension()? else { return Ok(()) };
-        if purposes.contains(&role.purpose()) || purposes.contains(&ANY_EXTENDED_KEY_USAGE) {
-            Ok(())
-        } else {
-            Err(Error::lacks(role))
+        match self.extension()? {
+            Some(ExtendedKeyUsage(purposes)) if !purposes.contains(&role.purpose()) => {
+                Err(Error::lacks(role))
+            }
+            _ => Ok(()),
         }
+    }
+
+    /// The same for an authority that is trusted directly, where `anyExtendedKeyUsage` does count.
+    pub(super) fn ensure_role_as_root(&self, role: Role) -> Result<(), Error> {
+        match self.extension()? {
+            Some(ExtendedKeyUsage(purposes)) if purposes.contains(&ANY_EXTENDED_KEY_USAGE) => {
+                Ok(())
+            }
+            _ => self.ensure_role(role),
+        }
+    }
+
+    /// Checks that this leaf, and some path from it through `others`, allow `role`. A peer ignores a
+    /// certificate that is on no path, and needs only one good path.
+    pub(crate) fn ensure_chain_role(&self, others: &[Self], role: Role) -> Result<(), Error> {
+        self.ensure_role(role)?;
+        let (mut unvisited, mut reached) = (Vec::from_iter(others), vec![self]);
+        let mut verdict = Ok(());
+        while let Some(certificate) = reached.pop() {
+            let name = certificate.fields().issuer();
+            let is_issuer = |other: &Self| other.fields().subject() == name;
+            if !others.iter().any(is_issuer) {
+                return Ok(());
+            }
+            for issuer in unvisited.extract_if(.., |other| is_issuer(other)) {
+                let is_root = issuer.fields().issuer() == name;
+                match if is_root {
+                    issuer.ensure_role_as_root(role)
+                } else {
+                    issuer.ensure_role(role)
+                } {
+                    Ok(()) if is_root => return Ok(()),
+                    Ok(()) => reached.push(issuer),
+                    refusal => verdict = refusal,
+                }
+            }
+        }
+        verdict
     }
 
     /// Checks that its key may sign certificates, and returns how many intermediates may be below it.

@@ -105,7 +105,7 @@ impl Roots {
             (validity, _) if now < *validity.start() => Err(Error::NotYetValid),
             (validity, _) if now > *validity.end() => Err(Error::Expired),
             (_, Some(limit)) if depth > usize::from(limit) => Err(PATH_LENGTH),
-            _ => root.ensure_role(self.peer_role()),
+            _ => root.ensure_role_as_root(self.peer_role()),
         };
         // An authority may have been renewed with the same key, and then either certificate will do.
         let roots = self.anchors.iter().zip(&self.certificates);

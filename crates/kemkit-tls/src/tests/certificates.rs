@@ -4,7 +4,9 @@ use kemkit::OsRandom;
 use x509_cert::der::Encode;
 use x509_cert::der::asn1::{ObjectIdentifier, OctetString};
 use x509_cert::der::oid::AssociatedOid;
-use x509_cert::der::oid::db::rfc5280::{ID_KP_CLIENT_AUTH, ID_KP_SERVER_AUTH};
+use x509_cert::der::oid::db::rfc5280::{
+    ANY_EXTENDED_KEY_USAGE, ID_KP_CLIENT_AUTH, ID_KP_SERVER_AUTH,
+};
 use x509_cert::ext::Extension;
 use x509_cert::ext::pkix::constraints::name::GeneralSubtree;
 use x509_cert::ext::pkix::name::GeneralName;
@@ -266,6 +268,30 @@ fn an_authority_that_is_limited_to_one_role_vouches_for_no_other() {
     let public = key(KEM, "server").encapsulation_key();
     let issue = |roles| middle.issue(&public, &[NAME], roles, days(10..20)).err();
     assert_eq!([issue(&[Role::Client]), issue(BOTH)], [None, Some(lacks)]);
+}
+
+#[test]
+fn an_end_starts_with_exactly_the_chains_whose_roles_its_peers_accept() {
+    let only = |purpose| setting(ExtendedKeyUsage(vec![purpose]));
+    let [top, upper, lower] = ["Top", "Upper", "Lower"].map(|name| named(name, 0..100));
+    let root = signed_by(&top, "Top", only(ANY_EXTENDED_KEY_USAGE));
+    let [server, client, any] = [ID_KP_SERVER_AUTH, ID_KP_CLIENT_AUTH, ANY_EXTENDED_KEY_USAGE]
+        .map(|purpose| signed_by(&top, "Upper", only(purpose)));
+    let (leaf, link) = (leaf_of(&lower, |_| {}), signed_by(&upper, "Lower", |_| {}));
+    let (direct, any_leaf) = (leaf_of(&top, |_| {}), leaf_of(&top, only(ANY_EXTENDED_KEY_USAGE)));
+    for (chain, is_good) in [
+        (&[&any_leaf][..], false),
+        (&[&leaf, &link, &client], false),
+        (&[&leaf, &any, &link, &root], false),
+        (&[&leaf, &link, &server, &root], true),
+        (&[&leaf, &link, &client, &server], true),
+        (&[&direct, &client], true),
+    ] {
+        let refusal = (!is_good).then_some(cert::Error::KeyUsage { missing: "serverAuth" });
+        assert_eq!(verify(&[&root], chain).err(), refusal);
+        let setup = with_server_chain(chain.iter().copied().cloned().collect());
+        assert_eq!(Server::new(setup.server).err(), refusal.map(Error::from));
+    }
 }
 
 #[test]
