@@ -45,6 +45,9 @@ impl Receiver {
     }
 
     /// Fills `out` with the secret that the sender gets for this `context` and length.
+    ///
+    /// A replayed `enc` gives the receiver the same exports again. So a key that the receiver encrypts
+    /// with needs a fresh random value from the receiver in `context`, or its nonces will repeat.
     pub fn export(&self, context: &[u8], out: &mut [u8]) -> Result<(), Error> {
         self.0.export(context, out)
     }

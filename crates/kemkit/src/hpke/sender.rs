@@ -53,6 +53,9 @@ impl Sender {
     }
 
     /// Fills `out` with a secret that the receiver gets too. Each `context` and length gives another.
+    ///
+    /// A replayed `enc` gives the receiver the same exports again. So a key that the receiver encrypts
+    /// with needs a fresh random value from the receiver in `context`, or its nonces will repeat.
     pub fn export(&self, context: &[u8], out: &mut [u8]) -> Result<(), Error> {
         self.0.export(context, out)
     }
