@@ -4,7 +4,7 @@ use std::net::{Shutdown, SocketAddr, TcpStream};
 use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, Weak};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use kemkit::any::Algorithm;
@@ -69,7 +69,7 @@ pub fn run(endpoint: &Endpoint) -> Result<()> {
         };
         let (closed, is_closed) = channel();
         let evictor = Evictor { socket: Arc::downgrade(&socket), is_closed };
-        let (ticket, evicted) = admission.admit(client.ip(), evictor);
+        let (ticket, evicted) = admission.admit(client.ip(), Instant::now(), evictor);
         if let Some(evictor) = evicted {
             evictor.evict();
         }

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use tokio::net::TcpListener;
@@ -50,7 +50,7 @@ pub async fn run(address: &str, limits: Limits, relay: Relay) -> Result<()> {
         match accepted {
             Ok((socket, from)) => {
                 let (evictor, is_evicted) = watch::channel(false);
-                let (ticket, evicted) = admission.admit(from.ip(), evictor);
+                let (ticket, evicted) = admission.admit(from.ip(), Instant::now(), evictor);
                 let accepted = Accepted { socket, from, ticket, is_evicted };
                 connections.spawn(Arc::clone(&relay).attend(accepted, is_cut_off.clone()));
                 if let Some(evictor) = evicted {

@@ -29,9 +29,8 @@ fn silent_sockets_evict_each_other_and_keep_no_client_out() {
         let server = Daemon::spawn(within(&folder, &format!("-n {open_files}"), &arguments));
         let client = connect(&folder, &server.address, "--peer server.pub --key client");
         let established = open(&client).unwrap();
-        let _oldest = TcpStream::connect(&server.address).unwrap();
 
-        let flood = Vec::from_iter((0..room + 299).map(|_| from_elsewhere(&server)));
+        let flood = Vec::from_iter((0..room + 300).map(|_| from_elsewhere(&server)));
         let mut evicted = Vec::from_iter((0..300).map(|_| next_line(&server)));
         let mut expected = Vec::from_iter(flood[..300].iter().map(|socket| {
             let from = socket.local_addr().unwrap();
