@@ -40,14 +40,14 @@ pub fn run() {
     let Addition { commit, welcome, .. } = first.add(&packages).unwrap();
     drop(packages);
     done("the first member adds them: commit and welcome", &[commit.len(), welcome.len()]);
-    first.apply(&{ commit }).unwrap();
+    let _ = first.apply(&{ commit }).unwrap();
     done("it applies that", &[]);
     let welcome = Welcome::from_bytes(&{ welcome }).unwrap();
     let mut last = last.join(&{ welcome }, first.identity().fingerprint()).unwrap();
     done("the last member joins, checking every signature", &[]);
     let commit = last.update().unwrap();
     done("it makes the first update", &[commit.len()]);
-    first.apply(&commit).and_then(|_| last.apply(&commit)).unwrap();
+    let _ = first.apply(&commit).and_then(|_| last.apply(&commit)).unwrap();
     assert_eq!(key(&first), key(&last));
     done("both apply that", &[]);
     drop(first);

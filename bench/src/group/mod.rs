@@ -42,7 +42,7 @@ impl<'a> Stage<'a> {
     fn new(members: &'a [Candidate], arity: Option<usize>) -> Self {
         let mut group = Candidate::load(&members[0].save()).unwrap().create(arity).unwrap();
         let commit = group.add(members[1..].iter().map(Candidate::package)).unwrap().commit;
-        group.apply(&commit).unwrap();
+        let _ = group.apply(&commit).unwrap();
         Self { group, members }
     }
 
@@ -53,7 +53,7 @@ impl<'a> Stage<'a> {
     fn update(&mut self, member: usize) -> Vec<u8> {
         hazmat::act_as(&mut self.group, &self.members[member]).unwrap();
         let commit = self.group.update().unwrap();
-        self.group.apply(&commit).unwrap();
+        let _ = self.group.apply(&commit).unwrap();
         commit
     }
 

@@ -53,7 +53,7 @@ fn worn(members: &[Candidate], arity: Option<usize>) -> Vec<String> {
         let mut stage = stage.copy();
         act_as(&mut stage.group, &members[0]).unwrap();
         let commit = stage.group.remove(names).unwrap();
-        stage.group.apply(&commit).unwrap();
+        let _ = stage.group.apply(&commit).unwrap();
         sizes.push(payload(&stage.update(0)));
     }
     sizes.iter().map(usize::to_string).collect()

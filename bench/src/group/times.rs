@@ -26,7 +26,7 @@ fn first_and_last(members: &[Candidate]) -> [Group; 2] {
     first.fill();
     first.update(0);
     let mut last = first.copy();
-    first.group.apply(&last.update(members.len() - 1)).unwrap();
+    let _ = first.group.apply(&last.update(members.len() - 1)).unwrap();
     [first.group, last.group]
 }
 
@@ -41,8 +41,8 @@ fn cases([mut first, mut last]: [Group; 2], scheme: &str) -> (Vec<Case>, Vec<u8>
         let [mut make, mut process, mut own] = [0.0; 3];
         for _ in 0..ROUNDS {
             let commit = timed(&mut make, || first.update().unwrap());
-            timed(&mut process, || last.apply(&commit).unwrap());
-            timed(&mut own, || first.apply(&commit).unwrap());
+            let _ = timed(&mut process, || last.apply(&commit).unwrap());
+            let _ = timed(&mut own, || first.apply(&commit).unwrap());
         }
         assert_eq!(key(&first), key(&last));
         *others.borrow_mut() = [process, own];

@@ -5,7 +5,7 @@ use kemkit::{OsRandom, RandomSource};
 use crate::group::Pending;
 use crate::limits::MAX_PENDING;
 use crate::shape::LeafIndex;
-use crate::{Error, Group, Package, welcome};
+use crate::{Error, Group, Identity, Package, welcome};
 
 /// The two messages that add members.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,9 +63,9 @@ impl Group {
 
     /// Makes a commit that updates and removes other members.
     ///
-    /// They stay members until it is applied, so [`export`](Self::export) is refused until the next
-    /// epoch. If another commit starts that epoch, [`apply`](Self::apply) returns those who are
-    /// [still members](crate::Applied::still_members).
+    /// [`export`](Self::export) is refused until some commit has removed them, or the removal is
+    /// [withdrawn](Self::withdraw_removals). If this commit loses its epoch, [`apply`](Self::apply)
+    /// returns those who are [still members](crate::Applied::still_members).
     pub fn remove(
         &mut self,
         names: impl IntoIterator<Item = impl AsRef<str>>,
@@ -87,6 +87,16 @@ impl Group {
         removed.sort();
         removed.dedup();
         if removed.is_empty() { Err(Error::EmptyList) } else { self.commit_removing(&removed, rng) }
+    }
+
+    /// Gives up all pending removals, and returns the members who were to be removed.
+    /// [`export`](Self::export) then gives secrets that they have too.
+    ///
+    /// A pending commit may have been sent already, so it can still be applied.
+    pub fn withdraw_removals(&mut self) -> Vec<Identity> {
+        let kept = self.removals.pending_in(&self.tree).cloned().collect();
+        self.removals.withdraw();
+        kept
     }
 
     fn commit_removing(

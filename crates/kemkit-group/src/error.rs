@@ -79,7 +79,7 @@ pub enum Error {
     /// The welcome is signed by someone other than the expected inviter. `name` is what the signer claims.
     WrongInviter { name: String },
     /// This member is removing others, who have the current epoch's secrets too. `names` is empty if the
-    /// pending commit comes from a version 1 state, which did not record whom it removes.
+    /// cause is a commit from a version 1 state, which did not record whom it removes.
     RemovalPending { names: Vec<String> },
     /// The package with this name has the signing key of a removed member.
     WasRemoved { name: String },
@@ -172,7 +172,7 @@ impl fmt::Display for Error {
             ),
             Self::RemovalPending { names } => {
                 match &names[..] {
-                    [] => f.write_str("a commit from an earlier release is pending, and may remove members who have"),
+                    [] => f.write_str("a commit from an earlier release may have been meant to remove members who still have"),
                     [name] => write!(f, "the removal of {name:?} is pending, and that member still has"),
                     [name, others @ ..] => write!(
                         f,
@@ -180,7 +180,7 @@ impl fmt::Display for Error {
                         others.len()
                     ),
                 }?;
-                f.write_str(" this epoch's key; apply the group's next commit first")
+                f.write_str(" this epoch's key; complete the removal, or withdraw it")
             }
             Self::WasRemoved { name } => write!(
                 f,

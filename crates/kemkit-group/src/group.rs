@@ -53,8 +53,9 @@ impl Group {
     /// Each label, context and length gives an unrelated one. `context` and `out` may each have up to
     /// 1 MiB.
     ///
-    /// From a call of [`remove`](Self::remove) until the next commit is applied, it fails with
-    /// [`Error::RemovalPending`], because the members being removed have this epoch's secrets too.
+    /// After a call of [`remove`](Self::remove), it fails with [`Error::RemovalPending`] for as long as
+    /// any of those members is in the group, because they have this epoch's secrets too.
+    /// [`withdraw_removals`](Self::withdraw_removals) ends that.
     pub fn export(&self, label: &[u8], context: &[u8], out: &mut [u8]) -> Result<(), Error> {
         self.removals.ensure_none_pending(&self.tree)?;
         self.epoch.export(label, context, out)

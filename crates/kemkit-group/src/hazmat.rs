@@ -13,6 +13,6 @@ pub fn act_as(group: &mut Group, candidate: &Candidate) -> Result<(), Error> {
     group.signer = Signer::new(candidate.signing_seed.clone());
     group.seeds.clear();
     group.pending.clear();
-    group.removals.clear_pending();
+    group.removals.withdraw();
     Ok(())
 }

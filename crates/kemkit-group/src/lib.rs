@@ -12,14 +12,14 @@
 //!
 //! let package = Package::from_bytes(&bob.package().to_bytes())?;
 //! let addition = alice.add([&package])?;
-//! alice.apply(&addition.commit)?;
+//! assert!(alice.apply(&addition.commit)?.readmitted.is_empty());
 //! // Bob has Alice's fingerprint from a source that he trusts.
 //! let inviter = alice.identity().fingerprint();
 //! let mut bob = bob.join(&Welcome::from_bytes(&addition.welcome)?, inviter)?;
 //!
 //! let commit = bob.update()?;
-//! bob.apply(&commit)?;
-//! alice.apply(&commit)?;
+//! assert!(bob.apply(&commit)?.readmitted.is_empty());
+//! assert!(alice.apply(&commit)?.readmitted.is_empty());
 //!
 //! let (mut hers, mut his) = ([0; 32], [0; 32]);
 //! alice.export(b"chat", b"", &mut hers)?;

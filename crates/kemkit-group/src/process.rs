@@ -8,6 +8,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::commit::{Commit, Edits, seal};
+use crate::format::Digest;
 use crate::leaf::Leaf;
 use crate::parameters::check_key;
 use crate::path::Path;
@@ -20,10 +21,16 @@ use crate::{Error, Group, Identity};
 /// The members of a new epoch whom this member may not want in the group.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[must_use = "it names members who may be unwanted"]
 pub struct Applied {
-    /// Those whom this member was removing, when a commit that keeps them won the epoch. They have the
-    /// new epoch's secrets, so [remove](Group::remove) them again before exporting one.
+    /// Those whom this member has asked to remove, in any epoch, and whom no commit has removed yet.
+    /// [`Group::export`] is refused until they are [removed](Group::remove), or the removal is
+    /// [withdrawn](Group::withdraw_removals).
     pub still_members: Vec<Identity>,
+    /// Whether this commit or an earlier one dropped a pending commit from a version 1 state, which may
+    /// have been removing members who cannot be named. [`Group::export`] is refused until that is
+    /// [withdrawn](Group::withdraw_removals), so remove any unwanted members first.
+    pub has_unknown_removal: bool,
     /// Those whom the commit added with the signing key of a removed member. An author who joined after
     /// that removal cannot know of it.
     pub readmitted: Vec<Identity>,
@@ -34,6 +41,7 @@ pub struct Applied {
 pub struct CheckedCommit<'a> {
     group: &'a mut Group,
     author: Arc<Identity>,
+    seal: Digest,
     edits: Edits,
     changes: Changes,
     path: Path,
@@ -63,17 +71,18 @@ impl CheckedCommit<'_> {
         let removed = Vec::from_iter(self.removed().map(Identity::fingerprint));
         self.group.removals.remember(removed);
         let readmitted = self.group.removals.removed_before(self.added());
-        let applied =
-            Applied { still_members, readmitted: readmitted.into_iter().cloned().collect() };
+        let readmitted = readmitted.into_iter().cloned().collect();
 
         let Group { tree, epoch, me, seeds, pending, removals, .. } = self.group;
-        removals.clear_pending();
         tree.apply(self.changes);
+        removals.pending =
+            still_members.iter().filter_map(|member| tree.find(member.name())).collect();
+        removals.drop_unrecognized(&self.seal);
         (*epoch, *pending) = (self.epoch, Vec::new());
         seeds.extend(self.path.into_seeds());
         let tree = tree.draft();
         seeds.retain(|&level, _| tree.node(tree.ancestor(*me, level)).is_some());
-        applied
+        Applied { still_members, has_unknown_removal: removals.has_lost_unknown, readmitted }
     }
 
     /// The holders, after this commit, of the signing keys that this member was removing. One commit can
@@ -103,7 +112,7 @@ impl fmt::Debug for CheckedCommit<'_> {
 impl Group {
     /// Checks a commit and enters the epoch that it starts, whomever it adds or removes.
     ///
-    /// After a call of [`remove`](Self::remove), read [`Applied::still_members`] in the result.
+    /// A [removal](Self::remove) that the commit does not carry out stays pending, and is in the result.
     pub fn apply(&mut self, commit: &[u8]) -> Result<Applied, Error> {
         self.check(commit).map(CheckedCommit::apply)
     }
@@ -150,6 +159,7 @@ impl Group {
         if leaf.parent_hash != Some(tree.replace_parents(author, epoch, &route, &keys)) {
             return Err(Error::BadParentHash);
         }
+        let seal = leaf.seal;
         tree.replace_leaf(author, epoch, leaf);
         if edits.removed.contains(&self.me) {
             return Err(Error::Removed { by: identity.name().into() });
@@ -167,7 +177,7 @@ impl Group {
             Context { group: &parameters.id, number: epoch, tree: tree.hash(), transcript };
         let epoch = context.confirm(&self.epoch.next_secret(&path.root), tag)?;
         let changes = tree.into_changes();
-        Ok(CheckedCommit { group: self, author: identity, edits, changes, path, epoch })
+        Ok(CheckedCommit { group: self, author: identity, seal, edits, changes, path, epoch })
     }
 
     /// Checks that the commit is the next one of this group.

@@ -10,11 +10,13 @@ use crate::{Error, Identity};
 
 #[derive(Default)]
 pub struct Removals {
-    /// The leaves that this member's commits for the next epoch remove. They are kept apart from the
-    /// pending commits, so that dropping the oldest of those does not lose a removal.
+    /// The leaves that this member has asked to remove, and that no commit has removed yet. They outlive
+    /// the pending commits, so that a removal is not lost with its commit.
     pub pending: BTreeSet<LeafIndex>,
-    /// Whether a pending commit from a version 1 state may remove members that `pending` lacks.
-    pub has_unknown_pending: bool,
+    /// The seals of the pending commits from a version 1 state that may remove members whom `pending` lacks.
+    pub unrecognized: Vec<Digest>,
+    /// Whether such a commit has been dropped.
+    pub has_lost_unknown: bool,
     /// The fingerprints of the removed members, oldest first. Members who joined at different times
     /// have different lists, so the list must never decide whether a commit or a welcome is valid.
     pub remembered: VecDeque<Digest>,
@@ -27,16 +29,21 @@ impl Removals {
     }
 
     pub fn ensure_none_pending(&self, tree: &Tree) -> Result<(), Error> {
-        if self.pending.is_empty() && !self.has_unknown_pending {
+        if self.pending.is_empty() && self.unrecognized.is_empty() && !self.has_lost_unknown {
             return Ok(());
         }
         let names = self.pending_in(tree).map(|member| member.name().into()).collect();
         Err(Error::RemovalPending { names })
     }
 
-    pub fn clear_pending(&mut self) {
-        self.pending.clear();
-        self.has_unknown_pending = false;
+    /// Drops the unrecognized commits, when the commit with the seal `winner` is applied.
+    pub fn drop_unrecognized(&mut self, winner: &Digest) {
+        self.has_lost_unknown |= self.unrecognized.iter().any(|seal| seal != winner);
+        self.unrecognized.clear();
+    }
+
+    pub fn withdraw(&mut self) {
+        *self = Self { remembered: std::mem::take(&mut self.remembered), ..Self::default() };
     }
 
     /// Remembers more fingerprints, and forgets the oldest ones beyond the limit.

@@ -15,6 +15,10 @@ use crate::output;
 /// How many added or removed members `apply` names. It only counts the rest.
 const NAMED: usize = 10;
 
+const UNKNOWN_REMOVAL: &str = "warning: a dropped commit from an earlier release may have been a \
+    removal; `group secret` is refused until you check `group members`, remove anyone unwanted, \
+    and run `group withdraw-removals`";
+
 #[derive(Args)]
 struct Author {
     /// The member's state, which holds the commit as pending until `group apply`
@@ -132,6 +136,26 @@ impl Remove {
 }
 
 #[derive(Args)]
+pub struct WithdrawRemovals {
+    /// The member's state
+    state: PathBuf,
+}
+
+impl WithdrawRemovals {
+    pub fn run(self) -> Result<()> {
+        let mut file = StateFile::lock(&self.state)?;
+        let mut group = file.group()?;
+        let kept = group.withdraw_removals();
+        file.replace(&group.save())?;
+        for member in &kept {
+            output::note(format_args!("withdrew the removal of {}", describe(member)));
+        }
+        output::note("no removal is pending; everyone in `group members` has the key");
+        Ok(())
+    }
+}
+
+#[derive(Args)]
 pub struct Update {
     #[command(flatten)]
     author: Author,
@@ -173,9 +197,12 @@ impl Apply {
         notes.extend(applied.still_members.iter().map(|member| {
             let member = describe(member);
             format!(
-                "warning: {member} is still a member, and has the new key; run `group remove` again"
+                "warning: {member} is still a member, and has the new key; `group secret` is refused until you run `group remove` again, or `group withdraw-removals`"
             )
         }));
+        if applied.has_unknown_removal {
+            notes.push(UNKNOWN_REMOVAL.to_owned());
+        }
         notes.extend(applied.readmitted.iter().map(|member| {
             let member = describe(member);
             format!("warning: {member} is back with a signing key that was removed; `group remove` undoes that")

@@ -25,6 +25,8 @@ pub enum Command {
     Add(commit::Add),
     /// Write a commit that removes members
     Remove(commit::Remove),
+    /// Give up this member's pending removals, so that `secret` prints a key that those members have
+    WithdrawRemovals(commit::WithdrawRemovals),
     /// Write a commit that replaces this member's keys
     Update(commit::Update),
     /// Apply the group's next commit, whoever made it
@@ -46,6 +48,7 @@ impl Command {
             Self::Create(create) => create.run(),
             Self::Add(add) => add.run(),
             Self::Remove(remove) => remove.run(),
+            Self::WithdrawRemovals(withdraw) => withdraw.run(),
             Self::Update(update) => update.run(),
             Self::Apply(apply) => apply.run(),
             Self::Join(join) => join.run(),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use base16ct::lower::encode_string as hex;
 use clap::Args;
-use kemkit_group::{Identity, Kind, Package, Welcome};
+use kemkit_group::{Error, Identity, Kind, Package, Welcome};
 use serde_json::{Value, json};
 use zeroize::Zeroizing;
 
@@ -25,8 +25,15 @@ pub struct Secret {
 impl Secret {
     pub fn run(self) -> Result<()> {
         let mut key = Zeroizing::new([0; 32]);
-        state::read_group(&self.state)?.export(self.label.as_bytes(), b"", &mut *key)?;
-        print_secret(&*key)
+        match state::read_group(&self.state)?.export(self.label.as_bytes(), b"", &mut *key) {
+            Ok(()) => print_secret(&*key),
+            Err(error @ Error::RemovalPending { .. }) => {
+                bail!(
+                    "{error} (with `group remove` and `group apply`, or `group withdraw-removals`)"
+                )
+            }
+            Err(error) => Err(error.into()),
+        }
     }
 }
 

@@ -7,24 +7,36 @@ use crate::group::{Group, Pending};
 use crate::removals::Removals;
 use crate::shape::LeafIndex;
 
-/// With up to this many other members, every subset of them is tried. With more, only the empty one is.
-const MAX_SEARCHED: usize = 6;
+/// With up to this many other members, every subset of them is tried.
+const MAX_EXHAUSTIVE: usize = 6;
+
+/// With more, each member is tried alone, if that takes at most this many guesses for all the commits.
+const MAX_SINGLE_GUESSES: usize = 512;
 
 pub fn recover_removals(group: &Group) -> Removals {
+    let is_no_update = |pending: &&Pending| !removes_exactly(group, pending, &[]);
+    let commits = Vec::from_iter(group.pending.iter().filter(is_no_update));
     let others = group.members().filter_map(|member| group.tree.find(member.name()));
-    let others = Vec::from_iter(others.filter(|&leaf| leaf != group.me).take(MAX_SEARCHED + 1));
-    let is_exhaustive = others.len() <= MAX_SEARCHED;
+    let others = Vec::from_iter(others.filter(|&leaf| leaf != group.me));
     let subset = |bits: usize| {
         Vec::from_iter((0..others.len()).filter(|at| bits >> at & 1 == 1).map(|at| others[at]))
     };
+    let is_exhaustive = others.len() <= MAX_EXHAUSTIVE;
+    let guesses = if is_exhaustive {
+        Vec::from_iter((1..1 << others.len()).map(subset))
+    } else if (1..=MAX_SINGLE_GUESSES).contains(&(others.len() * commits.len())) {
+        Vec::from_iter(others.iter().map(|&leaf| vec![leaf]))
+    } else {
+        Vec::new()
+    };
 
     let mut removals = Removals::default();
-    for pending in &group.pending {
-        let mut guesses = (0..if is_exhaustive { 1 << others.len() } else { 1 }).map(subset);
-        match guesses.find(|removed| removes_exactly(group, pending, removed)) {
+    for pending in commits {
+        match guesses.iter().find(|removed| removes_exactly(group, pending, removed)) {
             Some(removed) => removals.pending.extend(removed),
             // After an exhaustive search the commit must be an addition, which removes nobody.
-            None => removals.has_unknown_pending |= !is_exhaustive,
+            None if is_exhaustive => {}
+            None => removals.unrecognized.push(pending.seal),
         }
     }
     removals

@@ -38,7 +38,7 @@ fn migrate(state: &[u8]) -> Group {
 
 fn follow(state: &[u8], commit: &[u8]) -> Group {
     let mut member = migrate(state);
-    member.apply(commit).unwrap();
+    let _ = member.apply(commit).unwrap();
     member
 }
 
@@ -73,16 +73,41 @@ fn migration_recovers_whom_a_pending_commit_removes() {
 }
 
 #[test]
-fn migration_in_a_large_group_recognizes_an_update_and_distrusts_the_rest() {
+fn migration_in_a_large_group_recognizes_an_update_and_a_single_removal() {
     // Member a of eight holds an update, and in the second state also a removal of h.
     let updating = migrate(fixture!("large-updating.state"));
     assert!(updating.has_pending_commit());
     assert_eq!(export(&updating), Ok(key(&updating)));
 
     let mut removing = migrate(fixture!("large-removing.state"));
-    assert_eq!(export(&removing), pending(&[]));
-    removing.apply(fixture!("large-removing.commit")).unwrap();
+    assert_eq!(export(&removing), pending(&["h"]));
+    let mut loser = reload(&removing);
+    let rival = loser.update().unwrap();
+    assert_eq!(names(&loser.apply(&rival).unwrap().still_members), ["h"]);
+    assert_eq!(export(&loser), pending(&["h"]));
+
+    let _ = removing.apply(fixture!("large-removing.commit")).unwrap();
     assert_eq!((export(&removing), removing.members().count()), (Ok(key(&removing)), 7));
+}
+
+#[test]
+fn an_unrecognized_commit_holds_exports_back_unless_it_wins_or_is_withdrawn() {
+    // Member a of eight is removing g and h. The second state is the first in version 2.
+    let migrated = migrate(fixture!("large-removing-two.state"));
+    assert!(*migrated.save() == fixture!("version-2/unrecognized.state"));
+    let [mut winner, mut loser] = [reload(&migrated), migrated];
+    assert_eq!(export(&winner), pending(&[]));
+    assert!(!winner.apply(fixture!("large-removing-two.commit")).unwrap().has_unknown_removal);
+    assert_eq!(export(&winner), Ok(key(&winner)));
+
+    for _ in 0..2 {
+        let rival = loser.update().unwrap();
+        assert!(loser.apply(&rival).unwrap().has_unknown_removal);
+        loser = reload(&loser);
+        assert_eq!(export(&loser), pending(&[]));
+    }
+    assert_eq!(loser.withdraw_removals(), []);
+    assert_eq!(export(&loser), Ok(key(&loser)));
 }
 
 #[test]
@@ -93,7 +118,7 @@ fn version_2_still_opens() {
     assert_eq!(export(&member), pending(&["b"]));
     let removed = Package::from_bytes(fixture!("version-2/d.package")).unwrap();
     assert_eq!(member.add([&removed]), Err(Error::WasRemoved { name: "d".into() }));
-    member.apply(fixture!("version-2/remove.commit")).unwrap();
+    let _ = member.apply(fixture!("version-2/remove.commit")).unwrap();
     let secret = hex::encode(export(&reload(&member)).unwrap()) + "\n";
     assert_eq!(secret.as_bytes(), fixture!("version-2/secret.txt"));
 

@@ -47,8 +47,37 @@ fn whichever_commit_wins_the_author_learns_who_is_still_a_member() {
         let mut author = reload(&world.members[0]);
         assert_eq!(export(&author), pending(&["2", "3"]));
         assert_eq!(names(&author.apply(&winner).unwrap().still_members), expected);
-        assert_eq!(export(&author), Ok(key(&author)));
+        let exported = if expected.is_empty() { Ok(key(&author)) } else { pending(expected) };
+        assert_eq!(export(&reload(&author)), exported);
     }
+}
+
+#[test]
+fn a_lost_removal_stays_pending_until_any_commit_carries_it_out() {
+    let mut world = World::new("mKEM-512", 2, 3);
+    world.make_remove(0, &["2"]);
+    for author in [2, 0, 1] {
+        let commit = world.make_update(author);
+        assert_eq!(names(&reload(&world.members[0]).apply(&commit).unwrap().still_members), ["2"]);
+        world.deliver(&commit);
+        assert_eq!(export(&world.members[0]), pending(&["2"]));
+    }
+    world.remove(1, &["2"]);
+    // The next member gets the same leaf, and is not taken for the removed one.
+    world.add(1, 1);
+    assert_eq!(export(&world.members[0]), Ok(key(&world.members[2])));
+}
+
+#[test]
+fn withdrawing_allows_exports_and_forgets_nothing_else() {
+    let mut world = World::new("mKEM-512", 2, 3);
+    world.remove(0, &["2"]);
+    let commit = world.make_remove(0, &["1"]);
+    assert_eq!(names(&world.members[0].withdraw_removals()), ["1"]);
+    let mut author = reload(&world.members[0]);
+    assert_eq!(export(&author), Ok(key(&world.members[1])));
+    assert_eq!(author.removals.remembered.len(), 1);
+    assert_eq!(author.apply(&commit).unwrap().still_members, []);
 }
 
 #[test]
@@ -72,6 +101,7 @@ fn a_commit_that_removes_and_adds_one_key_does_not_count_as_its_removal() {
     let commit = insider.make_commit(&[leaf], &[candidates[0].package()], rng).unwrap().bytes;
     let applied = world.members[0].apply(&commit).unwrap();
     assert_eq!([names(&applied.still_members), names(&applied.readmitted)], [["2"], ["2"]]);
+    assert_eq!(export(&world.members[0]), pending(&["2"]));
 }
 
 #[test]

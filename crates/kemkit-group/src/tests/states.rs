@@ -83,10 +83,11 @@ fn sections_have_one_encoding_and_an_unknown_one_is_named() {
     };
     let full = vec![7; 32 * MAX_REMEMBERED];
     assert_eq!(verdict(&[(1, &[0, 0, 0, 1, 0, 0, 0, 2]), (2, &[1]), (3, &full)]), Ok(()));
-    assert_eq!(verdict(&[(4, &[0])]), Err(Error::UnknownSection { code: 4 }));
+    assert_eq!(verdict(&[(4, &[7; 32 * MAX_PENDING])]), Ok(()));
+    assert_eq!(verdict(&[(5, &[0])]), Err(Error::UnknownSection { code: 5 }));
 
     let too_many = [&full[..], &[7; 32]].concat();
-    let refused: [&[(u8, &[u8])]; 12] = [
+    let refused: [&[(u8, &[u8])]; 14] = [
         &[(0, &[0])],
         &[(1, &[])],
         &[(1, &[0, 0, 0, 1, 0])],
@@ -100,6 +101,8 @@ fn sections_have_one_encoding_and_an_unknown_one_is_named() {
         &[(3, &[7; 32]), (2, &[1])],
         &[(3, &[7; 33])],
         &[(3, &too_many)],
+        &[(4, &[7; 33])],
+        &[(4, &[7; 32 * (MAX_PENDING + 1)])],
     ];
     for (index, sections) in refused.into_iter().enumerate() {
         assert_eq!(verdict(sections), Err(malformed(Kind::Group)), "{index}");

@@ -10,14 +10,14 @@ fn each_commit_out_of_turn_has_its_own_error() {
     let (mut late, mut forked) = (world.members.pop().unwrap(), reload(&world.members[1]));
     let [second, third] = [0, 1].map(|author| world.update(author));
     assert_eq!(refusal(&mut late, &third), Error::FutureEpoch { starts: 3, current: 1 });
-    late.apply(&second).unwrap();
+    let _ = late.apply(&second).unwrap();
     assert_eq!(refusal(&mut late, &second), Error::PastEpoch { starts: 2, current: 2 });
     assert_eq!(refusal(&mut late, &World::new("mKEM-768", 2, 2).update(0)), Error::WrongGroup);
 
     let rival = forked.update().unwrap();
-    forked.apply(&rival).unwrap();
+    let _ = forked.apply(&rival).unwrap();
     assert_eq!(refusal(&mut late, &forked.update().unwrap()), Error::Forked);
-    late.apply(&third).unwrap();
+    let _ = late.apply(&third).unwrap();
     assert_eq!(key(&late), key(&world.members[0]));
 }
 
@@ -52,7 +52,7 @@ fn the_application_sees_a_commit_before_it_counts() {
     drop(checked);
     assert!(world.members[1].save() == before);
     assert_eq!(refusal(&mut world.members[2], &commit), Error::Removed { by: "0".into() });
-    world.members[1].apply(&commit).unwrap();
+    let _ = world.members[1].apply(&commit).unwrap();
     assert!(world.members[1].members().map(|member| member.name()).eq(["0", "1", "3"]));
 }
 

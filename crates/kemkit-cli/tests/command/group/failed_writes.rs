@@ -6,7 +6,7 @@ use std::process::{Command, Output, Stdio};
 use crate::Folder;
 
 /// In an order in which each succeeds.
-const WRITERS: [&str; 8] = [
+const WRITERS: [&str; 9] = [
     "group init dave --name dave -o dave.pkg",
     "group init dave --name dave -o dave.pkg --force",
     "group create dave",
@@ -14,6 +14,7 @@ const WRITERS: [&str; 8] = [
     "group remove alice bob -o y",
     "group add alice carol.pkg -o c2 --welcome w2",
     "group apply alice c2",
+    "group withdraw-removals alice",
     "group join carol w2 --from alice.pkg",
 ];
 
@@ -89,5 +90,6 @@ fn a_failed_stdout_is_an_error_and_keeps_the_pending_commit() {
         }
     }
     assert!(!folder.at("x").exists() && !folder.at("dave").exists());
+    folder.succeed("group withdraw-removals alice");
     folder.apply("c2", &["alice", "bob"]);
 }

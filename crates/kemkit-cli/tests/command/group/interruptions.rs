@@ -79,7 +79,7 @@ fn a_killed_command_leaves_the_old_state_or_the_new() {
             let mut alice = folder.load("alice");
             assert!(alice.has_pending_commit());
             if folder.at("c2").exists() {
-                alice.apply(&folder.read("c2")).unwrap();
+                let _ = alice.apply(&folder.read("c2")).unwrap();
                 let welcome = Welcome::from_bytes(&folder.read("w2")).unwrap();
                 let carol = Candidate::load(&folder.read("carol")).unwrap();
                 let carol = carol.join(&welcome, alice.identity().fingerprint());

@@ -106,7 +106,7 @@ fn a_cheating_commit_is_refused() {
     std::sync::Arc::make_mut(&mut package.leaf).signature[0] ^= 1;
     let unsigned = forge(&author, &[&package], |_| {});
     assert_eq!(refusal(member, &unsigned), Error::BadSignature { kind: Kind::Package });
-    member.apply(&forge(&author, &[], |_| {})).unwrap();
+    let _ = member.apply(&forge(&author, &[], |_| {})).unwrap();
 }
 
 fn signed_package(signer: &Candidate, mut leaf: Leaf, welcome_key: &[u8]) -> Package {

@@ -152,7 +152,7 @@ fn a_key_cannot_outlive_a_commit_from_below() {
     let newer = world.members[0].tree.leaf(LeafIndex(5)).unwrap().clone();
 
     let rival = stale.update().unwrap();
-    stale.apply(&rival).unwrap();
+    let _ = stale.apply(&rival).unwrap();
     world.members = vec![stale];
     assert_eq!(join_after(&mut world, |_| {}, |_| {}), Ok(()));
     let splice = |tree: &mut Draft| tree.replace_leaf(LeafIndex(5), 4, newer);

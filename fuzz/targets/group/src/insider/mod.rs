@@ -63,6 +63,7 @@ fn commit_by(member: &mut Group, choice: u8) -> Result<Vec<u8>, Error> {
 fn assert_sound(member: &Group, choice: u8) {
     assert_holds_own_path(member);
     let (mut member, before) = (reload(member), key(member));
+    member.withdraw_removals();
     match commit_by(&mut member, choice) {
         Ok(commit) => assert_eq!(member.apply(&commit).unwrap().still_members, []),
         Err(
