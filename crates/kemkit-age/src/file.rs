@@ -8,8 +8,10 @@ use kemkit::any::DecapsulationKey;
 use zeroize::Zeroizing;
 
 use crate::header::{MAGIC, ReadAhead};
+use crate::native::Native;
 use crate::streams::{Sink, Source};
-use crate::{Error, Recipients, armor, encode_identity, stanza};
+use crate::strings::ensure_usable;
+use crate::{Error, Recipients, armor, stanza};
 
 /// The size of a chunk of plaintext in the age format.
 const CHUNK_LEN: usize = 64 << 10;
@@ -36,8 +38,9 @@ pub fn decrypt(
     input: impl Read,
     mut output: impl Write,
 ) -> Result<(), Error> {
-    let natives = keys.iter().filter(|key| !key.algorithm().is_multi_recipient()).map(native);
-    let natives = natives.collect::<Result<Vec<_>, _>>()?;
+    keys.iter().try_for_each(|key| ensure_usable(key.algorithm()))?;
+    let natives = keys.iter().filter(|key| !key.algorithm().is_multi_recipient());
+    let natives = Vec::from_iter(natives.map(Native));
     let shared = (natives.len() < keys.len()).then_some(Shared(keys));
     let shared = shared.iter().map(|shared| shared as &dyn Identity);
     let identities = shared.chain(natives.iter().map(|native| native as _));
@@ -76,11 +79,6 @@ fn header_error(error: DecryptError) -> Error {
         DecryptError::Io(error) => Error::from_io(error),
         _ => Error::DamagedHeader,
     }
-}
-
-/// The `age` crate takes its own kind of key only as a string.
-fn native(key: &DecapsulationKey) -> Result<age::pq::Identity, Error> {
-    encode_identity(key)?.parse().map_err(|cause| Error::InvalidString { cause })
 }
 
 /// Presents all the mKEM keys in the slice as one identity, so that each stanza is decoded once.

@@ -1,7 +1,7 @@
 //! The keys that a file is encrypted to.
 
 use std::collections::HashSet;
-use std::{fmt, io};
+use std::{fmt, io, iter};
 
 use age::EncryptError;
 use age_core::format::{FileKey, Stanza};
@@ -10,7 +10,7 @@ use kemkit::mkem::Setup;
 
 use crate::limits::MAX_HEADER_LEN;
 use crate::strings::{X_WING, ensure_usable};
-use crate::{Error, encode_recipient, stanza};
+use crate::{Error, native, stanza};
 
 /// The version line, the MAC, and the longest stanza of grease that the `age` crate adds.
 const OVERHEAD: usize = 22 + 48 + 192;
@@ -24,7 +24,7 @@ const GO_HEADER_LEN: usize = 2 << 20;
 pub struct Recipients {
     /// The keys of each mKEM, which share one stanza.
     shared: Vec<(Setup, Vec<EncapsulationKey>)>,
-    native: Vec<age::pq::Recipient>,
+    native: Vec<EncapsulationKey>,
     fingerprints: HashSet<(Algorithm, [u8; 32])>,
 }
 
@@ -43,10 +43,11 @@ impl Recipients {
         }
         let room = MAX_HEADER_LEN - self.header_len();
         if algorithm == X_WING {
-            // The key was validated on import, except for the point that the `age` crate checks.
-            let native = encode_recipient(key)?.parse().or(Err(kemkit::Error::SmallOrderPoint))?;
+            if native::ends_in_small_order(key.as_bytes()) {
+                return Err(kemkit::Error::SmallOrderPoint.into());
+            }
             ensure_room(room, NATIVE_STANZA_LEN)?;
-            self.native.push(native);
+            self.native.push(key.clone());
         } else {
             ensure_usable(algorithm)?;
             match self.shared.iter_mut().find(|(setup, _)| setup.algorithm() == algorithm) {
@@ -88,11 +89,11 @@ impl Recipients {
     }
 
     pub(crate) fn encryptor(&self) -> Result<age::Encryptor, Error> {
-        let shared = Vec::from_iter(self.shared.iter().map(|(setup, keys)| Shared(setup, keys)));
-        let shared = shared.iter().map(|shared| shared as &dyn age::Recipient);
-        let all = shared.chain(self.native.iter().map(|native| native as _));
-        age::Encryptor::with_recipients(all).map_err(|error| match error {
-            EncryptError::MissingRecipients => Error::NoRecipient,
+        if self.is_empty() {
+            return Err(Error::NoRecipient);
+        }
+        let all = AllStanzas(self);
+        age::Encryptor::with_recipients(iter::once(&all as _)).map_err(|error| match error {
             EncryptError::Io(error) => Error::from_io(error),
             other => Error::Write(io::Error::other(other)),
         })
@@ -116,11 +117,14 @@ impl fmt::Debug for Recipients {
     }
 }
 
-struct Shared<'a>(&'a Setup, &'a [EncapsulationKey]);
+/// Presents the whole set to the `age` crate as one recipient.
+struct AllStanzas<'a>(&'a Recipients);
 
-impl age::Recipient for Shared<'_> {
+impl age::Recipient for AllStanzas<'_> {
     fn wrap_file_key(&self, key: &FileKey) -> Result<(Vec<Stanza>, HashSet<String>), EncryptError> {
-        let stanza = stanza::wrap(self.0, self.1, key).map_err(Error::into_io)?;
-        Ok((vec![stanza], ["postquantum".to_owned()].into()))
+        let shared = self.0.shared.iter().map(|(setup, keys)| stanza::wrap(setup, keys, key));
+        let native = self.0.native.iter().map(|public| native::wrap(public, key));
+        let stanzas = shared.chain(native).collect::<Result<_, _>>().map_err(Error::into_io)?;
+        Ok((stanzas, ["postquantum".to_owned()].into()))
     }
 }

@@ -1,16 +1,19 @@
 //! Keys as age writes them: Bech32, with no limit on its length.
 
-use age_core::primitives::{bech32_decode, bech32_encode_to_fmt};
+use age_core::primitives::{bech32_decode, bech32_encode};
 use bech32::Hrp;
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 use zeroize::Zeroizing;
 
-use crate::Error;
+use crate::{Error, secret_bech32};
 
 pub(crate) const X_WING: Algorithm = Algorithm::from_name("X-Wing").unwrap();
 
 /// An mKEM key's string begins with this byte and its algorithm's code.
 const VERSION: u8 = 1;
+
+/// The prefix and the bytes of a Bech32 string.
+type Decoded = (Hrp, Zeroizing<Vec<u8>>);
 
 /// What differs between the strings of recipients and those of identities.
 struct Kind {
@@ -20,6 +23,8 @@ struct Kind {
     classical: Hrp,
     if_other: &'static str,
     if_other_case: &'static str,
+    to_bech32: fn(Hrp, &[u8]) -> String,
+    from_bech32: fn(&str) -> Option<Decoded>,
 }
 
 const RECIPIENT: Kind = Kind {
@@ -28,6 +33,17 @@ const RECIPIENT: Kind = Kind {
     classical: Hrp::parse_unchecked("age"),
     if_other: "kemkit takes age recipients that begin with age1pq1 or age1kemkit1",
     if_other_case: "an age recipient must be in lower case",
+    // Recipients are public and come in long lists, so they take the quicker code with tables.
+    to_bech32: bech32_encode,
+    from_bech32: |text| {
+        bech32_decode(
+            text,
+            drop,
+            |_| Ok(()),
+            |prefix, data| Ok((prefix, Vec::from_iter(data).into())),
+        )
+        .ok()
+    },
 };
 
 const IDENTITY: Kind = Kind {
@@ -36,6 +52,8 @@ const IDENTITY: Kind = Kind {
     classical: Hrp::parse_unchecked("AGE-SECRET-KEY-"),
     if_other: "kemkit takes age identities that begin with AGE-SECRET-KEY-PQ-1 or AGE-PLUGIN-KEMKIT-1",
     if_other_case: "an age identity must be in upper case",
+    to_bech32: secret_bech32::encode,
+    from_bech32: secret_bech32::decode,
 };
 
 fn invalid(cause: &'static str) -> Error {
@@ -55,11 +73,7 @@ impl Kind {
             true => (self.native, &[][..]),
             false => (self.ours, &[VERSION, algorithm.code()][..]),
         };
-        let bytes = Zeroizing::new([head, key].concat());
-        // Growing would leave copies of an identity behind.
-        let mut text = String::with_capacity(32 + 2 * bytes.len());
-        let _ = bech32_encode_to_fmt(&mut text, prefix, &bytes); // Writing to a string cannot fail.
-        Ok(text)
+        Ok((self.to_bech32)(prefix, &Zeroizing::new([head, key].concat())))
     }
 
     fn check_prefix(&self, prefix: Hrp) -> Result<(), Error> {
@@ -79,16 +93,9 @@ impl Kind {
         text: &str,
         key: impl FnOnce(Algorithm, &[u8]) -> Result<T, kemkit::Error>,
     ) -> Result<T, Error> {
-        let (prefix, bytes) = bech32_decode(
-            text,
-            |_| invalid("the age string is mistyped or cut short: it is not valid Bech32"),
-            |prefix| self.check_prefix(prefix),
-            |prefix, data| {
-                let mut bytes = Zeroizing::new(Vec::with_capacity(data.len()));
-                bytes.extend(data);
-                Ok((prefix, bytes))
-            },
-        )?;
+        let (prefix, bytes) = (self.from_bech32)(text)
+            .ok_or(invalid("the age string is mistyped or cut short: it is not valid Bech32"))?;
+        self.check_prefix(prefix)?;
         if prefix == self.native {
             return Ok(key(X_WING, &bytes)?);
         }
@@ -108,9 +115,7 @@ pub fn encode_recipient(key: &EncapsulationKey) -> Result<String, Error> {
 /// A private key as `AGE-SECRET-KEY-PQ-1…` for X-Wing, or `AGE-PLUGIN-KEMKIT-1…` for an mKEM.
 pub fn encode_identity(key: &DecapsulationKey) -> Result<Zeroizing<String>, Error> {
     // Only keys that `encode` refuses can lack a seed.
-    let mut text = IDENTITY.encode(key.algorithm(), key.seed().unwrap_or_default())?;
-    text.make_ascii_uppercase();
-    Ok(text.into())
+    IDENTITY.encode(key.algorithm(), key.seed().unwrap_or_default()).map(Zeroizing::new)
 }
 
 /// Undoes [`encode_recipient`], and checks the key.

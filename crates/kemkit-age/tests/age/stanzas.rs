@@ -1,8 +1,10 @@
 //! Which stanzas spoil a header, and which are only for someone else.
 
-use kemkit_age::Error;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
+use kemkit_age::{Error, encode_identity};
 
-use crate::{HYBRID, assert_fails, decrypt, key, stanza_for};
+use crate::{HYBRID, assert_fails, decrypt, encrypt, key, recipients, stanza_for};
 
 /// What a stranger of `algorithm` makes of a header, before its MAC can be checked.
 fn open(algorithm: &str, stanzas: &str) -> Result<Vec<u8>, Error> {
@@ -30,6 +32,40 @@ fn a_malformed_stanza_of_ours_is_an_error_whatever_its_algorithm() {
             assert_fails!(open(algorithm, &stanza), Error::DamagedHeader);
         }
     }
+}
+
+#[test]
+fn a_malformed_x_wing_stanza_is_an_error() {
+    let good = stanza_for(&key("X-Wing", "a"));
+    assert_fails!(open("X-Wing", &good), Error::NotAddressed);
+    assert_fails!(open("X-Wing", "MLKEM768X25519 !\n\n"), Error::NotAddressed);
+
+    let (line, body) = good.split_once('\n').unwrap();
+    let enc = BASE64.decode(line.split_once(' ').unwrap().1).unwrap();
+    let with_enc = |enc: &[u8]| format!("mlkem768x25519 {}\n{body}", BASE64.encode(enc));
+    for stanza in [
+        format!("mlkem768x25519\n{body}"),
+        format!("{line} more\n{body}"),
+        format!("{line}==\n{body}"),
+        format!("{}B\n{body}", &line[..line.len() - 1]),
+        with_enc(&enc[1..]),
+        with_enc(&[&enc[..], &[9]].concat()),
+        with_enc(&[&enc[..1088], &[0; 32]].concat()),
+        with_enc(&[&enc[..1088], &[1], &[0; 31]].concat()),
+        format!("{line}\n{}\n", "A".repeat(42)),
+        format!("{line}\n{}\n", "A".repeat(44)),
+    ] {
+        assert_fails!(open("X-Wing", &stanza), Error::DamagedHeader);
+    }
+}
+
+#[test]
+fn x_wing_stanzas_agree_with_the_age_crate() {
+    let keys = [key("X-Wing", "a"), key("X-Wing", "b")];
+    let identity: age::pq::Identity = encode_identity(&keys[1]).unwrap().parse().unwrap();
+    let theirs = age::encrypt(&identity.to_public(), b"plans").unwrap();
+    assert_eq!(decrypt(&keys[1], &theirs[..]).unwrap(), b"plans");
+    assert_eq!(age::decrypt(&identity, &encrypt(&recipients(&keys), b"plans")).unwrap(), b"plans");
 }
 
 #[test]

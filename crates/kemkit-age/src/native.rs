@@ -1,0 +1,69 @@
+//! age's own stanza for an X-Wing key, as the [age specification](https://c2sp.org/age) defines it.
+//!
+//! ```text
+//! -> mlkem768x25519 base64(enc)
+//! HPKE's ciphertext of the file key
+//! ```
+//!
+//! The `age` crate has this stanza too, but takes a private key only as a string, and decodes that
+//! through look-up tables.
+
+use std::io;
+
+use age::DecryptError;
+use age_core::format::{FILE_KEY_BYTES, FileKey, Stanza};
+use age_core::secrecy::ExposeSecret;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
+use kemkit::any::{DecapsulationKey, EncapsulationKey};
+use kemkit::hpke::{self, Suite};
+use kemkit_kernels::x25519;
+use zeroize::Zeroizing;
+
+use crate::Error;
+
+const TAG: &str = "mlkem768x25519";
+const INFO: &[u8] = b"age-encryption.org/mlkem768x25519";
+const SUITE: Suite = Suite::Sha256ChaCha20Poly1305;
+const ENC_LEN: usize = 1120;
+const BODY_LEN: usize = FILE_KEY_BYTES + 16;
+
+/// Whether the X25519 point that ends a public key or an `enc` has small order. X-Wing allows such
+/// a point, and age does not.
+pub(crate) fn ends_in_small_order(bytes: &[u8]) -> bool {
+    bytes.last_chunk().is_some_and(x25519::has_small_order)
+}
+
+pub(crate) fn wrap(key: &EncapsulationKey, file_key: &FileKey) -> Result<Stanza, Error> {
+    let sealed = hpke::seal(key, SUITE, INFO, b"", file_key.expose_secret());
+    let sealed = sealed.map_err(|error| match error {
+        hpke::Error::Kem(error) => Error::Kem(error),
+        other => Error::Write(io::Error::other(other)),
+    })?;
+    let (enc, body) = sealed.split_at(ENC_LEN);
+    Ok(Stanza { tag: TAG.to_owned(), args: vec![BASE64.encode(enc)], body: body.to_vec() })
+}
+
+/// An X-Wing key, as the `age` crate takes an identity.
+pub(crate) struct Native<'a>(pub &'a DecapsulationKey);
+
+impl age::Identity for Native<'_> {
+    fn unwrap_stanza(&self, stanza: &Stanza) -> Option<Result<FileKey, DecryptError>> {
+        if stanza.tag != TAG {
+            return None;
+        }
+        let Some(sealed) = sealed_message(stanza) else {
+            return Some(Err(DecryptError::InvalidHeader));
+        };
+        // A stanza does not name its recipient, so one that fails to open is for someone else.
+        let opened = Zeroizing::new(hpke::open(self.0, SUITE, INFO, b"", &sealed).ok()?);
+        Some(Ok(FileKey::init_with_mut(|file_key| file_key.copy_from_slice(&opened))))
+    }
+}
+
+/// HPKE's `enc ‖ ct`, if the stanza is well formed.
+fn sealed_message(stanza: &Stanza) -> Option<Vec<u8>> {
+    let ([encoded], BODY_LEN) = (&stanza.args[..], stanza.body.len()) else { return None };
+    let enc = BASE64.decode(encoded).ok()?;
+    (enc.len() == ENC_LEN && !ends_in_small_order(&enc)).then(|| [&enc[..], &stanza.body].concat())
+}
