@@ -1,6 +1,7 @@
 //! Gathering the recipients that the command line names.
 
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use kemkit::any::{Algorithm, EncapsulationKey};
@@ -48,9 +49,8 @@ impl<'a> Gathering<'a> {
 
     pub fn add_list(&mut self, path: &Path) -> Result<()> {
         let (source, name) = (files::open(path)?.0, files::name(path));
-        // A list on stdin, or from the shell's `<(…)`, is in no folder.
-        let folder = path.parent().filter(|_| !files::is_descriptor(path));
-        let mut entries = Listed { gathering: self, folder: folder.unwrap_or(Path::new("")) };
+        let folder = folder_of_list(path).with_context(|| format!("cannot read {name}"))?;
+        let mut entries = Listed { gathering: self, folder: &folder };
         if let Some(Text { first, count }) =
             list::read(source, &mut entries).context(name.clone())?
         {
@@ -69,6 +69,18 @@ impl<'a> Gathering<'a> {
         });
         added.with_context(|| files::name(path))
     }
+}
+
+/// The folder in which the names in a list are looked up.
+fn folder_of_list(path: &Path) -> io::Result<PathBuf> {
+    // A list on stdin, or from the shell's `<(…)`, is in no folder.
+    if files::is_standard_stream(path) || files::is_descriptor(path) {
+        return Ok(PathBuf::new());
+    }
+    // The list's author meant the files beside it, and those beside a link to it may be a stranger's.
+    let mut list = if path.is_symlink() { path.canonicalize()? } else { path.to_owned() };
+    list.pop();
+    Ok(list)
 }
 
 /// The entries of a list in `folder`.

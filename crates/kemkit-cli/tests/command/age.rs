@@ -69,6 +69,20 @@ fn a_listed_name_is_looked_up_only_beside_the_list() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_linked_list_names_the_files_beside_its_target() {
+    let folder = team();
+    std::fs::create_dir(folder.0.path().join("team")).unwrap();
+    folder.write("team/list", "bob.pub\n");
+    std::os::unix::fs::symlink("team/list", folder.0.path().join("link")).unwrap();
+    folder.fail("encrypt -R link -o sealed plans", 1, "team/bob.pub does not exist");
+
+    folder.write("team/bob.pub", folder.read("alice.pub"));
+    folder.succeed("encrypt -R link -o sealed plans");
+    folder.succeed("decrypt -i alice sealed");
+}
+
 #[test]
 fn a_recipient_listed_twice_counts_once() {
     let folder = team();
