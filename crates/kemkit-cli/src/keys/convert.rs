@@ -69,6 +69,9 @@ impl Convert {
             FormName::Age => None,
         };
         let (key, old_password) = self.open()?;
+        if matches!(form, Some(Form::Expanded | Form::Both)) && key.to_expanded().is_none() {
+            bail!("{} keys are stored only as seeds; use --form seed", key.algorithm());
+        }
         if form == Some(Form::Expanded) {
             self.ensure_seed_survives(&key, old_password.as_ref())?;
         }

@@ -25,7 +25,7 @@ fn the_default_key_is_x_wing() {
     folder.succeed("keygen -o key");
     assert_eq!(folder.json("inspect key.pub --json")["alg"], "X-Wing");
     assert_eq!(folder.succeed("encaps key.pub -o ct"), folder.succeed("decaps key ct"));
-    folder.fail("convert key --form expanded -o out", 1, "stored only as seeds");
+    folder.fail("convert key --form expanded -o out", 1, "stored only as seeds; use --form seed");
 }
 
 #[test]
