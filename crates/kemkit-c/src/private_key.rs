@@ -138,8 +138,8 @@ pub unsafe extern "C" fn kemkit_private_key_free(key: *mut PrivateKey) {
 ///
 /// A single-use key answers an altered one with `KEMKIT_ERROR_REJECTED`. Whatever the verdict, the
 /// first call wipes the key, and all others, on any thread, get `KEMKIT_ERROR_SPENT`. A call refused
-/// for a null pointer or a wrong length does not count. A process with another ID than the one that
-/// made the key, such as a forked child, gets `KEMKIT_ERROR_FORKED`.
+/// for a null pointer or a wrong length does not count. Another process than the one that made the
+/// key, such as a forked child, gets `KEMKIT_ERROR_FORKED`.
 #[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kemkit_decapsulate(

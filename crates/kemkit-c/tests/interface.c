@@ -47,6 +47,11 @@ ssize_t getrandom(void *bytes, size_t len, unsigned flags) {
     return -1;
 }
 
+static pid_t claimed_pid;
+
+// So does this.
+pid_t getpid(void) { return claimed_pid ? claimed_pid : (pid_t)syscall(SYS_getpid); }
+
 typedef struct {
     uint8_t *bytes;
     size_t len;
@@ -310,13 +315,19 @@ static void single_use_key(const char *algorithm) {
     FAILS(SINGLE_USE, kemkit_private_key_to_seed(e.private_key, seed, sizeof seed));
     FAILS(SINGLE_USE, kemkit_private_key_to_pem(e.private_key, NULL, 0, &len));
 
+    // A child in a new PID namespace can have its parent's ID.
     if (!fork()) {
+        claimed_pid = getppid();
         FAILS(FORKED, decapsulate(e));
         end(e);
         exit(0);
     }
     int child_status;
     ENSURE(wait(&child_status) > 0 && child_status == 0);
+    // A child of a raw clone has another ID, but no fork handler has run in it.
+    claimed_pid = getppid();
+    FAILS(FORKED, decapsulate(e));
+    claimed_pid = 0;
 
     agree(e);
     FAILS(SPENT, decapsulate(e));

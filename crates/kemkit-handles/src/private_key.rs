@@ -14,10 +14,27 @@ enum Kind {
     SingleUse {
         unspent: Mutex<Option<EphemeralKey>>,
         /// A fork copies the key, and each copy could decapsulate once.
-        owner_pid: u32,
+        owner: Process,
         /// Kept apart, so that it outlives the decapsulation.
         public: EncapsulationKey,
     },
+}
+
+/// The process that made a key. Neither of its two marks is enough: a child in a new PID namespace can have
+/// its parent's ID, and a raw `clone` runs no fork handler.
+struct Process {
+    id: u32,
+    forks: forkguard::Guard,
+}
+
+impl Process {
+    fn current() -> Self {
+        Self { id: process::id(), forks: forkguard::new() }
+    }
+
+    fn is_current(&self) -> bool {
+        self.id == process::id() && !self.forks.clone().detected_fork()
+    }
 }
 
 /// Why a single-use key does not decapsulate.
@@ -42,8 +59,8 @@ impl PrivateKey {
             return DecapsulationKey::generate_with_rng(algorithm, rng).map(Self::from);
         }
         let key = EphemeralKey::generate_with_rng(algorithm, rng)?;
-        let (public, owner_pid) = (key.encapsulation_key(), process::id());
-        Ok(Self(Kind::SingleUse { unspent: Mutex::new(Some(key)), owner_pid, public }))
+        let (public, owner) = (key.encapsulation_key(), Process::current());
+        Ok(Self(Kind::SingleUse { unspent: Mutex::new(Some(key)), owner, public }))
     }
 
     /// The key's algorithm.
@@ -78,9 +95,7 @@ impl PrivateKey {
             Kind::LongTerm(key) => Ok(key.decapsulate(ciphertext)),
             _ if actual != expected => Ok(Err(Error::CiphertextLength { expected, actual })),
             // This comes first, because a child may inherit the lock held.
-            Kind::SingleUse { owner_pid, .. } if *owner_pid != process::id() => {
-                Err(Refusal::Forked)
-            }
+            Kind::SingleUse { owner, .. } if !owner.is_current() => Err(Refusal::Forked),
             Kind::SingleUse { unspent, .. } => {
                 let key = unspent.lock().unwrap_or_else(PoisonError::into_inner).take();
                 Ok(key.ok_or(Refusal::Spent)?.decapsulate(ciphertext))

@@ -10,9 +10,9 @@ use pyo3::types::{PyBytes, PyInt};
 use crate::arguments::{Bytes, parse_algorithm};
 use crate::encapsulation::Encapsulation;
 use crate::error::{InputError, OrRaise};
-use crate::{gil, memory};
 use crate::private_key::PrivateKey;
 use crate::public_key::PublicKey;
+use crate::{gil, memory};
 
 fn recipients(public_keys: &Bound<'_, PyAny>) -> PyResult<Vec<Py<PublicKey>>> {
     let mut recipients = Vec::new();

@@ -1,4 +1,4 @@
-"""Fast post-quantum key establishment: ML-KEM, X-Wing, Classic McEliece, FrodoKEM and more.
+"""Fast post-quantum key establishment: ML-KEM, X-Wing, FrodoKEM and more.
 
     >>> import kemkit
     >>> key = kemkit.PrivateKey.generate("ML-KEM-768")
