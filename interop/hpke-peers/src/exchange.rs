@@ -1,7 +1,7 @@
 //! kemkit's side of an exchange, which is the same for every peer.
 
 use kemkit::any::Algorithm;
-use kemkit::hpke::{Psk, Receiver, Sender, Suite, derive_key, kem_id};
+use kemkit::hpke::{Psk, Receiver, Sender, Suite, derive_key};
 
 pub const IKM: &[u8] = &[0x4b; 40];
 pub const INFO: &[u8] = b"interop";
@@ -52,6 +52,6 @@ pub fn exchange(ids: [u16; 3], psk: Option<Psk>, peer: impl FnOnce(Messages) -> 
 }
 
 pub fn algorithm(kem: u16) -> Algorithm {
-    let found = Algorithm::all().find(|&algorithm| kem_id(algorithm) == Ok(kem));
+    let found = Algorithm::all().find(|algorithm| algorithm.hpke_id() == Some(kem));
     found.unwrap_or_else(|| panic!("kemkit has no KEM {kem:#06x}"))
 }

@@ -10,7 +10,7 @@ use super::kdf::{KDF_STACK, SingleStage};
 use crate::any::{Algorithm, DecapsulationKey};
 
 /// The algorithm's identifier in IANA's registry of HPKE KEMs. Without one, it is [`Error::Unsupported`].
-pub fn kem_id(algorithm: Algorithm) -> Result<u16, Error> {
+pub(super) fn kem_id(algorithm: Algorithm) -> Result<u16, Error> {
     algorithm.hpke_id().ok_or(Error::Unsupported { algorithm })
 }
 

@@ -28,7 +28,7 @@ mod sender;
 mod suite;
 
 pub use error::Error;
-pub use kem::{derive_key, kem_id};
+pub use kem::derive_key;
 pub use receiver::{Receiver, open};
 pub use schedule::Psk;
 #[cfg(feature = "getrandom")]

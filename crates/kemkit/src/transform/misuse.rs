@@ -32,6 +32,9 @@ misuses! {
     Cloning: "compile_fail,E0599",
         "fn f<K: LongTerm>(key: DecapsulationKey<K>) { key.clone(); }",
         "fn f<K: LongTerm>(key: EphemeralKey<K>) { key.clone(); }";
+    BorrowingThroughThePrivateTrait: "compile_fail,E0624",
+        "fn f<K: Kem>() { let _ = EphemeralKey::<K>::decapsulate; }",
+        "fn f<K: Kem>() { let _ = K::decapsulate; }";
     UndeclaredEncryptThenMac: "compile_fail,E0277",
         "fn f<S: etm::OneWayUnderPlaintextChecks>(_: DecapsulationKey<EncryptThenMac<S, Poly1305>>) {}",
         "fn f<S: etm::Scheme>(_: DecapsulationKey<EncryptThenMac<S, Poly1305>>) {}";

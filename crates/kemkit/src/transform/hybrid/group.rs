@@ -2,8 +2,8 @@
 
 /// A Diffie-Hellman group, over bytes, in which the strong Diffie-Hellman problem is hard.
 ///
-/// Every slice has exactly the declared length. The functions must not branch on a scalar, or index
-/// by one.
+/// Every slice has exactly the declared length, and each scalar and element has passed its check, so the
+/// functions may panic on others. They must not branch on a scalar, or index by one.
 pub trait Group: 'static {
     /// The length of a scalar in bytes: at most 96.
     const SCALAR_LEN: usize;

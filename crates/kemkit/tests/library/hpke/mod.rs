@@ -4,7 +4,7 @@ mod contexts;
 mod vectors;
 
 use kemkit::any::{Algorithm, DecapsulationKey, EphemeralKey};
-use kemkit::hpke::{Error, Suite, derive_key, kem_id, open, seal};
+use kemkit::hpke::{Error, Suite, derive_key, open, seal};
 use kemkit_testing::flipped;
 
 use crate::algorithm;
@@ -17,7 +17,7 @@ const SUITES: [Suite; 4] = [
 ];
 
 fn kems() -> impl Iterator<Item = Algorithm> {
-    Algorithm::all().filter(|&algorithm| kem_id(algorithm).is_ok())
+    Algorithm::all().filter(|algorithm| algorithm.hpke_id().is_some())
 }
 
 fn all_suites() -> impl Iterator<Item = Suite> {

@@ -1,6 +1,6 @@
 //! The test vectors of draft-ietf-hpke-pq, and those of Go's `crypto/hpke`.
 
-use kemkit::hpke::{Receiver, Sender, Suite, derive_key, kem_id, open, seal_with_rng};
+use kemkit::hpke::{Receiver, Sender, Suite, derive_key, open, seal_with_rng};
 use kemkit_testing::{Case, cases, on_each_backend, replay};
 
 use super::kems;
@@ -15,7 +15,8 @@ fn check(case: &Case) {
     let [mode, kem, kdf, aead] =
         ["mode", "kem_id", "kdf_id", "aead_id"].map(|id| case.0[id].as_u64().unwrap() as u16);
     assert_eq!(mode, 0);
-    let algorithm = kems().find(|&algorithm| kem_id(algorithm) == Ok(kem)).expect("an unknown KEM");
+    let algorithm =
+        kems().find(|algorithm| algorithm.hpke_id() == Some(kem)).expect("an unknown KEM");
     let suite = Suite::from_ids(kdf, aead).expect("an unknown suite");
     let key = derive_key(algorithm, &case.bytes("ikmR")).unwrap();
     let public = key.encapsulation_key();

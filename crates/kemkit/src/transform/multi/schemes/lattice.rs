@@ -40,8 +40,11 @@ impl<P: Params> Mpke for Lattice<P> {
         slot: P::DV.bytes(),
         message: 32,
     };
-    const STACK: Stack =
-        Stack { decapsulate: allowance(26 + 4 * P::K), ..Stack::uniform(allowance(18 + 4 * P::K)) };
+    const STACK: Stack = Stack {
+        derive: allowance(18 + 7 * P::K),
+        encapsulate: allowance(20 + 4 * P::K),
+        decapsulate: allowance(28 + 4 * P::K),
+    };
 
     type Parameters = Matrix<P>;
     type Public = P::Vector;
