@@ -8,10 +8,10 @@ import sys
 import threading
 
 import pytest
-from support import SINGLE_USE
 
 import kemkit
 from kemkit import PrivateKey, mkem
+from support import SINGLE_USE
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc/self/mem")
 
@@ -83,14 +83,16 @@ def test_a_single_use_key_leaves_nothing():
     key = PrivateKey.generate(SINGLE_USE)
     sent, encapsulated = with_stack(key.public_key().encapsulate)
     secret, decapsulated = with_stack(lambda: key.decapsulate(sent.ciphertext))
-    assert not has(encapsulated, secret) and not has(decapsulated, secret)
+    assert not has(encapsulated, secret)
+    assert not has(decapsulated, secret)
 
 
 def test_many_recipients_leave_nothing():
     key = PrivateKey.generate("mKEM-768")
     sent, encapsulated = with_stack(lambda: mkem.encapsulate([key.public_key()] * 40))
     secret, found = with_stack(lambda: mkem.decapsulate(key, sent.ciphertext))
-    assert not has(encapsulated, secret) and not has(found, secret)
+    assert not has(encapsulated, secret)
+    assert not has(found, secret)
 
 
 SMALL_THREAD = """

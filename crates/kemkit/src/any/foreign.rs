@@ -31,8 +31,12 @@ pub(super) fn explain(name: &str) -> Option<&'static str> {
         "that is a group of TLS, which joins two secrets without hashing them and is not a KEM of its own; \
          it does not interoperate with X-Wing or the other hybrids (for rustls, see kemkit-rustls)"
     } else if is_ml_kem && has(&curves) {
-        "that hybrid is not available; kemkit has X-Wing (MLKEM768-X25519), and with its nist_curves \
-         feature MLKEM768-P256 and MLKEM1024-P384"
+        if cfg!(feature = "nist_curves") {
+            "that hybrid is not available; kemkit has X-Wing (MLKEM768-X25519), MLKEM768-P256 and \
+             MLKEM1024-P384"
+        } else {
+            "that hybrid is not available; MLKEM768-P256 and MLKEM1024-P384 need the nist_curves feature"
+        }
     } else if has(&["mldsa", "dilithium", "slhdsa", "sphincs", "falcon", "ed25519"]) {
         "that is a signature scheme, not a KEM"
     } else if has(&["hqc", "bike", "ntru", "saber", "sike", "newhope"]) {

@@ -85,7 +85,8 @@ impl<E: Mpke> PrivateKey<E> {
 
     /// Decapsulates shared ‖ `count` slots, if any of them is this key's.
     pub fn find(&self, ciphertext: &[u8], count: usize) -> Result<SharedSecret, Error> {
-        protect!(E::STACK.decapsulate, || self.search(ciphertext, count))
+        // Screening a group of candidates keeps the noise of each on the stack.
+        protect!(E::STACK.decapsulate + protect::allowance(20), || self.search(ciphertext, count))
     }
 
     /// Nothing here may depend on what a single slot decrypts to, or on how its noise looks: that
