@@ -97,7 +97,7 @@ except MemoryError:
 """
 
 
-# With these counts, what does not fit is the list, the library's own list, the ciphertext, and its copy.
+# What does not fit is, in turn: the list, the library's own list, the ciphertext, and its copy.
 @pytest.mark.parametrize("count", [10**9, 3_000_000, 1_000_000, 300_000])
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 def test_too_many_recipients_raise_memory_error(count):

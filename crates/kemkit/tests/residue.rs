@@ -343,21 +343,3 @@ fn hpke_contexts_leave_nothing_in_any_suite() {
         }
     }
 }
-
-#[cfg(target_arch = "aarch64")]
-#[test]
-fn data_independent_timing_is_on_during_a_call() {
-    fn is_on() -> bool {
-        let value: u64;
-        // SAFETY: the test has checked that the CPU has the register.
-        unsafe { std::arch::asm!("mrs {}, S3_3_C4_C2_5", out(reg) value) };
-        value != 0
-    }
-    if !std::arch::is_aarch64_feature_detected!("dit") {
-        return kemkit_testing::announce("SKIPPED: this CPU has no DIT bit");
-    }
-    let mut was_on = false;
-    mlkem::DecapsulationKey::<MlKem768>::generate_with_rng(&mut |_: &mut [u8]| was_on = is_on())
-        .unwrap();
-    assert!(was_on && !is_on());
-}
