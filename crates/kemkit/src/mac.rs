@@ -3,9 +3,11 @@
 
 use core::fmt::Debug;
 
-use aes::Aes256;
-use aes_gcm::{AeadInOut, Aes256Gcm, KeyInit};
+use aes::Aes256Enc;
+use aes::cipher::{BlockCipherEncrypt, KeyInit};
 use cmac::Mac as _;
+use ghash::GHash;
+use ghash::universal_hash::UniversalHash;
 use kemkit_kernels::Backend;
 use kemkit_kernels::keccak::{Function, Hash};
 use kemkit_kernels::protect::{KERNEL_STACK, SINGLE_LANE_STACK, allowance};
@@ -13,7 +15,7 @@ use kemkit_kernels::protect::{KERNEL_STACK, SINGLE_LANE_STACK, allowance};
 pub(crate) type Tag = [u8; 16];
 
 /// The `aes` crate keeps its round keys on the stack, once for each block of a vector.
-const AES_STACK: usize = allowance(9);
+const AES_STACK: usize = allowance(9) >> 1;
 
 /// What the implementation needs of a MAC. Being private, it seals [`Mac`].
 pub(crate) trait Compute {
@@ -63,10 +65,21 @@ impl Compute for Poly1305 {
 impl Compute for Gmac {
     const STACK_LEN: usize = AES_STACK;
 
+    /// SP 800-38D, algorithm 4, with no plaintext. A whole AES-GCM would also set up its counter mode, whose
+    /// frames are twice as much stack to wipe.
     fn tag(_: Backend, key: &[u8; 32], message: &[u8]) -> Tag {
-        let cipher = Aes256Gcm::new(key.into());
-        let tag = cipher.encrypt_inout_detached(&[0; 12].into(), message, (&mut [][..]).into());
-        tag.expect("a ciphertext is far below GCM's limit of 2^61 bytes").into()
+        let cipher = Aes256Enc::new(key.into());
+        let [h, mask] = [0u128, 1].map(|counter| {
+            let mut block = counter.to_be_bytes().into();
+            cipher.encrypt_block(&mut block);
+            block
+        });
+        let mut hash = GHash::new(&h);
+        hash.update_padded(message);
+        // The lengths in bits of the associated data and of the ciphertext.
+        hash.update(&[((8 * message.len() as u128) << 64).to_be_bytes().into()]);
+        (u128::from_ne_bytes(hash.finalize().into()) ^ u128::from_ne_bytes(mask.into()))
+            .to_ne_bytes()
     }
 }
 
@@ -74,7 +87,11 @@ impl Compute for Cmac {
     const STACK_LEN: usize = AES_STACK;
 
     fn tag(_: Backend, key: &[u8; 32], message: &[u8]) -> Tag {
-        cmac::Cmac::<Aes256>::new(key.into()).chain_update(message).finalize().into_bytes().into()
+        cmac::Cmac::<Aes256Enc>::new(key.into())
+            .chain_update(message)
+            .finalize()
+            .into_bytes()
+            .into()
     }
 }
 
