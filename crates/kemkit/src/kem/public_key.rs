@@ -1,6 +1,5 @@
 //! Public keys of any KEM.
 
-use alloc::vec;
 use alloc::vec::Vec;
 use core::fmt;
 
@@ -9,6 +8,15 @@ use kemkit_kernels::protect;
 use super::Kem;
 use crate::error::ensure_length;
 use crate::{Error, RandomSource, SharedSecret};
+
+/// `vec![0; len]` would call `calloc`, which in glibc bypasses the thread's cache of small blocks. That costs
+/// 2% of the fastest encapsulation.
+#[inline]
+fn zeros(len: usize) -> Vec<u8> {
+    let mut bytes = core::hint::black_box(Vec::with_capacity(len));
+    bytes.resize(len, 0);
+    bytes
+}
 
 /// A public key that has passed its KEM's checks.
 pub struct EncapsulationKey<K: Kem>(pub(crate) K::Public);
@@ -43,7 +51,7 @@ impl<K: Kem> EncapsulationKey<K> {
         &self,
         rng: &mut dyn RandomSource,
     ) -> Result<(Vec<u8>, SharedSecret), Error> {
-        let mut ciphertext = vec![0; K::CIPHERTEXT_LEN];
+        let mut ciphertext = zeros(K::CIPHERTEXT_LEN);
         protect!(K::STACK.encapsulate, || {
             let secret = K::encapsulate(&self.0, rng, &mut ciphertext)?;
             Ok((ciphertext, secret))
@@ -66,7 +74,7 @@ impl<K: Kem> PreparedKey<K> {
         &self,
         rng: &mut dyn RandomSource,
     ) -> Result<(Vec<u8>, SharedSecret), Error> {
-        let mut ciphertext = vec![0; K::CIPHERTEXT_LEN];
+        let mut ciphertext = zeros(K::CIPHERTEXT_LEN);
         protect!(K::STACK.encapsulate, || {
             let secret = K::encapsulate_prepared(&self.0, rng, &mut ciphertext)?;
             Ok((ciphertext, secret))
