@@ -76,7 +76,9 @@ fn decode<C: CurveArithmetic>(element: &[u8]) -> Option<C::AffinePoint> {
 }
 
 fn public<C: CurveArithmetic>(scalar: &[u8], element: &mut [u8]) {
-    let point = C::ProjectivePoint::mul_by_generator(&reduce::<C>(scalar)).to_affine();
+    // Another crate can turn on a table for `mul_by_generator`, which its first call builds far below the
+    // stack that is wiped. A plain product uses the same stack in every program.
+    let point = (C::ProjectivePoint::generator() * reduce::<C>(scalar)).to_affine();
     element[0] = UNCOMPRESSED;
     let (x, y) = element[1..].split_at_mut(scalar.len());
     x.copy_from_slice(&point.x());
