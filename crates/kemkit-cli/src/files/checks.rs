@@ -102,7 +102,7 @@ pub fn ensure_distinct(input: &Path, output: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Fails if a command that streams would read its own output, as in `encrypt file >> file`.
+/// Fails if a command's output is redirected into its own input, as in `encrypt file >> file`.
 pub fn ensure_no_feedback(input: &Path, output: &Path) -> Result<()> {
     if is_stream(output) && is_same_file(input, output) {
         return Err(usage(format!(

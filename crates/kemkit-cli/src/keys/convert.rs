@@ -57,7 +57,9 @@ impl Convert {
     pub fn run(self) -> Result<()> {
         let passwords = self.input.password_file.iter().chain(&self.new_password_file);
         files::ensure_one_stdin(passwords.clone().chain([&self.key]))?;
-        // The key itself may be replaced, since the new file holds it too.
+        // The key itself may be replaced, since the new file holds it too. A second copy appended to it
+        // would leave a file that no command opens.
+        files::ensure_no_feedback(&self.key, &self.output)?;
         files::check_output(passwords, &self.output, self.force)?;
         let form = match self.form {
             FormName::Seed => Some(Form::Seed),

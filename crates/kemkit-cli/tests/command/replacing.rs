@@ -50,6 +50,8 @@ fn no_command_reads_its_own_output() {
         "encrypt -r key plans -o /dev/fd/7 7>> plans",
         "decrypt -i key sealed >> sealed",
         "kat < plans >> plans",
+        "convert key --form seed -o - >> key",
+        "convert key --form seed -o /dev/stdout >> key",
     ] {
         let output = folder.shell(&format!("ulimit -f 1000; kemkit {arguments}"));
         assert!(String::from_utf8_lossy(&output.stderr).contains("the file that is read"));
