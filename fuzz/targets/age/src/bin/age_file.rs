@@ -33,9 +33,8 @@ fn binary(input: &[u8]) -> Vec<u8> {
     if input.starts_with(b"age-encryption.org/") {
         return input.to_vec();
     }
-    // A saved file may start with a byte order mark, and a CR alone also ends a line.
-    let text = input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input);
-    let lines = text.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
+    // A CR alone also ends a line.
+    let lines = input.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
     let block = lines.skip_while(|line| *line != BEGIN.as_bytes()).skip(1);
     let block = block.take_while(|line| *line != END.as_bytes());
     BASE64_STANDARD.decode(Vec::from_iter(block).concat()).unwrap()
