@@ -16,27 +16,24 @@
 mod group;
 
 use group::Group;
+use kemkit_keyshare::groups;
 use rustls::NamedGroup;
 use rustls::crypto::{CryptoProvider, SupportedKxGroup};
 
-const ETM: &str = "ML-KEM-EtM-768-Poly1305";
-
 /// ML-KEM-768 with X25519, which browsers and OpenSSL use by default.
-pub static X25519MLKEM768: &dyn SupportedKxGroup =
-    &Group::with_x25519(NamedGroup::X25519MLKEM768, "ML-KEM-768");
+pub static X25519MLKEM768: &dyn SupportedKxGroup = &Group(groups::X25519MLKEM768);
 
 /// ML-KEM-768 alone.
-pub static MLKEM768: &dyn SupportedKxGroup = &Group::alone(NamedGroup::MLKEM768, "ML-KEM-768");
+pub static MLKEM768: &dyn SupportedKxGroup = &Group(groups::MLKEM768);
 
 /// ML-KEM-1024 alone.
-pub static MLKEM1024: &dyn SupportedKxGroup = &Group::alone(NamedGroup::MLKEM1024, "ML-KEM-1024");
+pub static MLKEM1024: &dyn SupportedKxGroup = &Group(groups::MLKEM1024);
 
 /// **Research.** ML-KEM-EtM-768-Poly1305 alone, on the private-use code point 0xFEE0.
-pub static MLKEM_ETM768: &dyn SupportedKxGroup = &Group::alone(NamedGroup::Unknown(0xfee0), ETM);
+pub static MLKEM_ETM768: &dyn SupportedKxGroup = &Group(groups::MLKEM_ETM768);
 
 /// **Research.** ML-KEM-EtM-768-Poly1305 with X25519, on the private-use code point 0xFEE1.
-pub static X25519MLKEM_ETM768: &dyn SupportedKxGroup =
-    &Group::with_x25519(NamedGroup::Unknown(0xfee1), ETM);
+pub static X25519MLKEM_ETM768: &dyn SupportedKxGroup = &Group(groups::X25519MLKEM_ETM768);
 
 /// `base`, with our [`X25519MLKEM768`], [`MLKEM768`] and [`MLKEM1024`] in the places of its own.
 /// Its other groups and its order stay as they are.

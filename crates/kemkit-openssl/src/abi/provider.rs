@@ -1,0 +1,117 @@
+//! The entry points of `provider-base(7)`: loading, and what the provider offers.
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ptr;
+
+use super::boundary::{Core, Provider, free};
+use super::params::{self, Callback, Param};
+use super::tables::{Algorithm, Dispatch, Item, dispatch};
+use super::{kem, keymgmt};
+use crate::description::{self, Description, PROPERTIES};
+use crate::error::Reason;
+use crate::scheme::SCHEMES;
+
+const FUNCTIONS: &[Dispatch] = dispatch! {
+    1024 => free::<Description>,
+    1025 => gettable_params,
+    1026 => get_params,
+    1027 => query_operation,
+    1029 => reason_strings,
+    1030 => capabilities,
+};
+
+/// The module's one symbol.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn OSSL_provider_init(
+    handle: *const c_void,
+    core_functions: *const Dispatch,
+    functions: *mut *const Dispatch,
+    provider: *mut *mut Provider,
+) -> c_int {
+    // SAFETY: the contract, and the last two arguments are the places for our results.
+    unsafe {
+        let Some(core) = Core::new(handle, core_functions) else { return 0 };
+        let created = core.create(|| Ok(Description::new()));
+        functions.write(FUNCTIONS.as_ptr());
+        provider.write(created);
+        (!created.is_null()).into()
+    }
+}
+
+extern "C" fn gettable_params(_: *const c_void) -> *const Param {
+    const LIST: &[Param] = &[
+        Param::text_pointer(description::NAME),
+        Param::text_pointer(description::VERSION),
+        Param::text_pointer(description::BUILD),
+        Param::number(description::STATUS),
+        Param::END,
+    ];
+    LIST.as_ptr()
+}
+
+unsafe extern "C" fn get_params(provider: &Provider, list: *mut Param) -> c_int {
+    // SAFETY: the contract, and the texts last as long as the provider.
+    provider.core.run(|| unsafe { params::answer(list, |name| Ok(provider.value.parameter(name))) })
+}
+
+/// The table of all schemes, each with its functions.
+const fn algorithms(
+    functions: [&'static [Dispatch]; SCHEMES.len()],
+) -> [Algorithm; SCHEMES.len() + 1] {
+    let mut table = [Algorithm::END; _];
+    let mut i = 0;
+    while i < SCHEMES.len() {
+        table[i].names = SCHEMES[i].names.as_ptr();
+        table[i].properties = PROPERTIES.as_ptr();
+        table[i].functions = functions[i].as_ptr();
+        i += 1;
+    }
+    table
+}
+
+extern "C" fn query_operation(
+    _: *const c_void,
+    id: c_int,
+    no_cache: *mut c_int,
+) -> *const Algorithm {
+    use keymgmt::functions as of;
+    const KEYMGMT: &[Algorithm] =
+        &algorithms([of::<0>(), of::<1>(), of::<2>(), of::<3>(), of::<4>(), of::<5>(), of::<6>()]);
+    const KEM: &[Algorithm] = &algorithms([kem::FUNCTIONS; _]);
+
+    // SAFETY: OpenSSL gives a place for this flag.
+    unsafe { no_cache.write(0) };
+    match id {
+        10 => KEYMGMT.as_ptr(),
+        14 => KEM.as_ptr(),
+        _ => ptr::null(),
+    }
+}
+
+extern "C" fn reason_strings(_: *const c_void) -> *const Item {
+    const LIST: &[Item] = &[
+        Item(Reason::InvalidKey as _, c"invalid key".as_ptr()),
+        Item(Reason::InvalidCiphertext as _, c"invalid ciphertext".as_ptr()),
+        Item(Reason::MissingKey as _, c"missing key".as_ptr()),
+        Item(Reason::SingleUse as _, c"single-use key".as_ptr()),
+        Item(Reason::InvalidArgument as _, c"invalid argument".as_ptr()),
+        Item(Reason::Internal as _, c"internal error".as_ptr()),
+        Item(0, ptr::null()),
+    ];
+    LIST.as_ptr()
+}
+
+/// Asked for a capability that it lacks, a provider must still succeed, or libssl makes no context at all.
+unsafe extern "C" fn capabilities(
+    provider: &Provider,
+    capability: *const c_char,
+    callback: Callback,
+    argument: *mut c_void,
+) -> c_int {
+    // SAFETY: the capability is a C string, and the argument came with the callback.
+    provider.core.ask(|| unsafe {
+        let is_groups = CStr::from_ptr(capability).to_bytes().eq_ignore_ascii_case(b"TLS-GROUP");
+        let mut groups = provider.value.tls_groups();
+        Ok(!is_groups || groups.all(|group| params::pass(&group, callback, argument)))
+    })
+}

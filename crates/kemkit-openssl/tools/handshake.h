@@ -1,0 +1,45 @@
+// A TLS handshake in memory, under the current configuration. The check and the tests share it.
+
+#include <openssl/ssl.h>
+#include <stdbool.h>
+
+// A server's context, with a fresh self-signed certificate. P-384 is allowed by the strictest policies.
+static inline SSL_CTX *new_server_context(OSSL_LIB_CTX *library, const char *properties) {
+    SSL_CTX *context = SSL_CTX_new_ex(library, properties, TLS_server_method());
+    EVP_PKEY *key = EVP_PKEY_Q_keygen(library, NULL, "EC", "P-384");
+    X509 *certificate = X509_new_ex(library, NULL);
+    bool is_ready = context && key && certificate && X509_set_pubkey(certificate, key) &&
+                    X509_gmtime_adj(X509_getm_notBefore(certificate), 0) &&
+                    X509_gmtime_adj(X509_getm_notAfter(certificate), 3600) &&
+                    X509_sign(certificate, key, EVP_sha384()) &&
+                    SSL_CTX_use_cert_and_key(context, certificate, key, NULL, 1) == 1;
+    X509_free(certificate);
+    EVP_PKEY_free(key);
+    if (!is_ready) SSL_CTX_free(context);
+    return is_ready ? context : NULL;
+}
+
+// Joins two new connections, so that each reads what the other writes.
+static inline bool join(SSL *client, SSL *server) {
+    BIO *near, *far;
+    if (!client || !server || !BIO_new_bio_pair(&near, 0, &far, 0)) return false;
+    SSL_set_bio(client, near, near);
+    SSL_set_bio(server, far, far);
+    SSL_set_connect_state(client);
+    SSL_set_accept_state(server);
+    return true;
+}
+
+// Runs both ends until they finish. Three rounds are enough even with a HelloRetryRequest.
+static inline bool shake_hands(SSL *client, SSL *server) {
+    for (int round = 0; round < 3; round++) {
+        int client_result = SSL_do_handshake(client), server_result = SSL_do_handshake(server);
+        if (client_result == 1 && server_result == 1) return true;
+    }
+    return false;
+}
+
+static inline const char *group_of(SSL *connection) {
+    const char *name = SSL_group_to_name(connection, SSL_get_negotiated_group(connection));
+    return name ? name : "none";
+}
