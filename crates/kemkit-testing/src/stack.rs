@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::mem::MaybeUninit;
 
-/// How far below the caller the stack is read. The test's thread must have more than this.
+/// How far below the caller the stack is read by default. The test's thread must have more than this.
 const DEPTH: usize = 192 << 10;
 const PAINT: u8 = 0xa5;
 
@@ -13,18 +13,23 @@ pub struct Residue(Vec<u8>);
 impl Residue {
     /// Paints the stack, runs `call`, and returns its result with what it left. The result is written
     /// straight to this function's frame, which is not read.
-    #[inline(never)]
     pub fn of<T>(call: impl FnOnce() -> T) -> (T, Self) {
+        Self::within::<DEPTH, T>(call)
+    }
+
+    /// Like [`of`](Self::of), for a call that may go up to `DEPTH` bytes deep.
+    #[inline(never)]
+    pub fn within<const DEPTH: usize, T>(call: impl FnOnce() -> T) -> (T, Self) {
         let mut bytes = vec![0; DEPTH];
-        paint_or_read(None);
+        paint_or_read::<DEPTH>(None);
         let result = in_a_new_frame(call);
-        paint_or_read(Some(&mut bytes));
+        paint_or_read::<DEPTH>(Some(&mut bytes));
         (result, Self(bytes))
     }
 
     /// Whether any 16 consecutive bytes of `secret`, from a multiple of 8 on, are there.
     pub fn has(&self, secret: &[u8]) -> bool {
-        let used = &self.0[DEPTH - self.depth()..];
+        let used = &self.0[self.0.len() - self.depth()..];
         secret.windows(16).step_by(8).any(|part| used.windows(16).any(|window| window == part))
     }
 
@@ -32,12 +37,12 @@ impl Residue {
     pub fn depth(&self) -> usize {
         // The probes of `paint_or_read`'s own frame put a zero word in each page.
         let is_written = |bytes: &[u8]| bytes[0] != PAINT && (bytes[0] != 0 || bytes == [0; 16]);
-        DEPTH - self.0.windows(16).position(is_written).unwrap_or(DEPTH)
+        self.0.windows(16).position(is_written).map_or(0, |lowest| self.0.len() - lowest)
     }
 
     /// How many bytes the call wrote and did not wipe, apart from those in the top `skipped`.
     pub fn unwiped_below(&self, skipped: usize) -> usize {
-        self.0[..DEPTH - skipped].iter().filter(|&&byte| byte != PAINT && byte != 0).count()
+        self.0[..self.0.len() - skipped].iter().filter(|&&byte| byte != PAINT && byte != 0).count()
     }
 }
 
@@ -63,7 +68,7 @@ fn in_a_new_frame<T>(call: impl FnOnce() -> T) -> T {
 
 /// One function does both, so that both see the same addresses.
 #[inline(never)]
-fn paint_or_read(copy: Option<&mut [u8]>) {
+fn paint_or_read<const DEPTH: usize>(copy: Option<&mut [u8]>) {
     let mut region = MaybeUninit::<[u8; DEPTH]>::uninit();
     let start = black_box(region.as_mut_ptr().cast::<u8>());
     // SAFETY: `start` points to `DEPTH` bytes of this frame. The compiler has lost track of the pointer,
