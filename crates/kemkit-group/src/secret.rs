@@ -19,6 +19,11 @@ impl Secret {
         &self.0
     }
 
+    /// The bytes of a secret that was made with [`SECRET_LEN`] of them.
+    pub fn as_array(&self) -> &[u8; SECRET_LEN] {
+        self.as_bytes().try_into().expect("only an mKEM's coins have another length")
+    }
+
     pub fn copy(bytes: &[u8]) -> Self {
         Self(bytes.to_vec().into())
     }

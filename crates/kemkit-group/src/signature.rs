@@ -1,13 +1,12 @@
-//! Members' signatures: ML-DSA-44, from the `ml-dsa` crate.
+//! Members' signatures: ML-DSA-44.
 
 use std::sync::OnceLock;
 
 use kemkit::RandomSource;
-use ml_dsa::signature::rand_core::{TryCryptoRng, TryRng, utils};
-use ml_dsa::{ExpandedSigningKey, MlDsa44};
+use kemkit_mldsa::{ML_DSA_44, SigningKey};
 
 use crate::format::Digest;
-use crate::secret::Secret;
+use crate::secret::{SECRET_LEN, Secret};
 use crate::{Error, Kind};
 
 pub const SIGNATURE_LEN: usize = 2420;
@@ -22,7 +21,7 @@ fn context(kind: Kind) -> Vec<u8> {
 pub struct Signer {
     pub seed: Secret,
     /// The key is expanded when it is first needed, because most commands sign nothing.
-    key: OnceLock<Box<ExpandedSigningKey<MlDsa44>>>,
+    key: OnceLock<SigningKey>,
 }
 
 impl Signer {
@@ -30,13 +29,12 @@ impl Signer {
         Self { seed, key: OnceLock::new() }
     }
 
-    fn key(&self) -> &ExpandedSigningKey<MlDsa44> {
-        let seed = || self.seed.as_bytes().try_into().expect("every seed is made with 32 bytes");
-        self.key.get_or_init(|| Box::new(ExpandedSigningKey::from_seed(seed())))
+    fn key(&self) -> &SigningKey {
+        self.key.get_or_init(|| ML_DSA_44.key_from_seed(self.seed.as_array()))
     }
 
     pub fn verifying_key(&self) -> VerifyingKey {
-        self.key().verifying_key().encode().into()
+        self.key().verifying_key().try_into().expect("the size is ML-DSA-44's")
     }
 
     pub fn sign(
@@ -45,8 +43,9 @@ impl Signer {
         digest: &Digest,
         rng: &mut dyn RandomSource,
     ) -> Result<Signature, Error> {
-        let signature = self.key().sign_randomized(digest, &context(kind), &mut Adapter(rng));
-        Ok(signature.map_err(|_| kemkit::Error::Randomness)?.encode().into())
+        let rnd = Secret::random(SECRET_LEN, rng)?;
+        let signature = self.key().sign(digest, &context(kind), rnd.as_array());
+        Ok(signature.try_into().expect("the size is ML-DSA-44's"))
     }
 }
 
@@ -56,29 +55,6 @@ pub fn verify(
     digest: &Digest,
     signature: &Signature,
 ) -> Result<(), Error> {
-    let key = ml_dsa::VerifyingKey::<MlDsa44>::decode(key.into());
-    match ml_dsa::Signature::decode(signature.into()) {
-        Some(signature) if key.verify_with_context(digest, &context(kind), &signature) => Ok(()),
-        _ => Err(Error::BadSignature { kind }),
-    }
+    let is_valid = ML_DSA_44.verify(key, digest, &context(kind), signature);
+    if is_valid { Ok(()) } else { Err(Error::BadSignature { kind }) }
 }
-
-struct Adapter<'a>(&'a mut dyn RandomSource);
-
-impl TryRng for Adapter<'_> {
-    type Error = kemkit::Error;
-
-    fn try_next_u32(&mut self) -> Result<u32, Self::Error> {
-        utils::next_word_via_fill(self)
-    }
-
-    fn try_next_u64(&mut self) -> Result<u64, Self::Error> {
-        utils::next_word_via_fill(self)
-    }
-
-    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Self::Error> {
-        self.0.fill(bytes)
-    }
-}
-
-impl TryCryptoRng for Adapter<'_> {}

@@ -120,7 +120,7 @@ impl Client {
         }
         Ok(Self(Arc::new(ClientSettings {
             verifier: Verifier::new(&trust, server_name.as_deref())?,
-            server_key: server_key.map(|key| (key.prepare(), key.fingerprint())),
+            server_key: server_key.map(|key| (key.clone(), key.fingerprint())),
             identity: identity
                 .map(|identity| Credential::new(identity, Role::Client))
                 .transpose()?,

@@ -43,6 +43,8 @@ mod config;
 mod connection;
 mod error;
 mod handshake;
+mod prepared;
+mod recent;
 mod record;
 mod schedule;
 mod settings;

@@ -6,7 +6,7 @@ use crate::CipherSuite;
 use crate::trust::{Credential, Verifier};
 
 pub(crate) struct ClientSettings {
-    /// The pre-distributed key, prepared for encapsulation, and its fingerprint.
+    /// The pre-distributed key, and its fingerprint.
     pub server_key: Option<(EncapsulationKey, [u8; 32])>,
     pub verifier: Verifier,
     pub identity: Option<Credential>,

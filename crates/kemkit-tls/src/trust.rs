@@ -9,6 +9,7 @@ use crate::Error;
 use crate::cert::verify::Roots;
 use crate::cert::{self, Certificate, Role, entry, public_key};
 use crate::handshake::message::{self, MAX_BODY_LEN};
+use crate::prepared::PreparedKeys;
 
 /// A long-term key, and the certificates that vouch for it.
 #[derive(Clone, Debug)]
@@ -96,6 +97,7 @@ pub(crate) struct Verifier {
     time: Option<SystemTime>,
     /// The code points of the KEMs that an acceptable key can be of.
     pub kems: Vec<u16>,
+    pub prepared_keys: PreparedKeys,
 }
 
 impl Verifier {
@@ -122,22 +124,24 @@ impl Verifier {
             roots,
             time: trust.time,
             kems,
+            prepared_keys: PreparedKeys::default(),
         })
     }
 
+    /// Accepts a peer, whose key is about to be used for one encapsulation.
     pub fn verify(&self, entries: &[&[u8]]) -> Result<Peer, Error> {
         const MALFORMED: Error = Error::Malformed { what: "Certificate" };
         let (leaf, others) = entries.split_first().ok_or(MALFORMED)?;
         let (key, leaf) = entry::decode_leaf(leaf)?;
         let fingerprint = key.fingerprint();
-        match (&self.roots, leaf) {
-            (_, None) if !others.is_empty() => Err(MALFORMED),
-            _ if self.pins.get(&fingerprint) == Some(&key) => Ok(Peer::pinned(key)),
+        let names = match (&self.roots, leaf) {
+            (_, None) if !others.is_empty() => return Err(MALFORMED),
+            _ if self.pins.get(&fingerprint) == Some(&key) => Vec::new(),
             (Some(roots), Some(leaf)) => {
-                let now = self.time.unwrap_or_else(SystemTime::now);
-                Ok(Peer { key, names: roots.verify(&leaf, others, now)? })
+                roots.verify(&leaf, others, self.time.unwrap_or_else(SystemTime::now))?
             }
-            _ => Err(Error::UnlistedKey { fingerprint }),
-        }
+            _ => return Err(Error::UnlistedKey { fingerprint }),
+        };
+        Ok(Peer { key: self.prepared_keys.for_use(&key, &fingerprint), names })
     }
 }

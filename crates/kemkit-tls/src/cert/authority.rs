@@ -7,7 +7,6 @@ use std::time::SystemTime;
 use kemkit::any::EncapsulationKey;
 use kemkit::{OsRandom, RandomSource, keyfile};
 use x509_cert::builder::CertificateBuilder;
-use x509_cert::der::pem::LineEnding;
 use x509_cert::der::{Decode, Encode};
 use x509_cert::serial_number::SerialNumber;
 use x509_cert::spki::SubjectPublicKeyInfoOwned;
@@ -19,7 +18,7 @@ use super::certificate::Certificate;
 use super::error::Error;
 use super::profile::Profile;
 use super::role::Role;
-use super::signature::SigningKey;
+use super::signing_key::SigningKey;
 use super::{entry, public_key};
 
 /// A signing key and its certificate.
@@ -85,7 +84,7 @@ impl Authority {
 
     /// The private key, as unencrypted PKCS#8 in PEM.
     pub fn key_pem(&self) -> Result<Zeroizing<String>, Error> {
-        self.key.to_pkcs8()?.to_pem("PRIVATE KEY", LineEnding::LF).map_err(Error::malformed)
+        self.key.to_pem()
     }
 
     /// The private key in PEM, under a password as in [`keyfile::write_encrypted`].
@@ -173,6 +172,6 @@ fn sign(
         Validity::new(start, end),
         SubjectPublicKeyInfoOwned::from_der(spki).map_err(Error::malformed)?,
     );
-    let signed = key.sign(builder.map_err(Error::malformed)?)?;
+    let signed = builder.and_then(|builder| key.sign(builder)).map_err(Error::malformed)?;
     Certificate::from_der(&signed.to_der().map_err(Error::malformed)?)
 }

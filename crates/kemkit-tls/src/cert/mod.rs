@@ -9,11 +9,13 @@ mod certificate;
 pub(crate) mod entry;
 mod error;
 mod limits;
+mod ml_dsa;
 mod name;
 pub(crate) mod profile;
 pub(crate) mod public_key;
 mod role;
 mod signature;
+mod signing_key;
 pub(crate) mod verify;
 
 pub use algorithm::SignatureAlgorithm;

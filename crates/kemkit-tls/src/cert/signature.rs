@@ -1,22 +1,18 @@
-//! The authorities' signatures, from the `ml-dsa` and `p256` crates.
+//! Verifying the authorities' signatures, each only once while it is remembered.
 
+use std::fmt;
 use std::str::FromStr;
 
-use kemkit::RandomSource;
-use ml_dsa::signature::{Keypair, Signer, Verifier};
-use ml_dsa::{MlDsa44, MlDsa65, MlDsa87, MlDsaParams};
 use p256::ecdsa;
-use p256::pkcs8::{DecodePrivateKey, EncodePrivateKey, EncodePublicKey};
+use p256::ecdsa::signature::Verifier as _;
 use rustls_pki_types::{
     AlgorithmIdentifier, InvalidSignature, SignatureVerificationAlgorithm, alg_id,
 };
-use x509_cert::builder::{Builder, CertificateBuilder, profile::BuilderProfile};
-use x509_cert::der::{Document, SecretDocument};
-use x509_cert::spki::{DynSignatureAlgorithmIdentifier, SignatureBitStringEncoding};
-use zeroize::Zeroizing;
+use sha2::{Digest, Sha256};
 
 use super::algorithm::{ALGORITHMS, SignatureAlgorithm};
 use super::error::Error;
+use crate::recent::Recent;
 
 impl FromStr for SignatureAlgorithm {
     type Err = Error;
@@ -27,157 +23,109 @@ impl FromStr for SignatureAlgorithm {
     }
 }
 
-pub(super) enum SigningKey {
-    MlDsa44(Box<ml_dsa::SigningKey<MlDsa44>>),
-    MlDsa65(Box<ml_dsa::SigningKey<MlDsa65>>),
-    MlDsa87(Box<ml_dsa::SigningKey<MlDsa87>>),
-    EcdsaP256(Box<ecdsa::SigningKey>),
-}
+/// The signatures that have verified lately. A peer who comes back shows the same ones, and verifying
+/// them is most of a handshake. All else about its chain, such as the dates, is checked each time.
+#[derive(Default)]
+pub struct Signatures(Recent<()>);
 
-macro_rules! with_key {
-    ($any:expr, $key:ident => $body:expr) => {
-        match $any {
-            SigningKey::MlDsa44($key) => $body,
-            SigningKey::MlDsa65($key) => $body,
-            SigningKey::MlDsa87($key) => $body,
-            SigningKey::EcdsaP256($key) => $body,
-        }
-    };
-}
-
-impl SigningKey {
-    pub fn generate(
-        algorithm: SignatureAlgorithm,
-        rng: &mut dyn RandomSource,
-    ) -> Result<Self, Error> {
-        let mut seed = Zeroizing::new([0; 32]);
-        rng.fill(&mut *seed).map_err(|_| Error::Randomness)?;
-        Ok(match algorithm {
-            SignatureAlgorithm::MlDsa44 => {
-                Self::MlDsa44(ml_dsa::SigningKey::from_seed((&*seed).into()).into())
-            }
-            SignatureAlgorithm::MlDsa65 => {
-                Self::MlDsa65(ml_dsa::SigningKey::from_seed((&*seed).into()).into())
-            }
-            SignatureAlgorithm::MlDsa87 => {
-                Self::MlDsa87(ml_dsa::SigningKey::from_seed((&*seed).into()).into())
-            }
-            SignatureAlgorithm::EcdsaP256 => {
-                // One seed in 2³² is not below the group's order. Two in a row mean that the
-                // source of randomness is broken.
-                let key = ecdsa::SigningKey::from_slice(&*seed).ok().or_else(|| {
-                    rng.fill(&mut *seed).ok()?;
-                    ecdsa::SigningKey::from_slice(&*seed).ok()
-                });
-                Self::EcdsaP256(key.ok_or(Error::Randomness)?.into())
-            }
-        })
-    }
-
-    pub fn from_pkcs8(der: &[u8]) -> Result<Self, Error> {
-        fn read<K: DecodePrivateKey>(
-            der: &[u8],
-            wrap: fn(Box<K>) -> SigningKey,
-        ) -> Option<SigningKey> {
-            K::from_pkcs8_der(der).ok().map(Box::new).map(wrap)
-        }
-        (read(der, Self::MlDsa44)
-            .or_else(|| read(der, Self::MlDsa65))
-            .or_else(|| read(der, Self::MlDsa87)))
-        .or_else(|| read(der, Self::EcdsaP256))
-        .ok_or_else(|| Error::unsupported("a key that is neither an ML-DSA seed nor ECDSA P-256"))
-    }
-
-    pub fn to_pkcs8(&self) -> Result<SecretDocument, Error> {
-        with_key!(self, key => key.to_pkcs8_der()).map_err(Error::malformed)
-    }
-
-    pub fn spki(&self) -> Result<Vec<u8>, Error> {
-        with_key!(self, key => Keypair::verifying_key(&**key).to_public_key_der())
-            .map(Document::into_vec)
-            .map_err(Error::malformed)
-    }
-
-    pub fn sign(
-        &self,
-        builder: CertificateBuilder<impl BuilderProfile>,
-    ) -> Result<x509_cert::Certificate, Error> {
-        fn build<K, S>(
-            builder: CertificateBuilder<impl BuilderProfile>,
-            key: &K,
-        ) -> Result<x509_cert::Certificate, Error>
-        where
-            K: Signer<S> + Keypair<VerifyingKey: EncodePublicKey> + DynSignatureAlgorithmIdentifier,
-            S: SignatureBitStringEncoding,
-        {
-            builder.build(key).map_err(Error::malformed)
-        }
-        match self {
-            Self::MlDsa44(key) => build(builder, &**key),
-            Self::MlDsa65(key) => build(builder, &**key),
-            Self::MlDsa87(key) => build(builder, &**key),
-            Self::EcdsaP256(key) => build::<_, ecdsa::DerSignature>(builder, &**key),
-        }
+impl Signatures {
+    pub fn verifiers(&self) -> [Verifier<'_>; ALGORITHMS.len()] {
+        ALGORITHMS.map(|algorithm| Verifier { algorithm, verified: &self.0 })
     }
 }
-
-type Verify = fn(key: &[u8], message: &[u8], signature: &[u8]) -> Option<()>;
 
 /// A signature algorithm, in the form that `rustls-webpki` takes.
-#[derive(Debug)]
-struct Adapter {
-    key: AlgorithmIdentifier,
-    signature: AlgorithmIdentifier,
-    verify: Verify,
+pub struct Verifier<'a> {
+    algorithm: SignatureAlgorithm,
+    verified: &'a Recent<()>,
 }
 
-pub(super) static VERIFIERS: [&dyn SignatureVerificationAlgorithm; 4] = [
-    &Adapter {
-        key: alg_id::ML_DSA_44,
-        signature: alg_id::ML_DSA_44,
-        verify: verify_ml_dsa::<MlDsa44>,
-    },
-    &Adapter {
-        key: alg_id::ML_DSA_65,
-        signature: alg_id::ML_DSA_65,
-        verify: verify_ml_dsa::<MlDsa65>,
-    },
-    &Adapter {
-        key: alg_id::ML_DSA_87,
-        signature: alg_id::ML_DSA_87,
-        verify: verify_ml_dsa::<MlDsa87>,
-    },
-    &Adapter { key: alg_id::ECDSA_P256, signature: alg_id::ECDSA_SHA256, verify: verify_ecdsa },
-];
+impl Verifier<'_> {
+    /// A hash of all that the verdict depends on.
+    fn digest(&self, inputs: [&[u8]; 3]) -> [u8; 32] {
+        let mut hash = Sha256::new_with_prefix([self.algorithm as u8]);
+        for input in inputs {
+            hash.update((input.len() as u64).to_be_bytes());
+            hash.update(input);
+        }
+        hash.finalize().into()
+    }
 
-fn verify_ml_dsa<P: MlDsaParams>(key: &[u8], message: &[u8], signature: &[u8]) -> Option<()> {
-    ml_dsa::VerifyingKey::<P>::decode(key.try_into().ok()?)
-        .verify(message, &signature.try_into().ok()?)
-        .ok()
+    fn is_valid(&self, key: &[u8], message: &[u8], signature: &[u8]) -> bool {
+        match self.algorithm.ml_dsa() {
+            Some((set, _)) => set.verify(key, message, b"", signature),
+            None => ecdsa::VerifyingKey::from_sec1_bytes(key)
+                .and_then(|key| key.verify(message, &ecdsa::Signature::from_der(signature)?))
+                .is_ok(),
+        }
+    }
 }
 
-fn verify_ecdsa(key: &[u8], message: &[u8], signature: &[u8]) -> Option<()> {
-    ecdsa::VerifyingKey::from_sec1_bytes(key)
-        .ok()?
-        .verify(message, &ecdsa::Signature::from_der(signature).ok()?)
-        .ok()
-}
-
-impl SignatureVerificationAlgorithm for Adapter {
+impl SignatureVerificationAlgorithm for Verifier<'_> {
     fn verify_signature(
         &self,
         key: &[u8],
         message: &[u8],
         signature: &[u8],
     ) -> Result<(), InvalidSignature> {
-        (self.verify)(key, message, signature).ok_or(InvalidSignature)
+        let digest = self.digest([key, message, signature]);
+        if self.verified.get(&digest).is_none() {
+            if !self.is_valid(key, message, signature) {
+                return Err(InvalidSignature);
+            }
+            self.verified.insert(&digest, ());
+        }
+        Ok(())
     }
 
     fn public_key_alg_id(&self) -> AlgorithmIdentifier {
-        self.key
+        match self.algorithm {
+            SignatureAlgorithm::EcdsaP256 => alg_id::ECDSA_P256,
+            _ => self.signature_alg_id(),
+        }
     }
 
     fn signature_alg_id(&self) -> AlgorithmIdentifier {
-        self.signature
+        match self.algorithm {
+            SignatureAlgorithm::MlDsa44 => alg_id::ML_DSA_44,
+            SignatureAlgorithm::MlDsa65 => alg_id::ML_DSA_65,
+            SignatureAlgorithm::MlDsa87 => alg_id::ML_DSA_87,
+            SignatureAlgorithm::EcdsaP256 => alg_id::ECDSA_SHA256,
+        }
+    }
+}
+
+impl fmt::Debug for Verifier<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.algorithm.fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kemkit_testing::flipped;
+
+    use super::*;
+
+    #[test]
+    fn only_a_signature_that_verified_is_remembered_and_only_for_the_same_inputs() {
+        let signer = kemkit_mldsa::ML_DSA_44.key_from_seed(&[1; 32]);
+        let (key, signature) = (signer.verifying_key(), &signer.sign(b"text", b"", &[0; 32])[..]);
+        let signatures = Signatures::default();
+        let [verifier, other, ..] = signatures.verifiers();
+        let good = [key, b"text", signature];
+        assert!(verifier.verify_signature(key, b"text", signature).is_ok());
+        assert!(signatures.0.get(&verifier.digest(good)).is_some());
+
+        let bad: [(_, [&[u8]; 3]); _] = [
+            (&other, good),
+            (&verifier, [&flipped(key, 0), b"text", signature]),
+            (&verifier, [key, b"test", signature]),
+            (&verifier, [key, b"text", &flipped(signature, 0)]),
+            (&verifier, [key, b"tex", &[b"t", signature].concat()]),
+        ];
+        for (verifier, [key, message, signature]) in [bad, bad].concat() {
+            assert!(verifier.verify_signature(key, message, signature).is_err());
+        }
     }
 }

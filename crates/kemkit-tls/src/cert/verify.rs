@@ -11,7 +11,7 @@ use super::certificate::Certificate;
 use super::error::Error;
 use super::limits::MAX_CHAIN_LEN;
 use super::role::Role;
-use super::signature::VERIFIERS;
+use super::signature::Signatures;
 use super::{entry, name};
 
 pub struct Roots {
@@ -20,6 +20,7 @@ pub struct Roots {
     certificates: Vec<Certificate>,
     /// None if the peers are clients, who may have any name.
     server_name: Option<ServerName<'static>>,
+    signatures: Signatures,
 }
 
 impl Roots {
@@ -33,6 +34,7 @@ impl Roots {
             anchors: authorities.iter().map(anchor).collect::<Result<_, Error>>()?,
             certificates: authorities.to_vec(),
             server_name: server_name.map(name::server).transpose()?,
+            signatures: Signatures::default(),
         })
     }
 
@@ -64,8 +66,10 @@ impl Roots {
                 webpki::Error::UnknownIssuer
             })
         };
+        let verifiers = self.signatures.verifiers();
+        let verifiers = verifiers.each_ref().map(|verifier| verifier as _);
         end_entity
-            .verify_for_usage(&VERIFIERS, &self.anchors, &others, time, purpose, None, Some(&check))
+            .verify_for_usage(&verifiers, &self.anchors, &others, time, purpose, None, Some(&check))
             .map_err(|error| match (refusal.take(), error) {
                 (Some(refusal), _) => refusal,
                 (_, webpki::Error::RequiredEkuNotFoundContext(_)) => Error::lacks(self.peer_role()),

@@ -49,7 +49,10 @@ pub fn start(client: &Arc<ClientSettings>, cx: &mut Context) -> Result<State, Er
     let random = cx.random()?;
     let ephemeral = EphemeralKey::generate_with_rng(settings.kem, cx.rng())?;
     let stored = match &settings.server_key {
-        Some((key, fingerprint)) => Some((fingerprint, key.encapsulate_with_rng(cx.rng())?)),
+        Some((key, fingerprint)) => {
+            let key = settings.verifier.prepared_keys.for_use(key, fingerprint);
+            Some((fingerprint, key.encapsulate_with_rng(cx.rng())?))
+        }
         None => None,
     };
     let public = ephemeral.encapsulation_key();

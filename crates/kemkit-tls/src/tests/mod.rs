@@ -7,6 +7,7 @@ mod fixtures;
 mod handshakes;
 mod messages;
 mod records;
+mod residue;
 mod roles;
 mod streams;
 mod tampering;

@@ -1,0 +1,55 @@
+//! Preparing the long-term keys of peers who come back.
+
+use kemkit::any::EncapsulationKey;
+
+use crate::recent::Recent;
+
+/// Preparing an X-Wing key costs about what two encapsulations to it then save. So waiting for the third
+/// wastes nothing on a key that is used once or twice, and little on any other.
+const UNPREPARED_USES: u8 = 2;
+
+#[derive(Clone)]
+enum Entry {
+    Unprepared { uses: u8 },
+    Prepared(EncapsulationKey),
+}
+
+#[derive(Default)]
+pub struct PreparedKeys(Recent<Entry>);
+
+impl PreparedKeys {
+    /// Counts one use of an accepted `key`, and returns it, prepared if that pays.
+    pub fn for_use(&self, key: &EncapsulationKey, fingerprint: &[u8; 32]) -> EncapsulationKey {
+        let uses = match self.0.get(fingerprint) {
+            // A fingerprint covers only the bytes, which can be a key of two algorithms.
+            Some(Entry::Prepared(prepared)) if prepared == *key => return prepared,
+            Some(Entry::Unprepared { uses }) => uses,
+            _ => 0,
+        };
+        if uses < UNPREPARED_USES {
+            self.0.insert(fingerprint, Entry::Unprepared { uses: uses + 1 });
+            return key.clone();
+        }
+        let prepared = key.prepare();
+        self.0.insert(fingerprint, Entry::Prepared(prepared.clone()));
+        prepared
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_is_prepared_for_its_third_use_and_only_as_its_own_algorithm() {
+        let [aes, shake] = ["FrodoKEM-640-AES", "FrodoKEM-640-SHAKE"]
+            .map(|name| EncapsulationKey::from_bytes(name.parse().unwrap(), &[7; 9616]).unwrap());
+        let (keys, fingerprint) = (PreparedKeys::default(), aes.fingerprint());
+        let is_prepared_for_use = |key| {
+            assert_eq!(keys.for_use(key, &fingerprint), *key);
+            matches!(keys.0.get(&fingerprint), Some(Entry::Prepared(_)))
+        };
+        let uses = [&aes, &aes, &aes, &aes, &shake];
+        assert_eq!(uses.map(is_prepared_for_use), [false, false, true, true, false]);
+    }
+}
