@@ -38,9 +38,13 @@ impl Mode {
         ]
     }
 
+    pub fn ends(self) -> (Client, Server) {
+        start(self.configs())
+    }
+
     /// As in the paper, a key that is sent has a certificate signed with ML-DSA-44, and data is sent
     /// before the peer is confirmed.
-    pub fn ends(self) -> (Client, Server) {
+    fn configs(self) -> (ClientConfig, ServerConfig) {
         let validity = || SystemTime::now()..=SystemTime::now() + Duration::from_secs(3600);
         let authority = Authority::generate(SignatureAlgorithm::MlDsa44, "CA", validity()).unwrap();
         let identity = |role: Role, is_sent: bool| {
@@ -72,12 +76,16 @@ impl Mode {
         if self.is_mutual {
             (client.identity, server.clients) = (Some(identity(Role::Client, true)), Some(trust));
         }
-        (Client::new(client).unwrap(), Server::new(server).unwrap())
+        (client, server)
     }
 }
 
+fn start((client, server): (ClientConfig, ServerConfig)) -> (Client, Server) {
+    (Client::new(client).unwrap(), Server::new(server).unwrap())
+}
+
 const ETM: &str = "ML-KEM-EtM-768-Poly1305";
-const MODES: [Mode; 7] = [
+const MODES: [Mode; 8] = [
     Mode::new(true, false, "ML-KEM-768", ETM),
     Mode::new(true, false, "ML-KEM-768", "ML-KEM-768"),
     Mode::new(true, false, "mceliece348864f", ETM),
@@ -85,6 +93,7 @@ const MODES: [Mode; 7] = [
     Mode::new(true, true, "ML-KEM-768", ETM),
     Mode::new(false, false, "ML-KEM-768", ETM),
     Mode::new(false, true, "ML-KEM-768", ETM),
+    Mode::new(false, true, "X-Wing", "X-Wing"),
 ];
 
 /// Returns how many bytes there were.
@@ -111,8 +120,13 @@ pub fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
     let mut suite = Suite { cases: &mut cases, scheme: SCHEME, implementation: OURS };
     for mode in MODES {
-        let ends = mode.ends();
-        suite.each(&mode.cells().concat(), "both ends", 0..8, move |_| handshake(&ends));
+        let (name, configs) = (mode.cells().concat(), mode.configs());
+        let ends = start(configs.clone());
+        // Ends that have met remember each other's signatures and keys, so each of these is new.
+        suite.custom(&format!("{name} first"), "both ends", move || {
+            harness::time(&[(); 8].map(|()| start(configs.clone())), handshake)
+        });
+        suite.each(&format!("{name} again"), "both ends", 0..8, move |_| handshake(&ends));
     }
     let (mut sender, mut receiver, _) = handshake(&MODES[0].ends());
     let (data, mut received) = (vec![7; 16 << 10], vec![0; 16 << 10]);
@@ -126,15 +140,18 @@ pub fn cases() -> Vec<Case> {
 
 pub fn report(results: &Results) {
     let rows = MODES.map(|mode| {
-        let comparison = results.compare(SCHEME, &mode.cells().concat(), &["handshake"]);
-        let figures = [
-            microseconds(comparison.ours),
-            microseconds(comparison.theirs),
-            format!("**{:.2}×**", comparison.ratio()),
-        ];
-        [&mode.cells()[..], &figures].concat()
+        let figures = ["first", "again"].map(|meeting| {
+            let operation = format!("{} {meeting}", mode.cells().concat());
+            let comparison = results.compare(SCHEME, &operation, &["handshake"]);
+            [microseconds(comparison.ours), format!("**{:.2}×**", comparison.ratio())]
+        });
+        [&mode.cells(), figures.as_flattened()].concat()
     });
-    print_table("Handshake | Long-term | Ephemeral | kemkit µs | rustls µs | Ratio", rows);
+    println!("rustls takes {} µs.\n", microseconds(results.of(SCHEME, "handshake", "rustls")));
+    print_table(
+        "Handshake | Long-term | Ephemeral | First meeting, µs | Ratio | Returning, µs | Ratio",
+        rows,
+    );
     let bulk = results.compare(SCHEME, "16 KiB", &["16 KiB"]);
     let [ours, theirs] = [bulk.ours, bulk.theirs].map(|time| format!("{:.2}", 16384.0 / time));
     print_table(
