@@ -11,6 +11,4 @@ mod boundary;
 pub mod library;
 pub mod private_key;
 pub mod public_key;
-/// cbindgen:ignore
-mod random;
 pub mod status;

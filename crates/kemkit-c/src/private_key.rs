@@ -3,13 +3,13 @@
 use std::ffi::c_char;
 use std::ptr;
 
+use kemkit::OsRandom;
 use kemkit::any::DecapsulationKey;
 use kemkit::keyfile::{self, Form};
 use kemkit_handles::Refusal;
 
 use crate::algorithm::c_name;
 use crate::boundary::*;
-use crate::random::SystemRandom;
 use crate::status::*;
 
 /// A private key.
@@ -26,7 +26,7 @@ pub unsafe extern "C" fn kemkit_private_key_generate(
     let body = || {
         // SAFETY: the header's contract.
         let algorithm = unsafe { algorithm_named(algorithm) }?;
-        kemkit_handles::PrivateKey::generate(algorithm, &mut SystemRandom)
+        kemkit_handles::PrivateKey::generate(algorithm, &mut OsRandom)
             .map(PrivateKey)
             .map_err(of_kem)
     };

@@ -9,7 +9,6 @@ use kemkit::keyfile;
 use crate::algorithm::c_name;
 use crate::boundary::*;
 use crate::private_key::PrivateKey;
-use crate::random::SystemRandom;
 use crate::status::*;
 
 /// A public key that has passed its algorithm's checks.
@@ -137,7 +136,7 @@ pub unsafe extern "C" fn kemkit_encapsulate(
                 Output::new(secret, secret_len, Length::secret(algorithm))?,
             )
         };
-        let result = key.for_encapsulation().encapsulate_with_rng(&mut SystemRandom);
+        let result = key.for_encapsulation().encapsulate();
         let (ciphertext, secret) = result.map_err(of_kem)?;
         // The secret goes first, so that overlapping buffers cannot put it on the wire.
         secret_output.write(secret.as_bytes());

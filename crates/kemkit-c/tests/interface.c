@@ -12,6 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "randomness.h"
+
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define ENSURE(condition) ensure(condition, __LINE__, "false: " #condition)
 #define GIVES(expected, call) gives(expected, call, __LINE__)
@@ -35,10 +37,9 @@ static void gives(kemkit_status expected, kemkit_status actual, int line) {
 
 static enum { WORKS, FAILS_ALWAYS, TRICKLES } randomness;
 
-// This takes the place of the C library's.
-ssize_t getrandom(void *bytes, size_t len, unsigned flags) {
+static ssize_t system_getrandom(void *bytes, size_t len) {
     static uint8_t calls;
-    if (randomness == WORKS) return syscall(SYS_getrandom, bytes, len, flags);
+    if (randomness == WORKS) return getrandom(bytes, len, 0);
     if (randomness == TRICKLES && calls++ % 2) {
         *(uint8_t *)bytes = 0xa5;
         return 1;
@@ -49,7 +50,7 @@ ssize_t getrandom(void *bytes, size_t len, unsigned flags) {
 
 static pid_t claimed_pid;
 
-// So does this.
+// This takes the place of the C library's.
 pid_t getpid(void) { return claimed_pid ? claimed_pid : (pid_t)syscall(SYS_getpid); }
 
 typedef struct {

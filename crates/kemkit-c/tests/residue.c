@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+
+#include "randomness.h"
 
 enum { GUARD_LEN = 1 << 20, PART_LEN = 16 };
 
@@ -32,9 +32,9 @@ static void ensure(bool condition, const char *step, const char *message) {
     }
 }
 
-// This takes the place of the C library's, to learn the seed of a key that cannot be exported.
-ssize_t getrandom(void *bytes, size_t len, unsigned flags) {
-    ssize_t filled = syscall(SYS_getrandom, bytes, len, flags);
+// This learns the seed of a key that cannot be exported.
+static ssize_t system_getrandom(void *bytes, size_t len) {
+    ssize_t filled = getrandom(bytes, len, 0);
     memcpy(drawn, bytes, len < sizeof seed ? len : sizeof seed);
     return filled;
 }

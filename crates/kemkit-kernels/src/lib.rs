@@ -29,6 +29,8 @@ pub mod lattice;
 mod poly1305;
 mod prefetch;
 pub mod protect;
+#[cfg(feature = "getrandom")]
+pub mod random;
 #[cfg(feature = "alloc")]
 mod scratch;
 mod secret;

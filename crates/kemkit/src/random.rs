@@ -20,8 +20,11 @@ impl<F: FnMut(&mut [u8])> RandomSource for F {
     }
 }
 
-/// The operating system's generator. It keeps no random state in the process, so it is safe across
-/// `fork`. In a program linked statically with glibc it keeps `/dev/urandom` open: do not close that.
+/// The operating system's generator. kemkit adds no generator or buffer of its own, so it is safe across
+/// `fork`.
+///
+/// On Linux it keeps no file open, and from version 6.11 on it needs no system call on x86-64 and 64-bit
+/// Arm.
 #[cfg(feature = "getrandom")]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct OsRandom;
@@ -29,7 +32,7 @@ pub struct OsRandom;
 #[cfg(feature = "getrandom")]
 impl RandomSource for OsRandom {
     fn fill(&mut self, bytes: &mut [u8]) -> Result<(), Error> {
-        getrandom::fill(bytes).map_err(|_| Error::Randomness)
+        kemkit_kernels::random::fill(bytes).map_err(|_| Error::Randomness)
     }
 }
 

@@ -185,6 +185,18 @@ fn typed_calls_leave_nothing() {
     });
 }
 
+#[test]
+fn the_systems_randomness_leaves_nothing() {
+    type Key = mlkem::DecapsulationKey<MlKem768>;
+    // The first call also sets the source up.
+    for _ in 0..3 {
+        clean("generate", &[], Key::generate, |key| key.seed().unwrap());
+        let by_name =
+            || DecapsulationKey::generate(const { Algorithm::from_name("X-Wing").unwrap() });
+        clean("generate by name", &[], by_name, |key| key.seed().unwrap());
+    }
+}
+
 fn by_name(algorithm: Algorithm) {
     // An mKEM's first use expands its public matrix, which needs no wiping.
     _ = Setup::new(algorithm);
