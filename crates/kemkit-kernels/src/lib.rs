@@ -26,6 +26,7 @@ pub mod frodo;
 pub mod goppa;
 pub mod keccak;
 pub mod lattice;
+mod place;
 mod poly1305;
 mod prefetch;
 pub mod protect;
@@ -44,4 +45,5 @@ mod table;
 pub mod x25519;
 
 pub use backend::{Backend, UnusableBackend};
+pub use place::in_place;
 pub use prefetch::prefetch;

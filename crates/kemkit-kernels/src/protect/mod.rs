@@ -10,6 +10,8 @@ mod stack;
 
 use zeroize::optimization_barrier;
 
+use crate::place::in_place;
+
 /// Runs `|| work`, and then overwrites the stack that it used and the scratch registers. On 64-bit Arm,
 /// it also asks the CPU for data-independent timing while the work runs.
 ///
@@ -23,6 +25,24 @@ macro_rules! protect {
             frame.measure();
             $work
         })
+    };
+}
+
+/// Like [`protect!`](crate::protect!), for work that fills in a large result: a key or a ciphertext. It
+/// takes the allowance, the blank result as a constant, and `|result| work`, where the work returns `Result<(), _>`.
+///
+/// An optimized build writes the result [in place](crate::in_place), so there is no copy to make and wipe.
+#[macro_export]
+macro_rules! protect_in_place {
+    ($allowance:expr, $blank:expr, |$value:pat_param| $work:expr) => {
+        $crate::protect::run_in_place(
+            $allowance,
+            || const { Ok($blank) },
+            |frame, $value| {
+                frame.measure();
+                $work
+            },
+        )
     };
 }
 
@@ -70,6 +90,24 @@ impl Drop for Frame {
 pub fn run<T>(allowance: usize, work: impl FnOnce(&mut Frame) -> T) -> T {
     let mut frame = Frame { lowest_address: usize::MAX, allowance, _timing: dit::Enabled::new() };
     below_a_gap(&mut frame, work)
+}
+
+/// The function behind [`protect_in_place!`](crate::protect_in_place!).
+#[inline(always)]
+pub fn run_in_place<T, E>(
+    allowance: usize,
+    blank: impl FnOnce() -> Result<T, E>,
+    work: impl FnOnce(&mut Frame, &mut T) -> Result<(), E>,
+) -> Result<T, E> {
+    run(allowance, |frame| {
+        in_place(blank, |result| {
+            if let Ok(value) = result
+                && let Err(error) = work(frame, value)
+            {
+                *result = Err(error);
+            }
+        })
+    })
 }
 
 /// The frames of the wiping functions have padding that nothing writes. This keeps the work's frame

@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 use kemkit_kernels::ct::{Mask, Secret};
 use kemkit_kernels::keccak::{Hash, Job};
 use kemkit_kernels::protect::KERNEL_STACK;
-use kemkit_kernels::{Backend, protect};
+use kemkit_kernels::{Backend, protect, protect_in_place};
 
 use super::EncapsulationKey;
 use crate::error::ensure_length;
@@ -44,10 +44,9 @@ impl<P: Params, M: Mac> DecapsulationKey<P, M> {
 
     /// Makes a key from the 64 bytes d ‖ z from `rng`. Replaying them would reuse the key.
     pub fn generate_with_rng(rng: &mut dyn RandomSource) -> Result<Self, Error> {
-        protect!(KERNEL_STACK, || {
-            let mut key = Self::ZERO;
+        protect_in_place!(KERNEL_STACK, Self::ZERO, |key| {
             key.keygen(&*draw(rng)?);
-            Ok(key)
+            Ok(())
         })
     }
 

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 
 use kemkit_kernels::ct::{Secret, Zeroed, declassify};
 use kemkit_kernels::lattice::NoiseSampler;
-use kemkit_kernels::{Backend, protect};
+use kemkit_kernels::{Backend, in_place, protect_in_place};
 
 use crate::mac::Mac;
 use crate::pke::kpke::{
@@ -34,9 +34,8 @@ impl<P: Params, M: Mac> EncapsulationKey<P, M> {
 
     /// Does the work that depends on the key alone, which is most of an encapsulation.
     pub fn prepare(&self) -> PreparedKey<P, M> {
-        let mut prepared = PreparedKey(ExpandedKey::ZERO, PhantomData);
-        prepared.0.expand(Backend::current(), &self.0);
-        prepared
+        let blank = || PreparedKey(ExpandedKey::ZERO, PhantomData);
+ in_place(blank, |key| key.0.expand(Backend::current(), &self.0))
     }
 
     /// Makes a fresh secret, and the ciphertext that carries it to the key's owner.
@@ -51,10 +50,9 @@ impl<P: Params, M: Mac> EncapsulationKey<P, M> {
         &self,
         rng: &mut dyn RandomSource,
     ) -> Result<(P::EtmCiphertext, SharedSecret), Error> {
-        protect!(M::LANES_STACK_LEN, || {
-            let mut ciphertext = P::EtmCiphertext::ZERO;
-            let secret = self.encaps(rng, ciphertext.as_mut())?;
-            Ok((ciphertext, secret))
+        protect_in_place!(M::LANES_STACK_LEN, (P::EtmCiphertext::ZERO, SharedSecret::ZERO), |(c, secret)| {
+            *secret = self.encaps(rng, c.as_mut())?;
+            Ok(())
         })
     }
 
@@ -100,10 +98,9 @@ impl<P: Params, M: Mac> PreparedKey<P, M> {
         &self,
         rng: &mut dyn RandomSource,
     ) -> Result<(P::EtmCiphertext, SharedSecret), Error> {
-        protect!(M::LANES_STACK_LEN, || {
-            let mut ciphertext = P::EtmCiphertext::ZERO;
-            let secret = self.encaps(rng, ciphertext.as_mut())?;
-            Ok((ciphertext, secret))
+        protect_in_place!(M::LANES_STACK_LEN, (P::EtmCiphertext::ZERO, SharedSecret::ZERO), |(c, secret)| {
+            *secret = self.encaps(rng, c.as_mut())?;
+            Ok(())
         })
     }
 

@@ -6,7 +6,7 @@ use kemkit_kernels::ct::{Mask, Secret, Zeroed};
 use kemkit_kernels::keccak::{Background, Hash};
 use kemkit_kernels::lattice::NoiseSampler;
 use kemkit_kernels::protect::KERNEL_STACK;
-use kemkit_kernels::{Backend, protect};
+use kemkit_kernels::{Backend, protect, protect_in_place};
 use zeroize::Zeroizing;
 
 use super::EncapsulationKey;
@@ -46,20 +46,19 @@ impl<P: Params> DecapsulationKey<P> {
 
     /// Makes a key from the 64 bytes d ‖ z from `rng`.
     pub fn generate_with_rng(rng: &mut dyn RandomSource) -> Result<Self, Error> {
-        protect!(KERNEL_STACK, || Self::expand_seed(&*draw::<64>(rng)?))
+        protect_in_place!(KERNEL_STACK, Self::ZERO, |key| {
+            key.keygen(&*draw(rng)?);
+            Ok(())
+        })
     }
 
     /// Expands the 64-byte seed d ‖ z (algorithm 16).
     pub fn from_seed(seed: &[u8]) -> Result<Self, Error> {
         ensure_length!(PrivateKeyLength, seed.len(), 64);
-        protect!(KERNEL_STACK, || Self::expand_seed(&seed.as_chunks().0[0]))
-    }
-
-    #[inline(always)]
-    fn expand_seed(seed: &[u8; 64]) -> Result<Self, Error> {
-        let mut key = Self::ZERO;
-        key.keygen(seed);
-        Ok(key)
+        protect_in_place!(KERNEL_STACK, Self::ZERO, |key| {
+            key.keygen(&seed.as_chunks().0[0]);
+            Ok(())
+        })
     }
 
     /// Algorithm 16, in place.
@@ -96,11 +95,7 @@ impl<P: Params> DecapsulationKey<P> {
     /// Makes the hash check of section 7.3, the modulus check, and a pairwise check.
     pub fn from_expanded(bytes: &[u8]) -> Result<Self, Error> {
         ensure_length!(PrivateKeyLength, bytes.len(), size_of::<P::ExpandedKey>());
-        protect!(KERNEL_STACK, || {
-            let mut key = Self::ZERO;
-            key.import(bytes)?;
-            Ok(key)
-        })
+        protect_in_place!(KERNEL_STACK, Self::ZERO, |key| key.import(bytes))
     }
 
     /// Checks and takes an expanded key of the right length, in place.

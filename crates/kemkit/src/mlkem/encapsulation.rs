@@ -5,7 +5,7 @@ use core::fmt;
 use kemkit_kernels::ct::{Secret, Zeroed, declassify};
 use kemkit_kernels::lattice::NoiseSampler;
 use kemkit_kernels::protect::KERNEL_STACK;
-use kemkit_kernels::{Backend, protect};
+use kemkit_kernels::{Backend, in_place, protect_in_place};
 
 use crate::pke::kpke::{EncodedKey, EncryptionKey, ExpandedKey, Params, hash_g, start_noise};
 use crate::random::draw;
@@ -31,9 +31,7 @@ impl<P: Params> EncapsulationKey<P> {
 
     /// Does the work that depends on the key alone, which is most of an encapsulation.
     pub fn prepare(&self) -> PreparedKey<P> {
-        let mut prepared = PreparedKey(ExpandedKey::ZERO);
-        prepared.0.expand(Backend::current(), &self.0);
-        prepared
+        in_place(|| PreparedKey(ExpandedKey::ZERO), |key| key.0.expand(Backend::current(), &self.0))
     }
 
     /// Makes a fresh secret, and the ciphertext that carries it to the key's owner.
@@ -48,10 +46,9 @@ impl<P: Params> EncapsulationKey<P> {
         &self,
         rng: &mut dyn RandomSource,
     ) -> Result<(P::Ciphertext, SharedSecret), Error> {
-        protect!(KERNEL_STACK, || {
-            let mut ciphertext = P::Ciphertext::ZERO;
-            let secret = self.encaps(rng, ciphertext.as_mut())?;
-            Ok((ciphertext, secret))
+        protect_in_place!(KERNEL_STACK, (P::Ciphertext::ZERO, SharedSecret::ZERO), |(c, secret)| {
+            *secret = self.encaps(rng, c.as_mut())?;
+            Ok(())
         })
     }
 
@@ -96,10 +93,9 @@ impl<P: Params> PreparedKey<P> {
         &self,
         rng: &mut dyn RandomSource,
     ) -> Result<(P::Ciphertext, SharedSecret), Error> {
-        protect!(KERNEL_STACK, || {
-            let mut ciphertext = P::Ciphertext::ZERO;
-            let secret = self.encaps(rng, ciphertext.as_mut())?;
-            Ok((ciphertext, secret))
+        protect_in_place!(KERNEL_STACK, (P::Ciphertext::ZERO, SharedSecret::ZERO), |(c, secret)| {
+            *secret = self.encaps(rng, c.as_mut())?;
+            Ok(())
         })
     }
 
