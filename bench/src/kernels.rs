@@ -35,7 +35,7 @@ pub fn cases() -> Vec<Case> {
         kernel!("sample a uniform block", backend.sample_uniform(&block, &mut candidates));
         kernel!("sample CBD 2", backend.sample_cbd2(&bytes.as_chunks().0[0], &mut poly));
         kernel!("sample CBD 3", backend.sample_cbd3(&bytes.as_chunks().0[0], &mut poly));
-        kernel!("encode", backend.encode(&ntt[0], &mut bytes.as_chunks_mut().0[0]));
+        kernel!("encode", backend.encode(&mut ntt[0], &mut bytes.as_chunks_mut().0[0]));
         kernel!("decode", backend.decode(&bytes.as_chunks().0[0], &mut ntt[0]));
         kernel!("modulus check", backend.is_canonical(&bytes.as_chunks().0[0]));
         for width in [Width::D1, Width::D4, Width::D5, Width::D10, Width::D11] {

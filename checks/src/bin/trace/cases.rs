@@ -44,7 +44,7 @@ fn packing(backend: Backend, secret: &Secret) {
     let (mut f, mut transformed, mut bytes) = (Poly::ZERO, NttPoly::ZERO, [0; 384]);
     black_box(backend.is_canonical(first(secret)));
     backend.decode(first(secret), &mut transformed);
-    backend.encode(&transformed, &mut bytes);
+    backend.encode(&mut transformed, &mut bytes);
     for width in [Width::D1, Width::D4, Width::D5, Width::D10, Width::D11] {
         backend.decompress(Width::D11, first::<352>(secret), &mut f);
         backend.compress(width, &f, &mut bytes[..width.bytes()]);

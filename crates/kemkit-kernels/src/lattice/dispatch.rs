@@ -1,9 +1,11 @@
 //! The table of the ring's kernels, and the safe calls to them.
 
+use core::ops::Range;
+
 use super::kernels::Kernels;
 use super::poly::{
-    COMPRESS_BOUND, Candidates, Coefficients, DOT_BOUND, MAX_RANK, Multiplier, NTT_BOUND, NttPoly,
-    Poly, Q, Width,
+    COMPRESS_BOUND, Candidates, DOT_BOUND, EncodedSegment, MAX_RANK, Multiplier, NTT_BOUND,
+    NttPoly, Poly, Q, SEGMENTS, Width,
 };
 use crate::backend::Backend;
 use crate::cpu::Level;
@@ -23,7 +25,7 @@ static KERNELS: Table<Kernels> = unsafe {
     ])
 };
 
-fn within(coefficients: &Coefficients, bound: i16) -> bool {
+fn within(coefficients: &[i16], bound: i16) -> bool {
     coefficients.iter().all(|c| (-bound..=bound).contains(c))
 }
 
@@ -57,22 +59,37 @@ impl Backend {
     /// The 32-bit sum is at most 8 · 5q · 2q/3 < 2²⁹, which Montgomery reduction takes below 2q.
     #[inline]
     pub fn dot(self, a: &[NttPoly], stride: usize, b: &[Multiplier], out: &mut NttPoly) {
+        self.dot_segments(a, stride, b, 0..SEGMENTS, out);
+    }
+
+    /// Some `segments` of [`dot`](Self::dot). They depend only on the same segments of `a`.
+    #[inline]
+    pub fn dot_segments(
+        self,
+        a: &[NttPoly],
+        stride: usize,
+        b: &[Multiplier],
+        segments: Range<usize>,
+        out: &mut NttPoly,
+    ) {
         debug_assert!((1..=MAX_RANK).contains(&b.len()));
-        debug_assert!((0..b.len()).all(|i| within(&a[i * stride].0, NTT_BOUND)));
-        call!(KERNELS[self].dot(a, stride, b, out));
-        debug_assert!(within(&out.0, DOT_BOUND));
+        let is_within =
+            |f: &NttPoly, bound| within(f.segments()[segments.clone()].as_flattened(), bound);
+        debug_assert!((0..b.len()).all(|i| is_within(&a[i * stride], NTT_BOUND)));
+        call!(KERNELS[self].dot(a, stride, b, segments.clone(), out));
+        debug_assert!(is_within(out, DOT_BOUND));
     }
 
     /// f += g, without reduction.
     #[inline]
     pub fn add(self, f: &mut Poly, g: &Poly) {
-        call!(KERNELS[self].add(&mut f.0, &g.0))
+        call!(KERNELS[self].add(f.0.as_chunks_mut().0, g.0.as_chunks().0))
     }
 
-    /// f += g in T_q, without reduction.
+    /// f += g on some `segments` in T_q, without reduction.
     #[inline]
-    pub fn add_ntt(self, f: &mut NttPoly, g: &NttPoly) {
-        call!(KERNELS[self].add(&mut f.0, &g.0))
+    pub fn add_segments(self, f: &mut NttPoly, g: &NttPoly, segments: Range<usize>) {
+        call!(KERNELS[self].add(&mut f.segments_mut()[segments.clone()], &g.segments()[segments]))
     }
 
     /// f -= g, without reduction.
@@ -100,10 +117,22 @@ impl Backend {
         call!(KERNELS[self].sample_cbd3(bytes, out))
     }
 
-    /// ByteEncode₁₂ (algorithm 5) of `f` mod q. In: any coefficients.
+    /// Reduces `f`, and writes its ByteEncode₁₂ (algorithm 5). In: any coefficients. Out: 0 ≤ c < q.
     #[inline]
-    pub fn encode(self, f: &NttPoly, out: &mut [u8; 384]) {
-        call!(KERNELS[self].encode(f, out))
+    pub fn encode(self, f: &mut NttPoly, out: &mut [u8; 384]) {
+        self.encode_segments(f, 0..SEGMENTS, out.as_chunks_mut().0);
+    }
+
+    /// Some `segments` of [`encode`](Self::encode). `out` has room for just those.
+    #[inline]
+    pub fn encode_segments(
+        self,
+        f: &mut NttPoly,
+        segments: Range<usize>,
+        out: &mut [EncodedSegment],
+    ) {
+        debug_assert!(out.len() == segments.len());
+        call!(KERNELS[self].encode(&mut f.segments_mut()[segments], out))
     }
 
     /// ByteDecode₁₂ (algorithm 6), without its reduction. Out: 0 ≤ c < 4096.

@@ -1,6 +1,6 @@
 //! Expanding the public matrix Â from its seed, as a job for the Keccak lanes.
 
-use super::poly::{MAX_RANK, NttPoly};
+use super::poly::{MAX_RANK, NttPoly, SEGMENTS};
 use crate::backend::Backend;
 use crate::ct::Zeroed;
 use crate::keccak::{Function, Job, Lanes, State};
@@ -18,6 +18,15 @@ fn members(mut set: Set) -> impl Iterator<Item = usize> {
     })
 }
 
+/// What a [`MatrixSampler`] does with the lanes that the awaited entries do not need.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SpareLanes {
+    /// It samples other entries in them.
+    Fill,
+    /// It leaves them to the jobs after it.
+    Leave,
+}
+
 /// Â\[i, j\] ← SampleNTT(ρ ‖ j ‖ i) (FIPS 203, algorithm 13, lines 3 to 7).
 pub struct MatrixSampler<'a> {
     states: [State; MAX_ENTRIES],
@@ -28,7 +37,12 @@ pub struct MatrixSampler<'a> {
     /// The unfinished entries that have used no block of SHAKE output, one block, and more than
     /// one. Most entries finish with their third block.
     by_progress: [Set; 3],
+    /// The job is done when each of these has `goal` coefficients.
     awaited: Set,
+    goal: u16,
+    /// The awaited entries that have fewer.
+    lacking: Set,
+    spare_lanes: SpareLanes,
     scheduled: Set,
 }
 
@@ -45,6 +59,9 @@ impl<'a> MatrixSampler<'a> {
             rank,
             by_progress: [0; 3],
             awaited: Set::MAX,
+            goal: 256,
+            lacking: 0,
+            spare_lanes: SpareLanes::Fill,
             scheduled: 0,
         }
     }
@@ -58,28 +75,46 @@ impl<'a> MatrixSampler<'a> {
             }
         }
         self.by_progress[0] = (1 << self.entries.len()) - 1;
+        self.lacking = self.by_progress[0];
         self
     }
 
-    /// Makes the job count as done once rows 0 to `row` are. Later rows still fill spare lanes.
+    /// Makes the job count as done once `row` has its first `segments`. The rows before it must be
+    /// complete.
     #[inline]
-    pub fn until_row(&mut self, row: usize) -> &mut Self {
-        self.awaited = (1 << ((row + 1) * self.rank)) - 1;
+    pub fn until(&mut self, row: usize, segments: usize, spare_lanes: SpareLanes) -> &mut Self {
+        debug_assert!((0..row).all(|row| self.ready_segments(row) == SEGMENTS));
+        self.awaited = ((1 << self.rank) - 1) << (row * self.rank);
+        (self.goal, self.spare_lanes) = (32 * segments as u16, spare_lanes);
+        let is_lacking = |entry: usize| Set::from(self.filled[entry] < self.goal) << entry;
+        self.lacking = members(self.awaited).map(is_lacking).sum();
         self
     }
 
-    /// The matrix in row-major order. The rows that were waited for are complete.
+    /// How many segments, from the first on, all entries of `row` have.
+    #[inline]
+    pub fn ready_segments(&self, row: usize) -> usize {
+        let filled = &self.filled[row * self.rank..][..self.rank];
+        filled.iter().fold(SEGMENTS, |least, &filled| least.min(usize::from(filled >> 5)))
+    }
+
+    /// The matrix in row-major order. The segments that are [ready](Self::ready_segments) are final.
     #[inline]
     pub fn entries(&self) -> &[NttPoly] {
         self.entries
     }
 
-    /// Picks up to `count` entries, the awaited ones first. Among those, the least advanced go
-    /// first, so that all finish together and no entry ends up in a permutation of its own.
+    /// Picks up to `count` entries: the awaited ones, then the next row's, then any. Among those, the
+    /// least advanced go first, so that all finish together and no entry ends up in a permutation of its
+    /// own.
     fn choose(&self, mut count: usize) -> Set {
         let mut chosen = 0;
         let next_row = (self.awaited << self.rank) & !self.awaited;
-        for priority in [self.awaited, next_row, !(self.awaited | next_row)] {
+        let priorities = match self.spare_lanes {
+            SpareLanes::Fill => [self.awaited, next_row, !(self.awaited | next_row)],
+            SpareLanes::Leave => [self.lacking, 0, 0],
+        };
+        for priority in priorities {
             for progress in self.by_progress {
                 for entry in members(priority & progress) {
                     if count == 0 {
@@ -113,12 +148,11 @@ impl<'a> MatrixSampler<'a> {
 impl Job for MatrixSampler<'_> {
     fn request_lanes<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
         self.scheduled = self.choose(lanes.free());
-        let (mut states, mut passed) = (self.states.iter_mut(), 0);
+        let (mut states, mut passed) = (&mut self.states[..], 0);
         for entry in members(self.scheduled) {
-            if let Some(state) = states.nth(entry - passed) {
-                lanes.assign(state);
-            }
-            passed = entry + 1;
+            let Some([state, later @ ..]) = states.get_mut(entry - passed..) else { break };
+            lanes.assign(state);
+            (states, passed) = (later, entry + 1);
         }
     }
 
@@ -128,11 +162,12 @@ impl Job for MatrixSampler<'_> {
         self.by_progress = [none & !moved, one & !moved | none & moved, more | one & moved];
         for entry in members(moved) {
             self.by_progress[2] &= !(Set::from(self.sample(entry)) << entry);
+            self.lacking &= !(Set::from(self.filled[entry] >= self.goal) << entry);
         }
     }
 
     #[inline]
     fn is_done(&self) -> bool {
-        self.by_progress.iter().all(|set| set & self.awaited == 0)
+        self.lacking == 0
     }
 }

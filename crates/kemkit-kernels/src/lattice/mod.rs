@@ -23,8 +23,9 @@ mod portable;
 ))]
 mod simd;
 
-pub use matrix::MatrixSampler;
+pub use matrix::{MatrixSampler, SpareLanes};
 pub use noise::{Eta, NoiseSampler};
 pub use poly::{
-    COMPRESS_BOUND, Candidates, DOT_BOUND, MAX_RANK, Multiplier, NTT_BOUND, NttPoly, Poly, Q, Width,
+    COMPRESS_BOUND, Candidates, DOT_BOUND, EncodedSegment, MAX_RANK, Multiplier, NTT_BOUND,
+    NttPoly, Poly, Q, SEGMENTS, Width,
 };

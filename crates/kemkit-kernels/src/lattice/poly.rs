@@ -15,6 +15,13 @@ pub const MAX_RANK: usize = 4;
 
 pub(crate) type Coefficients = [i16; 256];
 
+/// Key generation works on segments of 32 coefficients, which fill whole vectors on every back end.
+pub(crate) type Segment = [i16; 32];
+/// The number of segments in a polynomial.
+pub const SEGMENTS: usize = 8;
+/// ByteEncode₁₂ of one segment.
+pub type EncodedSegment = [u8; 48];
+
 /// Room for the 112 candidates in a SHAKE128 block, and for the overshoot of a vector store.
 pub type Candidates = [i16; 128];
 
@@ -64,6 +71,16 @@ impl NttPoly {
         }
         one
     };
+
+    #[inline]
+    pub(crate) fn segments(&self) -> &[Segment] {
+        self.0.as_chunks().0
+    }
+
+    #[inline]
+    pub(crate) fn segments_mut(&mut self) -> &mut [Segment] {
+        self.0.as_chunks_mut().0
+    }
 }
 
 /// The number of bits, d, that a coefficient is compressed to.

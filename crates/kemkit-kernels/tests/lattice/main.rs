@@ -93,6 +93,30 @@ fn dot_of_every_rank_and_stride() {
 }
 
 #[test]
+fn a_range_of_segments_is_computed_as_in_the_whole_and_no_other_is_touched() {
+    let polys: Vec<_> = inputs(NTT_BOUND).into_iter().rev().take(7).map(NttPoly).collect();
+    for backend in Backend::supported() {
+        let mut b = [Multiplier::ZERO; 3];
+        (0..3).for_each(|i| backend.multiplier(&polys[3 + i], &mut b[i]));
+        let row = |segments: std::ops::Range<usize>| {
+            let (mut t, mut bytes) = (NttPoly([-7; 256]), [[0xa5; 48]; SEGMENTS]);
+            backend.dot_segments(&polys, 1, &b, segments.clone(), &mut t);
+            backend.add_segments(&mut t, &polys[6], segments.clone());
+            backend.encode_segments(&mut t, segments.clone(), &mut bytes[segments]);
+            (t.0, bytes)
+        };
+        let (whole, mut product) = (row(0..SEGMENTS), NttPoly::ZERO);
+        backend.dot(&polys, 1, &b, &mut product);
+        assert_eq!(whole.0.map(i64::from), reduce(&from_fn(|i| product.0[i] + polys[6].0[i])));
+        for segments in (0..=SEGMENTS).flat_map(|end| (0..=end).map(move |start| start..end)) {
+            let t = from_fn(|i| if segments.contains(&(i / 32)) { whole.0[i] } else { -7 });
+            let bytes = from_fn(|i| if segments.contains(&i) { whole.1[i] } else { [0xa5; 48] });
+            assert_eq!(row(segments.clone()), (t, bytes), "{backend:?} {segments:?}");
+        }
+    }
+}
+
+#[test]
 fn add_and_subtract() {
     for pair in inputs(i16::MAX / 2).windows(2) {
         for backend in Backend::supported() {
@@ -146,8 +170,9 @@ fn encode_every_value() {
     for f in every_value(i16::MIN..=i16::MAX) {
         let expected = standard::byte_encode(12, &reduce(&f));
         for backend in Backend::supported() {
-            let mut out = [0xa5; 384];
-            backend.encode(&NttPoly(f), &mut out);
+            let (mut reduced, mut out) = (NttPoly(f), [0xa5; 384]);
+            backend.encode(&mut reduced, &mut out);
+            assert_eq!(reduced.0.map(i64::from), reduce(&f), "{backend:?}");
             assert_eq!(out[..], expected, "{backend:?}");
         }
     }
@@ -246,12 +271,13 @@ fn matrix_and_noise_share_the_lanes() {
             matrix.start(&rho);
             let mut noise = NoiseSampler::new(backend);
             noise.start(&sigma, eta1, first, rest);
-            for row in 0..rank {
-                backend.run((&mut noise, matrix.until_row(row)));
-                for (entry, expected) in
-                    matrix.entries().iter().zip(&expected).take((row + 1) * rank)
-                {
-                    assert_eq!(entry.0[..], expected[..256], "{backend:?}");
+            let spare_lanes = [SpareLanes::Fill, SpareLanes::Leave][round / 4 % 2];
+            for (row, segments) in (0..rank).flat_map(|row| [1, 5, SEGMENTS].map(|n| (row, n))) {
+                backend.run((&mut noise, matrix.until(row, segments, spare_lanes)));
+                let len = 32 * matrix.ready_segments(row);
+                assert!(len >= 32 * segments, "{backend:?}");
+                for n in row * rank..(row + 1) * rank {
+                    assert_eq!(matrix.entries()[n].0[..len], expected[n][..len], "{backend:?}");
                 }
             }
             for n in 0..first + rest {

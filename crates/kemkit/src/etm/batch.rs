@@ -10,7 +10,7 @@ use super::{DecapsulationKey, EncapsulationKey};
 use crate::batch::{derive_keys, digests, expand_seeds, for_each_group, with_noise};
 use crate::error::ensure_length;
 use crate::mac::Mac;
-use crate::pke::kpke::{EncryptionKey, H, Params};
+use crate::pke::kpke::{EncryptionKey, H, Pace, Params};
 use crate::secret::halves;
 use crate::{Error, RandomSource, SharedSecret};
 
@@ -50,6 +50,7 @@ impl<P: Params, M: Mac> DecapsulationKey<P, M> {
                             &seeds[i],
                             &rho_sigma[i],
                             h,
+                            Pace::Row,
                             &mut scratch,
                         );
                     },

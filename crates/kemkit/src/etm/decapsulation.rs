@@ -11,7 +11,9 @@ use kemkit_kernels::{Backend, protect, protect_in_place};
 use super::EncapsulationKey;
 use crate::error::ensure_length;
 use crate::mac::{Mac, Tag};
-use crate::pke::kpke::{self, DecryptionKey, EncodedKey, EncryptionKey, H, Params, hash_g, hash_j};
+use crate::pke::kpke::{
+    self, DecryptionKey, EncodedKey, EncryptionKey, H, Pace, Params, hash_g, hash_j,
+};
 use crate::random::draw;
 use crate::secret::halves;
 use crate::{Error, RandomSource, SharedSecret};
@@ -58,7 +60,14 @@ impl<P: Params, M: Mac> DecapsulationKey<P, M> {
         let (mut scratch, mut digest) = (EncryptionKey::ZERO, [0; 32]);
         {
             let mut h = Hash::new(backend, H);
-            self.keygen_between_hashes(backend, seed, &rho_sigma, &mut h, &mut scratch);
+            self.keygen_between_hashes(
+                backend,
+                seed,
+                &rho_sigma,
+                &mut h,
+                Pace::Segment,
+                &mut scratch,
+            );
             h.read(&mut digest);
         }
         self.h = digest;
@@ -73,10 +82,11 @@ impl<P: Params, M: Mac> DecapsulationKey<P, M> {
         seed: &[u8; 64],
         rho_sigma: &[u8; 64],
         h: &mut Hash<'a>,
+        pace: Pace,
         scratch: &mut EncryptionKey<P>,
     ) {
         *self.z = *halves(seed).1;
-        kpke::generate(backend, rho_sigma, scratch, &mut self.secret, &mut self.public.0, h);
+        kpke::generate(backend, rho_sigma, scratch, &mut self.secret, &mut self.public.0, h, pace);
     }
 
     /// The public key.

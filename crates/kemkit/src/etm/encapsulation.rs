@@ -35,7 +35,7 @@ impl<P: Params, M: Mac> EncapsulationKey<P, M> {
     /// Does the work that depends on the key alone, which is most of an encapsulation.
     pub fn prepare(&self) -> PreparedKey<P, M> {
         let blank = || PreparedKey(ExpandedKey::ZERO, PhantomData);
- in_place(blank, |key| key.0.expand(Backend::current(), &self.0))
+        in_place(blank, |key| key.0.expand(Backend::current(), &self.0))
     }
 
     /// Makes a fresh secret, and the ciphertext that carries it to the key's owner.
@@ -50,10 +50,14 @@ impl<P: Params, M: Mac> EncapsulationKey<P, M> {
         &self,
         rng: &mut dyn RandomSource,
     ) -> Result<(P::EtmCiphertext, SharedSecret), Error> {
-        protect_in_place!(M::LANES_STACK_LEN, (P::EtmCiphertext::ZERO, SharedSecret::ZERO), |(c, secret)| {
-            *secret = self.encaps(rng, c.as_mut())?;
-            Ok(())
-        })
+        protect_in_place!(
+            M::LANES_STACK_LEN,
+            (P::EtmCiphertext::ZERO, SharedSecret::ZERO),
+            |(c, secret)| {
+                *secret = self.encaps(rng, c.as_mut())?;
+                Ok(())
+            }
+        )
     }
 
     /// Encapsulates into `c`.
@@ -98,10 +102,14 @@ impl<P: Params, M: Mac> PreparedKey<P, M> {
         &self,
         rng: &mut dyn RandomSource,
     ) -> Result<(P::EtmCiphertext, SharedSecret), Error> {
-        protect_in_place!(M::LANES_STACK_LEN, (P::EtmCiphertext::ZERO, SharedSecret::ZERO), |(c, secret)| {
-            *secret = self.encaps(rng, c.as_mut())?;
-            Ok(())
-        })
+        protect_in_place!(
+            M::LANES_STACK_LEN,
+            (P::EtmCiphertext::ZERO, SharedSecret::ZERO),
+            |(c, secret)| {
+                *secret = self.encaps(rng, c.as_mut())?;
+                Ok(())
+            }
+        )
     }
 
     /// Encapsulates into `c`.

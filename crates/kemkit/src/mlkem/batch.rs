@@ -11,7 +11,7 @@ use crate::batch::{
     Digests, GROUP, derive_keys, digests, expand_seeds, for_each_group, ranges, with_noise,
 };
 use crate::error::ensure_length;
-use crate::pke::kpke::{EncryptionKey, G, H, J, Params};
+use crate::pke::kpke::{EncryptionKey, G, H, J, Pace, Params};
 use crate::secret::halves;
 use crate::{Error, RandomSource, SharedSecret};
 
@@ -50,6 +50,7 @@ impl<P: Params> DecapsulationKey<P> {
                             &seeds[i],
                             &rho_sigma[i],
                             h,
+                            Pace::Row,
                         );
                     },
                 );

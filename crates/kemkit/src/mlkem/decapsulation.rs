@@ -12,7 +12,7 @@ use zeroize::Zeroizing;
 use super::EncapsulationKey;
 use crate::error::ensure_length;
 use crate::pke::kpke::{
-    self, DecryptionKey, EncodedKey, ExpandedKey, H, Params, hash_g, hash_j, start_noise,
+    self, DecryptionKey, EncodedKey, ExpandedKey, H, Pace, Params, hash_g, hash_j, start_noise,
 };
 use crate::random::draw;
 use crate::secret::halves;
@@ -69,7 +69,7 @@ impl<P: Params> DecapsulationKey<P> {
         let mut digest = [0; 32];
         {
             let mut h = Hash::new(backend, H);
-            self.keygen_between_hashes(backend, seed, &rho_sigma, &mut h);
+            self.keygen_between_hashes(backend, seed, &rho_sigma, &mut h, Pace::Segment);
             h.read(&mut digest);
         }
         self.expanded.h = digest;
@@ -84,10 +84,11 @@ impl<P: Params> DecapsulationKey<P> {
         seed: &[u8; 64],
         rho_sigma: &[u8; 64],
         h: &mut Hash<'a>,
+        pace: Pace,
     ) {
         (*self.seed, self.has_seed) = (*seed, true);
         let Self { secret, expanded, public, .. } = self;
-        kpke::generate(backend, rho_sigma, &mut expanded.pke, secret, &mut public.0, h);
+        kpke::generate(backend, rho_sigma, &mut expanded.pke, secret, &mut public.0, h, pace);
     }
 
     /// Reads FIPS 203's expanded form, dk_PKE ‖ ek ‖ H(ek) ‖ z.

@@ -6,9 +6,10 @@
 //! `(vector | 128-bit half, 64-bit half, 32-bit half)`.
 
 use core::arch::x86_64::*;
+use core::ops::Range;
 
 use crate::lattice::field::{Factor, Factors, Q_INVERSE, factor_table, reciprocal};
-use crate::lattice::poly::{Coefficients, Multiplier, NttPoly, Poly, Q};
+use crate::lattice::poly::{Coefficients, Multiplier, NttPoly, Poly, Q, SEGMENTS, Segment};
 use crate::lattice::simd::for_rank;
 use crate::simd::avx2::{load, opaque, splat, store};
 use crate::simd::{from_memory, table, unrolled};
@@ -191,19 +192,33 @@ pub(super) fn multiplier(f: &NttPoly, out: &mut Multiplier) {
 }
 
 #[target_feature(enable = "avx2")]
-pub(super) fn dot(a: &[NttPoly], stride: usize, b: &[Multiplier], out: &mut NttPoly) {
-    for_rank!(b.len(), dot_of(a, stride, b, out));
+pub(super) fn dot(
+    a: &[NttPoly],
+    stride: usize,
+    b: &[Multiplier],
+    segments: Range<usize>,
+    out: &mut NttPoly,
+) {
+    for_rank!(b.len(), dot_of(a, stride, b, segments, out));
 }
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn dot_of<const K: usize>(a: &[NttPoly], stride: usize, b: &[Multiplier], out: &mut NttPoly) {
+fn dot_of<const K: usize>(
+    a: &[NttPoly],
+    stride: usize,
+    b: &[Multiplier],
+    segments: Range<usize>,
+    out: &mut NttPoly,
+) {
     let b = &b[..K];
     let mut rows = [&a[0]; K];
     for (term, row) in rows.iter_mut().enumerate() {
         *row = &a[term * stride];
     }
-    for (i, to) in out.0.as_chunks_mut::<16>().0.iter_mut().enumerate() {
+    assert!(segments.start <= segments.end && segments.end <= SEGMENTS);
+    for i in 2 * segments.start..2 * segments.end {
+        let to = &mut out.0.as_chunks_mut::<16>().0[i];
         let vector = |f: &Coefficients| load(&f.as_chunks::<16>().0[i]);
         let (mut constant, mut linear) = (splat(0), splat(0));
         for (a, b) in rows.iter().zip(b) {
@@ -220,9 +235,11 @@ fn dot_of<const K: usize>(a: &[NttPoly], stride: usize, b: &[Multiplier], out: &
 }
 
 #[target_feature(enable = "avx2")]
-pub(super) fn add(f: &mut Coefficients, g: &Coefficients) {
-    for (f, g) in f.as_chunks_mut::<16>().0.iter_mut().zip(g.as_chunks::<16>().0) {
-        store(f, _mm256_add_epi16(load(f), load(g)));
+pub(super) fn add(f: &mut [Segment], g: &[Segment]) {
+    for (f, g) in f.iter_mut().zip(g) {
+        for (f, g) in f.as_chunks_mut::<16>().0.iter_mut().zip(g.as_chunks::<16>().0) {
+            store(f, _mm256_add_epi16(load(f), load(g)));
+        }
     }
 }
 

@@ -6,7 +6,7 @@
 use core::arch::x86_64::*;
 
 use crate::lattice::field::reciprocal;
-use crate::lattice::poly::{NttPoly, Poly, Q, Width, for_width};
+use crate::lattice::poly::{EncodedSegment, NttPoly, Poly, Q, Segment, Width, for_width};
 use crate::simd::avx2::{factor, load, load_half, opaque, splat, store, store_half};
 use crate::simd::{table, unrolled};
 
@@ -35,15 +35,18 @@ fn pack<const D: usize>(values: __m256i) -> __m256i {
     )
 }
 
-/// ByteEncode_D of the 16 vectors that `values` gives.
+/// ByteEncode_D of the `N` vectors that `values` gives.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn pack_all<const D: usize>(out: &mut [u8], values: impl Fn(usize) -> __m256i) {
-    let out = &mut out[..32 * D];
+fn pack_all<const D: usize, const N: usize>(
+    out: &mut [u8],
+    mut values: impl FnMut(usize) -> __m256i,
+) {
+    let out = &mut out[..2 * N * D];
     // A 16-byte store also writes bytes that the next store replaces. Near the end that would
     // overrun `out`, so the last stores copy exactly D bytes.
     let mut put = |at: usize, half: __m128i| {
-        if at + 16 <= 32 * D {
+        if at + 16 <= 2 * N * D {
             store_half(&mut out[at..], half);
         } else {
             let mut bytes = [0; 16];
@@ -51,7 +54,7 @@ fn pack_all<const D: usize>(out: &mut [u8], values: impl Fn(usize) -> __m256i) {
             out[at..at + D].copy_from_slice(&bytes[..D]);
         }
     };
-    for i in 0..16 {
+    for i in 0..N {
         let packed = pack::<D>(values(i));
         put(2 * D * i, _mm256_castsi256_si128(packed));
         put(2 * D * i + D, _mm256_extracti128_si256::<1>(packed));
@@ -108,17 +111,22 @@ pub(super) fn unpack_all<const D: usize>(bytes: &[u8], mut sink: impl FnMut(usiz
 }
 
 #[target_feature(enable = "avx2")]
-pub(super) fn encode(f: &NttPoly, out: &mut [u8; 384]) {
-    pack_all::<12>(out, |i| {
-        // The estimate is exact, except that a negative multiple of q leaves q instead of 0.
-        let x = load(&f.0.as_chunks::<16>().0[i]);
-        let quotient = _mm256_srai_epi16::<10>(opaque(_mm256_mulhi_epi16(
-            x,
-            factor(const { reciprocal(26) }),
-        )));
-        let rest = _mm256_sub_epi16(x, _mm256_mullo_epi16(quotient, splat(Q)));
-        _mm256_min_epu16(rest, _mm256_sub_epi16(rest, splat(Q)))
-    });
+pub(super) fn encode(f: &mut [Segment], out: &mut [EncodedSegment]) {
+    for (segment, bytes) in f.iter_mut().zip(out) {
+        pack_all::<12, 2>(bytes, |i| {
+            let vector = &mut segment.as_chunks_mut::<16>().0[i];
+            // The estimate is exact, except that a negative multiple of q leaves q instead of 0.
+            let x = load(vector);
+            let quotient = _mm256_srai_epi16::<10>(opaque(_mm256_mulhi_epi16(
+                x,
+                factor(const { reciprocal(26) }),
+            )));
+            let rest = _mm256_sub_epi16(x, _mm256_mullo_epi16(quotient, splat(Q)));
+            let canonical = _mm256_min_epu16(rest, _mm256_sub_epi16(rest, splat(Q)));
+            store(vector, canonical);
+            canonical
+        });
+    }
 }
 
 #[target_feature(enable = "avx2")]
@@ -172,7 +180,7 @@ fn compress_to<const D: usize>(f: &Poly, out: &mut [u8]) {
         return;
     }
     if D > 1 {
-        return pack_all::<D>(out, |i| _mm256_and_si256(rounded(i), splat((1 << D) - 1)));
+        return pack_all::<D, 16>(out, |i| _mm256_and_si256(rounded(i), splat((1 << D) - 1)));
     }
     for (i, bytes) in out[..32].as_chunks_mut().0.iter_mut().enumerate() {
         let sign = |i| _mm256_slli_epi16::<15>(rounded(i));

@@ -1,9 +1,10 @@
 //! Sums, and products in T_q, 32 coefficients at a time.
 
 use core::arch::x86_64::*;
+use core::ops::Range;
 
 use crate::lattice::field::{Factor, Factors, Q_INVERSE, factor_table, reciprocal};
-use crate::lattice::poly::{Coefficients, Multiplier, NttPoly, Q};
+use crate::lattice::poly::{Coefficients, Multiplier, NttPoly, Q, SEGMENTS, Segment};
 use crate::lattice::simd::for_rank;
 use crate::simd::avx512::{load, opaque, splat, store};
 use crate::simd::from_memory;
@@ -52,16 +53,29 @@ pub(super) fn multiplier(f: &NttPoly, out: &mut Multiplier) {
 }
 
 #[target_feature(enable = "avx512bw")]
-pub(super) fn dot(a: &[NttPoly], stride: usize, b: &[Multiplier], out: &mut NttPoly) {
-    for_rank!(b.len(), dot_of(a, stride, b, out));
+pub(super) fn dot(
+    a: &[NttPoly],
+    stride: usize,
+    b: &[Multiplier],
+    segments: Range<usize>,
+    out: &mut NttPoly,
+) {
+    for_rank!(b.len(), dot_of(a, stride, b, segments, out));
 }
 
 #[inline]
 #[target_feature(enable = "avx512bw")]
-fn dot_of<const K: usize>(a: &[NttPoly], stride: usize, b: &[Multiplier], out: &mut NttPoly) {
+fn dot_of<const K: usize>(
+    a: &[NttPoly],
+    stride: usize,
+    b: &[Multiplier],
+    segments: Range<usize>,
+    out: &mut NttPoly,
+) {
     const ODD: __mmask32 = 0xaaaa_aaaa;
     let (a, b) = (&a[..=(K - 1) * stride], &b[..K]);
-    for i in 0..8 {
+    assert!(segments.end <= SEGMENTS);
+    for i in segments {
         let vector = |f: &Coefficients| load(&f[32 * i..]);
         let (mut constant, mut linear) = (splat(0), splat(0));
         for (term, b) in b.iter().enumerate() {
@@ -77,8 +91,8 @@ fn dot_of<const K: usize>(a: &[NttPoly], stride: usize, b: &[Multiplier], out: &
 }
 
 #[target_feature(enable = "avx512bw")]
-pub(super) fn add(f: &mut Coefficients, g: &Coefficients) {
-    for (f, g) in f.as_chunks_mut::<32>().0.iter_mut().zip(g.as_chunks::<32>().0) {
+pub(super) fn add(f: &mut [Segment], g: &[Segment]) {
+    for (f, g) in f.iter_mut().zip(g) {
         let result = _mm512_add_epi16(load(f), load(g));
         store(f, result);
     }

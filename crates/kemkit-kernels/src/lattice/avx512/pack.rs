@@ -7,7 +7,7 @@ use core::arch::x86_64::*;
 
 use super::arithmetic::barrett_reduce;
 use crate::lattice::field::reciprocal;
-use crate::lattice::poly::{NttPoly, Poly, Q, Width, for_width};
+use crate::lattice::poly::{EncodedSegment, NttPoly, Poly, Q, Segment, Width, for_width};
 use crate::simd::avx512::{load, load_short, opaque, splat, store, store_short};
 use crate::simd::{table, unrolled};
 
@@ -22,24 +22,21 @@ const fn byte_sources(d: usize, first: usize) -> [u8; 64] {
     })
 }
 
-/// ByteEncode_D of the eight vectors that `values` gives.
+/// ByteEncode_D of one vector, into 4D bytes.
 #[inline]
 #[target_feature(enable = "avx512bw,avx512vbmi")]
-fn pack<const D: usize>(out: &mut [u8], values: impl Fn(usize) -> __m512i) {
-    let out = &mut out[..32 * D];
+fn pack<const D: usize>(out: &mut [u8], values: __m512i) {
     let (gap, skew) = (32 - 2 * D as i64, 4 * (D as i64 & 1));
-    for i in 0..8 {
-        let twos = _mm512_madd_epi16(values(i), _mm512_set1_epi32(1 | 1 << (16 + D)));
-        // Move the low pair up against the high one, then both down to where they begin in a byte.
-        let joined = _mm512_sllv_epi32(twos, opaque(_mm512_set1_epi64(gap)));
-        let fours = _mm512_srlv_epi64(joined, _mm512_set4_epi64(gap - skew, gap, gap - skew, gap));
-        let mut bytes = _mm512_permutexvar_epi8(load(&const { byte_sources(D, 0) }), fours);
-        if skew != 0 {
-            let upper = _mm512_permutexvar_epi8(load(&const { byte_sources(D, 4) }), fours);
-            bytes = _mm512_or_si512(bytes, upper);
-        }
-        store_short(&mut out[4 * D * i..][..4 * D], bytes);
+    let twos = _mm512_madd_epi16(values, _mm512_set1_epi32(1 | 1 << (16 + D)));
+    // Move the low pair up against the high one, then both down to where they begin in a byte.
+    let joined = _mm512_sllv_epi32(twos, opaque(_mm512_set1_epi64(gap)));
+    let fours = _mm512_srlv_epi64(joined, _mm512_set4_epi64(gap - skew, gap, gap - skew, gap));
+    let mut bytes = _mm512_permutexvar_epi8(load(&const { byte_sources(D, 0) }), fours);
+    if skew != 0 {
+        let upper = _mm512_permutexvar_epi8(load(&const { byte_sources(D, 4) }), fours);
+        bytes = _mm512_or_si512(bytes, upper);
     }
+    store_short(&mut out[..4 * D], bytes);
 }
 
 /// ByteDecode_D: hands `sink` the eight vectors. Each value begins `shift` bits up its lane, between
@@ -63,12 +60,14 @@ pub(super) fn unpack<const D: usize>(
 }
 
 #[target_feature(enable = "avx512bw,avx512vbmi")]
-pub(super) fn encode(f: &NttPoly, out: &mut [u8; 384]) {
-    pack::<12>(out, |i| {
+pub(super) fn encode(f: &mut [Segment], out: &mut [EncodedSegment]) {
+    for (segment, bytes) in f.iter_mut().zip(out) {
         // Unsigned, a negative value is the larger.
-        let x = barrett_reduce(load(&f.0[32 * i..]));
-        _mm512_min_epu16(x, _mm512_add_epi16(x, splat(Q)))
-    });
+        let x = barrett_reduce(load(segment));
+        let canonical = _mm512_min_epu16(x, _mm512_add_epi16(x, splat(Q)));
+        store(segment, canonical);
+        pack::<12>(bytes, canonical);
+    }
 }
 
 #[target_feature(enable = "avx512bw,avx512vbmi")]
@@ -97,7 +96,8 @@ pub(super) fn decompress(width: Width, bytes: &[u8], out: &mut Poly) {
 /// vanish mod 2^D, so `x` needs no reduction.
 #[target_feature(enable = "avx512bw,avx512vbmi")]
 fn compress_to<const D: usize>(f: &Poly, out: &mut [u8]) {
-    pack::<D>(out, |i| {
+    let out = &mut out[..32 * D];
+    for i in 0..8 {
         let x = load(&f.0[32 * i..]);
         let estimate =
             _mm512_mulhi_epi16(_mm512_add_epi16(x, x), opaque(splat(const { reciprocal(15 + D) })));
@@ -105,8 +105,9 @@ fn compress_to<const D: usize>(f: &Poly, out: &mut [u8]) {
         let remainder = _mm512_sub_epi16(scaled, _mm512_mullo_epi16(estimate, splat(Q)));
         // This takes a sign bit instead of comparing, so that no mask register holds a secret.
         let round_up = _mm512_srli_epi16::<15>(_mm512_sub_epi16(splat(Q >> 1), remainder));
-        _mm512_and_si512(_mm512_add_epi16(estimate, round_up), splat((1 << D) - 1))
-    });
+        let rounded = _mm512_and_si512(_mm512_add_epi16(estimate, round_up), splat((1 << D) - 1));
+        pack::<D>(&mut out[4 * D * i..], rounded);
+    }
 }
 
 /// With y at 2^(15 - D), the rounding multiplication is ⌈y · q / 2^D⌋.

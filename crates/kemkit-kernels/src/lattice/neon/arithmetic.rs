@@ -5,9 +5,10 @@
 //! together, so transposing those four vectors by pairs turns distances 4 and 2 into whole vectors.
 
 use core::arch::aarch64::*;
+use core::ops::Range;
 
 use crate::lattice::field::{Factor, Factors, Q_INVERSE, factor_table, reciprocal};
-use crate::lattice::poly::{Coefficients, Multiplier, NttPoly, Poly, Q};
+use crate::lattice::poly::{Coefficients, Multiplier, NttPoly, Poly, Q, SEGMENTS};
 use crate::lattice::simd::for_rank;
 use crate::simd::neon::{load, load_at, splat, store_at};
 use crate::simd::unrolled;
@@ -209,15 +210,28 @@ pub(super) fn multiplier(NttPoly(f): &NttPoly, out: &mut Multiplier) {
 }
 
 #[target_feature(enable = "neon")]
-pub(super) fn dot(a: &[NttPoly], stride: usize, b: &[Multiplier], out: &mut NttPoly) {
-    for_rank!(b.len(), dot_of(a, stride, b, out));
+pub(super) fn dot(
+    a: &[NttPoly],
+    stride: usize,
+    b: &[Multiplier],
+    segments: Range<usize>,
+    out: &mut NttPoly,
+) {
+    for_rank!(b.len(), dot_of(a, stride, b, segments, out));
 }
 
 #[inline]
 #[target_feature(enable = "neon")]
-fn dot_of<const K: usize>(a: &[NttPoly], stride: usize, b: &[Multiplier], out: &mut NttPoly) {
+fn dot_of<const K: usize>(
+    a: &[NttPoly],
+    stride: usize,
+    b: &[Multiplier],
+    segments: Range<usize>,
+    out: &mut NttPoly,
+) {
     let terms: [_; K] = core::array::from_fn(|term| (&a[term * stride].0, &b[term]));
-    for i in 0..32 {
+    assert!(segments.start <= segments.end && segments.end <= SEGMENTS);
+    for i in 4 * segments.start..4 * segments.end {
         let inner_products = |half: fn(&Multiplier) -> &Coefficients| {
             let (mut low, mut high) = (vdupq_n_s32(0), vdupq_n_s32(0));
             for (a, b) in terms {

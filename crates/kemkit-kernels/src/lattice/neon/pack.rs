@@ -5,16 +5,16 @@
 use core::arch::aarch64::*;
 
 use crate::lattice::field::reciprocal;
-use crate::lattice::poly::{NttPoly, Poly, Q, Width, for_width};
+use crate::lattice::poly::{EncodedSegment, NttPoly, Poly, Q, Segment, Width, for_width};
 use crate::simd::neon::{load, load_at, load_bytes, shuffle, splat, store_at, store_bytes};
 use crate::simd::table;
 
 /// A shuffle index that gives a zero byte.
 const ZERO: u8 = 0x80;
 
-/// How many of a polynomial's 32 groups of `d` bytes begin 16 bytes or more before its end.
-const fn wide_groups(d: usize) -> usize {
-    33 - 16usize.div_ceil(d)
+/// How many of `n` groups of `d` bytes begin 16 bytes or more before the end of the last.
+const fn wide_groups(n: usize, d: usize) -> usize {
+    n + 1 - 16usize.div_ceil(d)
 }
 
 /// Packs the low D bits of each value into the first D bytes.
@@ -39,17 +39,20 @@ fn pack<const D: usize>(values: int16x8_t) -> uint8x16_t {
     vorrq_u8(shuffle(bytes, &both), shuffle(bytes, &shared))
 }
 
-/// ByteEncode_D of the low D bits of the 32 vectors that `values` gives.
+/// ByteEncode_D of the low D bits of the `N` vectors that `values` gives.
 #[inline]
 #[target_feature(enable = "neon")]
-fn pack_all<const D: usize>(out: &mut [u8], values: impl Fn(usize) -> int16x8_t) {
-    let (out, wide_groups) = (&mut out[..32 * D], const { wide_groups(D) });
+fn pack_all<const D: usize, const N: usize>(
+    out: &mut [u8],
+    mut values: impl FnMut(usize) -> int16x8_t,
+) {
+    let (out, wide_groups) = (&mut out[..N * D], const { wide_groups(N, D) });
     // A 16-byte store also writes bytes that the next store replaces. Near the end that would
     // overrun `out`, so the last stores copy exactly D bytes.
     for i in 0..wide_groups {
         store_bytes(&mut out[D * i..], pack::<D>(values(i)));
     }
-    for i in wide_groups..32 {
+    for i in wide_groups..N {
         let mut bytes = [0; 16];
         store_bytes(&mut bytes, pack::<D>(values(i)));
         out[D * i..][..D].copy_from_slice(&bytes[..D]);
@@ -83,7 +86,7 @@ pub(super) fn unpack<const D: usize>(bytes: uint8x16_t, skip: usize) -> int16x8_
 #[inline]
 #[target_feature(enable = "neon")]
 pub(super) fn unpack_all<const D: usize>(bytes: &[u8], mut sink: impl FnMut(usize, int16x8_t)) {
-    let (bytes, wide_groups, last) = (&bytes[..32 * D], const { wide_groups(D) }, 32 * D - 16);
+    let (bytes, wide_groups, last) = (&bytes[..32 * D], const { wide_groups(32, D) }, 32 * D - 16);
     for i in 0..wide_groups {
         sink(i, unpack::<D>(load_bytes(&bytes[D * i..]), 0));
     }
@@ -93,14 +96,19 @@ pub(super) fn unpack_all<const D: usize>(bytes: &[u8], mut sink: impl FnMut(usiz
 }
 
 #[target_feature(enable = "neon")]
-pub(super) fn encode(NttPoly(f): &NttPoly, out: &mut [u8; 384]) {
-    pack_all::<12>(out, |i| {
-        // The quotient is rounded, so the rest is within q of zero.
-        let x = load_at(f, i);
-        let rest = vmlsq_s16(x, vqrdmulhq_s16(x, splat(const { reciprocal(15) })), splat(Q));
-        let unsigned = vreinterpretq_u16_s16;
-        vreinterpretq_s16_u16(vminq_u16(unsigned(rest), unsigned(vaddq_s16(rest, splat(Q)))))
-    });
+pub(super) fn encode(f: &mut [Segment], out: &mut [EncodedSegment]) {
+    for (segment, bytes) in f.iter_mut().zip(out) {
+        pack_all::<12, 4>(bytes, |i| {
+            // The quotient is rounded, so the rest is within q of zero.
+            let x = load_at(segment, i);
+            let rest = vmlsq_s16(x, vqrdmulhq_s16(x, splat(const { reciprocal(15) })), splat(Q));
+            let unsigned = vreinterpretq_u16_s16;
+            let smaller = vminq_u16(unsigned(rest), unsigned(vaddq_s16(rest, splat(Q))));
+            let canonical = vreinterpretq_s16_u16(smaller);
+            store_at(segment, i, canonical);
+            canonical
+        });
+    }
 }
 
 #[target_feature(enable = "neon")]
@@ -139,7 +147,7 @@ fn compress_to<const D: usize>(Poly(f): &Poly, out: &mut [u8]) {
         vsubq_s16(estimate, vreinterpretq_s16_u16(vcgtq_s16(remainder, splat(Q >> 1))))
     };
     if D > 1 {
-        return pack_all::<D>(out, rounded);
+        return pack_all::<D, 32>(out, rounded);
     }
     for (i, byte) in out[..32].iter_mut().enumerate() {
         *byte = vaddvq_s16(vmulq_s16(vandq_s16(rounded(i), splat(1)), load(&OWN_BIT))) as u8;

@@ -1,9 +1,10 @@
 //! Both NTTs, and products in T_q.
 
 use core::array::from_fn;
+use core::ops::Range;
 
 use crate::lattice::field::{Factor, Factors, Q_INVERSE, factor_table};
-use crate::lattice::poly::{Coefficients, Multiplier, NttPoly, Poly, Q};
+use crate::lattice::poly::{Coefficients, Multiplier, NttPoly, Poly, Q, SEGMENTS, Segment};
 
 /// The high half of a product.
 #[inline(always)]
@@ -84,25 +85,35 @@ pub(super) fn multiplier(NttPoly(f): &NttPoly, out: &mut Multiplier) {
     }
 }
 
-pub(super) fn dot(a: &[NttPoly], stride: usize, b: &[Multiplier], NttPoly(out): &mut NttPoly) {
+pub(super) fn dot(
+    a: &[NttPoly],
+    stride: usize,
+    b: &[Multiplier],
+    segments: Range<usize>,
+    NttPoly(out): &mut NttPoly,
+) {
+    assert!(segments.start <= segments.end && segments.end <= SEGMENTS);
+    let pairs = 16 * segments.start..16 * segments.end;
     let (mut constant, mut linear) = ([0i32; 128], [0i32; 128]);
     for (term, b) in b.iter().enumerate() {
         let a = &a[term * stride].0;
         for (sums, b) in [(&mut constant, &b.constant), (&mut linear, &b.linear)] {
             let product = |i: usize| i32::from(a[i]) * i32::from(b[i]);
-            for (i, sum) in sums.iter_mut().enumerate() {
-                *sum += product(2 * i) + product(2 * i + 1);
+            for i in pairs.clone() {
+                sums[i] += product(2 * i) + product(2 * i + 1);
             }
         }
     }
     let reduce = |sum: i32| (sum >> 16) as i16 - mulhi((sum as i16).wrapping_mul(Q_INVERSE), Q);
-    for (i, pair) in out.as_chunks_mut().0.iter_mut().enumerate() {
-        *pair = [reduce(constant[i]), reduce(linear[i])];
+    for i in pairs {
+        (out[2 * i], out[2 * i + 1]) = (reduce(constant[i]), reduce(linear[i]));
     }
 }
 
-pub(super) fn add(f: &mut Coefficients, g: &Coefficients) {
-    f.iter_mut().zip(g).for_each(|(f, g)| *f += g);
+pub(super) fn add(f: &mut [Segment], g: &[Segment]) {
+    for (f, g) in f.iter_mut().zip(g) {
+        f.iter_mut().zip(g).for_each(|(f, g)| *f += g);
+    }
 }
 
 pub(super) fn subtract(f: &mut Coefficients, g: &Coefficients) {

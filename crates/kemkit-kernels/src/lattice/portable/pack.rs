@@ -3,11 +3,11 @@
 use super::arithmetic::mulhi;
 use crate::ct::hide;
 use crate::lattice::field::reciprocal;
-use crate::lattice::poly::{Coefficients, NttPoly, Poly, Q, Width, for_width};
+use crate::lattice::poly::{EncodedSegment, NttPoly, Poly, Q, Segment, Width, for_width};
 
 /// ByteEncode_D of values below 2^D. Eight values fill D bytes.
 #[inline(always)]
-fn pack<const D: usize>(values: &Coefficients, out: &mut [u8]) {
+fn pack<const D: usize>(values: &[i16], out: &mut [u8]) {
     let groups = values.as_chunks::<8>().0;
     for (group, bytes) in groups.iter().zip(out.as_chunks_mut::<D>().0) {
         let quad = |at: usize| (0..4).fold(0, |bits, i| bits | (group[at + i] as u64) << (D * i));
@@ -31,14 +31,14 @@ pub(super) fn unpack<const D: usize>(bytes: &[u8], out: &mut [i16]) {
     }
 }
 
-pub(super) fn encode(f: &NttPoly, out: &mut [u8; 384]) {
-    let canonical = f.0.map(|x| {
+pub(super) fn encode(f: &mut [Segment], out: &mut [EncodedSegment]) {
+    for x in f.as_flattened_mut() {
         // The estimate is exact, except that a negative multiple of q leaves q instead of 0.
-        let quotient = mulhi(x, const { reciprocal(26) }) >> 10;
+        let quotient = mulhi(*x, const { reciprocal(26) }) >> 10;
         let excess = x.wrapping_sub(quotient.wrapping_mul(Q)) - Q;
-        excess + ((excess >> 15) & Q)
-    });
-    pack::<12>(&canonical, out);
+        *x = excess + ((excess >> 15) & Q);
+    }
+    pack::<12>(f.as_flattened(), out.as_flattened_mut());
 }
 
 pub(super) fn decode(bytes: &[u8; 384], out: &mut NttPoly) {

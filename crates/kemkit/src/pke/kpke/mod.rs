@@ -15,8 +15,10 @@ pub(crate) use steps::{DecryptionKey, Encryptor, KeyMaker};
 
 use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Secret, Zeroed, declassify};
-use kemkit_kernels::keccak::{Background, Function, Hash};
-use kemkit_kernels::lattice::{MatrixSampler, NoiseSampler, NttPoly};
+use kemkit_kernels::keccak::{Function, Hash};
+use kemkit_kernels::lattice::{
+    EncodedSegment, MatrixSampler, NoiseSampler, NttPoly, SEGMENTS, SpareLanes,
+};
 
 use crate::Error;
 use crate::error::ensure_length;
@@ -96,9 +98,20 @@ pub(crate) const fn rank_byte<P: Params>() -> &'static [u8] {
     const { &[P::K as u8] }
 }
 
+/// How many segments of t̂ key generation waits for before it hashes them.
+#[derive(Clone, Copy)]
+pub(crate) enum Pace {
+    /// Whatever is ready, which leaves the least of H(ek) for the end. This suits a single key.
+    Segment = 1,
+    /// Whole rows, which takes fewer calls. This suits a batch, which finishes its hashes side by side.
+    Row = SEGMENTS as isize,
+}
+
 /// Algorithm 13, K-PKE.KeyGen, from line 3 on, given (ρ, σ) = G(d ‖ k).
 ///
-/// It also feeds the key to `h`, which absorbs each row while the next is being sampled.
+/// It also feeds the key to `h`. That hash is sequential, so it should start early and never wait. Products
+/// in T_q are pointwise, so each segment of t̂ is computed as soon as its row of Â has been sampled that
+/// far, and `h` absorbs it in the permutation that samples the next.
 #[inline(always)]
 pub(crate) fn generate<'a, P: Params>(
     backend: Backend,
@@ -107,29 +120,39 @@ pub(crate) fn generate<'a, P: Params>(
     s: &mut DecryptionKey<P>,
     encoded: &'a mut EncodedKey<P>,
     h: &mut Hash<'a>,
+    pace: Pace,
 ) {
     let (&(mut rho), sigma) = halves(rho_sigma);
     declassify(&mut rho); // It is part of the public key.
     let mut unwritten = encoded.0.as_mut();
     unwritten[384 * P::K..].copy_from_slice(&rho);
 
-    // 3–15: Â from ρ; s and e from σ.
+    // 3–15: Â from ρ; s and e from σ. Half of the first row is enough for the first block of `h`.
     let mut matrix = MatrixSampler::new(backend, P::K, a.as_mut());
     let mut noise = NoiseSampler::new(backend);
     backend.run_sequential((
+        matrix.start(&rho).until(0, SEGMENTS >> 1, SpareLanes::Leave),
         noise.start(sigma, P::ETA1, 2 * P::K, 0),
-        matrix.start(&rho).until_row(0),
     ));
 
     // 16–19: ek ← ByteEncode₁₂(Â ∘ ŝ + ê) ‖ ρ
     let mut maker = KeyMaker::new(backend, &noise);
     maker.private_key(s);
     for (i, t) in t.as_mut().iter_mut().enumerate() {
-        backend.run_sequential((Background(&mut *h), matrix.until_row(i)));
-        let piece; // The row, and after the last one ρ.
-        (piece, unwritten) = unwritten.split_at_mut(if i + 1 < P::K { 384 } else { 384 + 32 });
-        maker.public_row(matrix.entries(), s, i, t, &mut piece.as_chunks_mut().0[0]);
-        h.absorb(piece);
+        let mut done = 0;
+        while done < SEGMENTS {
+            backend
+                .run_sequential((&mut *h, matrix.until(i, done + pace as usize, SpareLanes::Fill)));
+            let ready = matrix.ready_segments(i);
+            let len = (ready - done) * size_of::<EncodedSegment>();
+            maker.public_row(matrix.entries(), s, i, done..ready, t, &mut unwritten[..len]);
+            // ρ goes with the last segments, because a separate call would run their permutations now.
+            let piece;
+            (piece, unwritten) =
+                unwritten.split_at_mut(if unwritten.len() == len + 32 { len + 32 } else { len });
+            h.absorb(piece);
+            done = ready;
+        }
     }
     h.close();
 }

@@ -33,7 +33,7 @@ impl<P: Params> DecryptionKey<P> {
         let mut poly = Secret::<NttPoly>::ZERO;
         for (bytes, s) in bytes.as_chunks_mut().0.iter_mut().zip(self.0.as_ref()) {
             backend.dot(&[NttPoly::ONE], 1, core::slice::from_ref(s), &mut poly);
-            backend.encode(&poly, bytes);
+            backend.encode(&mut poly, bytes);
         }
     }
 
@@ -92,22 +92,28 @@ impl<'a> KeyMaker<'a> {
         }
     }
 
-    /// 17–19, for row `i`: t̂ ← Â ∘ ŝ + NTT(e), and its encoding.
+    /// 17–19, for some `segments` of row `i`: t̂ ← Â ∘ ŝ + NTT(e), and its encoding. The segments of a row
+    /// must come in order.
     #[inline]
     pub fn public_row<P: Params>(
         &mut self,
         a: &[NttPoly],
         DecryptionKey(s): &DecryptionKey<P>,
         i: usize,
+        segments: Range<usize>,
         t: &mut NttPoly,
-        encoded: &mut [u8; 384],
+        encoded: &mut [u8],
     ) {
         let backend = self.backend;
-        backend.dot(&a[i * P::K..], 1, s.as_ref(), t);
-        backend.add_ntt(t, self.scratch.noise(backend, self.noise, P::K + i));
-        backend.encode(t, encoded);
+        if segments.start == 0 {
+            self.scratch.noise(backend, self.noise, P::K + i);
+        }
+        let e = &self.scratch.ntt;
+        backend.dot_segments(&a[i * P::K..], 1, s.as_ref(), segments.clone(), t);
+        backend.add_segments(t, e, segments.clone());
+        // This also reduces t̂, which would otherwise be out of range and say more than the key does.
+        backend.encode_segments(t, segments, encoded.as_chunks_mut().0);
         declassify(encoded); // It is part of the public key.
-        backend.decode(encoded, t); // Unreduced, t̂ is out of range and says more than the key does.
     }
 }
 

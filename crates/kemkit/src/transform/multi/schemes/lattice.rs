@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 
 use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Mask, Secret, Zeroed};
-use kemkit_kernels::lattice::{MatrixSampler, NoiseSampler, NttPoly, Width};
+use kemkit_kernels::lattice::{MatrixSampler, NoiseSampler, NttPoly, SEGMENTS, Width};
 use kemkit_kernels::protect::allowance;
 
 use crate::Error;
@@ -70,10 +70,10 @@ impl<P: Params> Mpke for Lattice<P> {
         let (mut maker, mut s) = (KeyMaker::new(backend, &noise), DecryptionKey::ZERO);
         maker.private_key(&mut s);
 
-        let (rows, rho) = public.as_chunks_mut();
+        let (rows, rho) = public.as_chunks_mut::<384>();
         let mut t = NttPoly::ZERO;
         for (i, row) in rows.iter_mut().enumerate() {
-            maker.public_row(matrix.a.as_ref(), &s, i, &mut t, row);
+            maker.public_row(matrix.a.as_ref(), &s, i, 0..SEGMENTS, &mut t, row);
         }
         rho.copy_from_slice(&matrix.rho);
         s
