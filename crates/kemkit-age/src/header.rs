@@ -2,8 +2,8 @@
 
 use std::io::{self, BufRead, Read};
 
-use crate::Error;
 use crate::limits::{MAX_HEADER_FIELDS, MAX_HEADER_LEN};
+use crate::{Error, memory};
 
 pub(crate) const MAGIC: &[u8] = b"age-encryption.org/";
 const VERSION_LINE: &[u8] = b"age-encryption.org/v1\n";
@@ -84,11 +84,8 @@ impl<R: BufRead> ReadAhead<R> {
 /// Parsing and opening a header makes several copies of it, in code that aborts the process if it
 /// cannot allocate. This tries for their total first, and for the buffers of the contents.
 fn check_memory(header_len: usize, fields: usize) -> Result<(), Error> {
-    let mut trial = Vec::<u8>::new();
-    let reserved = trial.try_reserve_exact(4 * header_len + 512 * fields + (1 << 20));
-    // The optimizer would remove an allocation that is never used.
-    std::hint::black_box(&trial);
-    reserved.or(Err(Error::OutOfMemory))
+    let needed = 4 * header_len + 512 * fields + (1 << 20);
+    if memory::is_available(needed) { Ok(()) } else { Err(Error::OutOfMemory) }
 }
 
 impl<R: Read> Read for ReadAhead<R> {

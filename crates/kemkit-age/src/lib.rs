@@ -29,8 +29,11 @@ mod armor;
 mod error;
 mod file;
 mod header;
+mod input;
 mod limits;
+mod memory;
 mod native;
+mod payload;
 mod plugin;
 mod recipients;
 mod secret_bech32;
@@ -46,6 +49,7 @@ pub use strings::{decode_identity, decode_recipient, encode_identity, encode_rec
 /// For `kemkit-cli`, which pins this crate's exact version. It makes no API promise.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::file::{decrypt_polling, encrypt_polling};
     pub use crate::plugin::{MAX_IDENTITIES, identity_v1, recipient_v1};
     pub use crate::recipients::suits_go_age;
     pub use crate::strings::ensure_usable;

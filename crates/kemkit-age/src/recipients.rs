@@ -1,5 +1,6 @@
 //! The keys that a file is encrypted to.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::{fmt, io, iter};
 
@@ -88,15 +89,18 @@ impl Recipients {
         OVERHEAD + shared.sum::<usize>() + self.native.len() * NATIVE_STANZA_LEN
     }
 
-    pub(crate) fn encryptor(&self) -> Result<age::Encryptor, Error> {
+    /// Makes a header for a new file key, and returns that key too.
+    pub(crate) fn encryptor(&self) -> Result<(age::Encryptor, FileKey), Error> {
         if self.is_empty() {
             return Err(Error::NoRecipient);
         }
-        let all = AllStanzas(self);
-        age::Encryptor::with_recipients(iter::once(&all as _)).map_err(|error| match error {
+        let all = AllStanzas { recipients: self, file_key: OnceCell::new() };
+        let encryptor = age::Encryptor::with_recipients(iter::once(&all as _));
+        let encryptor = encryptor.map_err(|error| match error {
             EncryptError::Io(error) => Error::from_io(error),
             other => Error::Write(io::Error::other(other)),
-        })
+        })?;
+        Ok((encryptor, all.file_key.into_inner().ok_or(Error::NoRecipient)?))
     }
 }
 
@@ -117,13 +121,18 @@ impl fmt::Debug for Recipients {
     }
 }
 
-/// Presents the whole set to the `age` crate as one recipient.
-struct AllStanzas<'a>(&'a Recipients);
+/// Presents the whole set to the `age` crate as one recipient, and keeps the file key.
+struct AllStanzas<'a> {
+    recipients: &'a Recipients,
+    file_key: OnceCell<FileKey>,
+}
 
 impl age::Recipient for AllStanzas<'_> {
     fn wrap_file_key(&self, key: &FileKey) -> Result<(Vec<Stanza>, HashSet<String>), EncryptError> {
-        let shared = self.0.shared.iter().map(|(setup, keys)| stanza::wrap(setup, keys, key));
-        let native = self.0.native.iter().map(|public| native::wrap(public, key));
+        self.file_key.get_or_init(|| stanza::copy_of(key));
+        let shared =
+            self.recipients.shared.iter().map(|(setup, keys)| stanza::wrap(setup, keys, key));
+        let native = self.recipients.native.iter().map(|public| native::wrap(public, key));
         let stanzas = shared.chain(native).collect::<Result<_, _>>().map_err(Error::into_io)?;
         Ok((stanzas, ["postquantum".to_owned()].into()))
     }

@@ -30,6 +30,11 @@ pub(crate) fn len(setup: &Setup, count: usize) -> usize {
     "->   \n\n".len() + TAG.len() + setup.algorithm().name().len() + ciphertext + base64(BODY_LEN)
 }
 
+/// A second file key, which is never on the stack.
+pub(crate) fn copy_of(file_key: &FileKey) -> FileKey {
+    FileKey::init_with_mut(|copy| copy.copy_from_slice(file_key.expose_secret()))
+}
+
 fn wrapping_key(ciphertext: &Ciphertext, secret: &SharedSecret) -> Zeroizing<[u8; 32]> {
     let (mut key, info) = (Zeroizing::new([0; 32]), format!("{TAG}/{}", ciphertext.algorithm()));
     hkdf_into(ciphertext.shared(), info.as_bytes(), secret.as_bytes(), &mut key);

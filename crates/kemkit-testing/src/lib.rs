@@ -1,5 +1,6 @@
 //! Support for kemkit's own tests: seeded bytes, conformance vectors, and running on each back end.
 
+pub mod heap;
 pub mod nist;
 pub mod requests;
 pub mod stack;

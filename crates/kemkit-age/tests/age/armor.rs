@@ -9,7 +9,7 @@ use kemkit_age::Error;
 
 use crate::{HYBRID, assert_fails, decrypt, encrypt, endless, key, recipients};
 
-fn armored(file: &[u8]) -> String {
+pub fn armored(file: &[u8]) -> String {
     let mut writer = ArmoredWriter::wrap_output(Vec::new(), Format::AsciiArmor).unwrap();
     writer.write_all(file).unwrap();
     String::from_utf8(writer.finish().unwrap()).unwrap()

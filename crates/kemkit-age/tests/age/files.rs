@@ -6,12 +6,9 @@ use kemkit::any::EncapsulationKey;
 use kemkit::mkem::Setup;
 use kemkit_age::internal::suits_go_age;
 use kemkit_age::{Error, Recipients};
-use kemkit_testing::Stream;
 
 use crate::{HYBRID, assert_fails, decrypt, encrypt, endless, header_len, key, recipients};
 use crate::{strangers, usable_names};
-
-const CHUNK: usize = 64 << 10;
 
 #[test]
 fn one_file_opens_for_every_kind_of_key() {
@@ -24,21 +21,6 @@ fn one_file_opens_for_every_kind_of_key() {
     let header = std::str::from_utf8(&file[..header_len(&file)]).unwrap();
     assert_eq!(header.matches("\n-> kemkit-mkem-v1 ").count(), usable_names().count() - 1);
     assert_eq!(header.matches("\n-> mlkem768x25519 ").count(), 2);
-}
-
-#[test]
-fn lengths_around_a_chunk() {
-    let keys = [key(HYBRID, "a")];
-    for len in [0, 1, CHUNK - 1, CHUNK, CHUNK + 1, 2 * CHUNK] {
-        let plain = Stream::new("plain").bytes(len);
-        let file = encrypt(&recipients(&keys), &plain);
-        assert_eq!(decrypt(&keys[0], &file[..]).unwrap(), plain);
-        assert!(decrypt(&keys[0], &[&file[..], b"x"].concat()[..]).is_err());
-        if len > CHUNK {
-            let one_chunk = header_len(&file) + 16 + CHUNK + 16;
-            assert_fails!(decrypt(&keys[0], &file[..one_chunk]), Error::Truncated);
-        }
-    }
 }
 
 #[test]

@@ -2,10 +2,12 @@
 
 mod armor;
 mod files;
+mod payload;
 mod plugin;
 mod stanzas;
 mod stored;
 mod strings;
+mod wiping;
 
 use std::io::{self, Read};
 
