@@ -41,7 +41,8 @@ impl Encaps {
             ));
         }
         let inputs = self.input.password_file.iter().chain([&self.public]);
-        files::check_output(inputs, &self.output, self.force)?;
+        files::check_output(inputs.clone(), &self.output, self.force)?;
+        files::check_output(inputs, "-".as_ref(), false)?;
         files::ensure_not_terminal(&self.output)?;
         let (ciphertext, secret) =
             self.input.open(&self.public)?.encapsulation_key().encapsulate()?;
@@ -65,9 +66,9 @@ pub struct Decaps {
 
 impl Decaps {
     pub fn run(self) -> Result<()> {
-        files::ensure_one_stdin(
-            self.input.password_file.iter().chain([&self.key, &self.ciphertext]),
-        )?;
+        let inputs = self.input.password_file.iter().chain([&self.key, &self.ciphertext]);
+        files::ensure_one_stdin(inputs.clone())?;
+        files::check_output(inputs, "-".as_ref(), false)?;
         let key = self.input.open_private(&self.key)?;
         let ciphertext = files::read(&self.ciphertext, MAX_CIPHERTEXT_FILE_LEN)?;
         let subject = format!(

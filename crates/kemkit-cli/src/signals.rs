@@ -34,7 +34,8 @@ pub fn survive_file_size_limit() {
 /// Runs `steps` to their end before any signal but SIGKILL takes effect. They must not wait for a
 /// pipe or a user. Calls may be nested.
 ///
-/// Signals are blocked only in the calling thread, so no other thread may be at work.
+/// Signals are blocked only in the calling thread, so no other thread may be at work. A library
+/// call that starts threads, as `encrypt` and `decrypt` do, must have joined them when it returns.
 pub fn hold<T>(steps: impl FnOnce() -> T) -> T {
     if IS_HOLDING.replace(true) {
         return steps();

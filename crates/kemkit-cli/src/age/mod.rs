@@ -11,7 +11,7 @@ use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use kemkit::any::Algorithm;
 use kemkit_age::Error;
-use kemkit_age::internal::{ensure_usable, suits_go_age};
+use kemkit_age::internal::{decrypt_polling, encrypt_polling, ensure_usable, suits_go_age};
 
 use self::recipients::Gathering;
 use crate::files::{self, Access};
@@ -37,23 +37,25 @@ impl Streams {
     /// This runs before anyone is asked for a password. `keys` are the other files that will be read.
     fn check<'a>(&'a self, keys: impl Iterator<Item = &'a PathBuf> + Clone) -> Result<()> {
         files::ensure_one_stdin(keys.clone().chain([&self.input]))?;
-        files::ensure_no_feedback(&self.input, &self.output)?;
-        files::check_output(keys, &self.output, self.force)
+        // The input itself may be replaced, since that happens only after it has been read.
+        let input = files::is_stream(&self.output).then_some(&self.input);
+        files::check_output(keys.chain(input), &self.output, self.force)
     }
 
     fn run(
         &self,
         access: Access,
-        convert: impl FnOnce(&mut dyn Read, &mut dyn Write) -> Result<(), Error>,
+        convert: impl FnOnce(&mut dyn Read, &dyn Fn() -> bool, &mut dyn Write) -> Result<(), Error>,
     ) -> Result<()> {
-        let (mut source, size) = files::open(&self.input)?;
+        let (source, size) = files::open(&self.input)?;
+        let mut reader: Box<dyn Read> = Box::new(&source);
         let is_typed = files::is_standard_stream(&self.input) && stdin().is_terminal();
         if !is_typed && !files::is_terminal(&self.output) {
-            source = Box::new(Reading::new(source, size)?);
+            reader = Box::new(Reading::new(reader, size)?);
         }
         let input = files::name(&self.input);
         files::write_with(&self.output, access, self.force, |sink| {
-            convert(&mut source, sink).map_err(|error| match error {
+            convert(&mut reader, &|| source.is_ready(), sink).map_err(|error| match error {
                 Error::Write(error) if files::is_written_to_stdout(&self.output) => {
                     StdoutError(error).into()
                 }
@@ -103,7 +105,9 @@ impl Encrypt {
                 all.len()
             ));
         }
-        self.streams.run(Access::Anyone, |input, output| kemkit_age::encrypt(&all, input, output))
+        self.streams.run(Access::Anyone, |input, is_ready, output| {
+            encrypt_polling(&all, input, is_ready, output)
+        })
     }
 }
 
@@ -131,12 +135,12 @@ impl Decrypt {
             }
         }
         let is_shown = files::is_terminal(&self.streams.output);
-        self.streams.run(Access::Owner, |input, output| {
+        self.streams.run(Access::Owner, |input, is_ready, output| {
             // An armored file may have been saved as UTF-16.
             let input = files::text(input);
             match is_shown {
-                true => kemkit_age::decrypt(&keys, input, output::Escaped::new(output)),
-                false => kemkit_age::decrypt(&keys, input, output),
+                true => decrypt_polling(&keys, input, is_ready, output::Escaped::new(output)),
+                false => decrypt_polling(&keys, input, is_ready, output),
             }
         })
     }

@@ -52,7 +52,7 @@ impl<'a> Gathering<'a> {
         let folder = folder_of_list(path).with_context(|| format!("cannot read {name}"))?;
         let mut entries = Listed { gathering: self, folder: &folder };
         if let Some(Text { first, count }) =
-            list::read(source, &mut entries).context(name.clone())?
+            list::read(&source, &mut entries).context(name.clone())?
         {
             output::note(format_args!(
                 "warning: {name}: passed over {count} line(s) of text around PEM blocks, first line {first}"

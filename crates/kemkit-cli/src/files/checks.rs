@@ -93,24 +93,20 @@ pub(super) fn explain<T>(path: &Path, result: io::Result<T>) -> Result<T> {
     }
 }
 
-/// Not even `--force` may replace a key or a password with something that was made from it.
+/// Fails if an output would go into a file that the command reads. Not even `--force` may replace a
+/// key or a password with something that was made from it, and nothing may be appended to an input,
+/// as in `encrypt file >> file`.
 pub fn ensure_distinct(input: &Path, output: &Path) -> Result<()> {
-    if !is_standard_stream(output) && is_same_file(input, output) {
-        let output = output.display();
-        return Err(usage(format!("writing to {output} would destroy the key or password in it")));
+    if !is_same_file(input, output) {
+        return Ok(());
     }
-    Ok(())
-}
-
-/// Fails if a command's output is redirected into its own input, as in `encrypt file >> file`.
-pub fn ensure_no_feedback(input: &Path, output: &Path) -> Result<()> {
-    if is_stream(output) && is_same_file(input, output) {
-        return Err(usage(format!(
+    Err(usage(match is_stream(output) {
+        true => format!(
             "the output is redirected to the file that is read ({}); send it to another file",
             name(input)
-        )));
-    }
-    Ok(())
+        ),
+        false => format!("writing to {} would destroy the key or password in it", output.display()),
+    }))
 }
 
 pub fn ensure_not_terminal(binary_output: &Path) -> Result<()> {

@@ -6,12 +6,13 @@ mod hidden;
 mod paths;
 mod read;
 mod secret;
+mod standard;
 mod text;
 mod write;
+mod writeback;
 
 pub use checks::{
-    check_output, ensure_distinct, ensure_no_feedback, ensure_not_terminal, ensure_one_stdin,
-    ensure_writable,
+    check_output, ensure_distinct, ensure_not_terminal, ensure_one_stdin, ensure_writable,
 };
 pub use draft::Access;
 pub use hidden::{has_name, remove_leftovers};
@@ -19,6 +20,6 @@ pub use paths::{
     beside, folder_of, is_descriptor, is_same_file, is_standard_stream, is_stdout, is_stream,
     is_terminal, is_written_to_stdout, name,
 };
-pub use read::{open, read};
+pub use read::{open, read, read_from};
 pub use text::{Line, Lines, decode, text, trim};
 pub use write::{Staged, update, write_with};

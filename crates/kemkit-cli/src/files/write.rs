@@ -10,6 +10,8 @@ use super::checks::{ensure_writable, explain, protected, secret_at};
 use super::draft::{Access, Draft};
 use super::paths::{is_descriptor, is_same_file, is_stream, is_written_to_stdout, leads_to};
 use super::secret::Secret;
+use super::standard;
+use super::writeback::Writeback;
 use crate::{output, signals};
 
 /// Starts an output. A stream has no draft.
@@ -40,7 +42,7 @@ fn finish(path: &Path, draft: &Draft) -> Result<()> {
 /// Opens a stream so that nothing that is already in it, if it leads to a file, is overwritten.
 fn open_stream(path: &Path) -> io::Result<Box<dyn Write>> {
     Ok(if is_written_to_stdout(path) {
-        Box::new(io::stdout().lock())
+        Box::new(standard::output()?)
     } else if is_descriptor(path) && leads_to(path, "/dev/stderr") {
         Box::new(io::stderr())
     } else {
@@ -154,7 +156,7 @@ pub fn write_with(
     {
         return Err(protected(path, old));
     }
-    write(&mut draft.file)?;
+    write(&mut Writeback::new(&draft.file))?;
     finish(path, &draft)?;
     explain(path, draft.put_in_place()).map(|()| draft.sync_folder())
 }

@@ -23,19 +23,16 @@ pub fn read_from(
     size: Option<u64>,
     kind: Kind,
 ) -> io::Result<Zeroizing<Vec<u8>>> {
-    let mut bytes = Zeroizing::new(Vec::new());
-    source.by_ref().take(KIND_LEN).read_to_end(&mut bytes)?;
+    let mut bytes = files::read_from(&mut source, None, KIND_LEN as usize - 1)?;
     if Kind::of(&bytes) != Some(kind) {
         return Ok(bytes);
     }
     let is_small = matches!(kind, Kind::Package | Kind::Candidate);
-    let (size, limit) = (size.unwrap_or(0), if is_small { MAX_PACKAGE_LEN } else { MAX_FILE_LEN });
-    if size <= limit {
-        // Growing would leave copies of a state behind.
-        bytes.try_reserve_exact(size as usize)?;
-        source.take(limit).read_to_end(&mut bytes)?;
+    let limit = if is_small { MAX_PACKAGE_LEN } else { MAX_FILE_LEN };
+    if size.is_none_or(|size| size <= limit) {
+        bytes = files::read_from(bytes.chain(source), size, limit as usize)?;
     }
-    if size.max(bytes.len() as u64) > limit {
+    if size.unwrap_or(0).max(bytes.len() as u64) > limit {
         return Err(io::Error::other(format!("it has more than {limit} bytes")));
     }
     Ok(bytes)
@@ -43,16 +40,16 @@ pub fn read_from(
 
 pub fn read(path: &Path, kind: Kind) -> Result<Zeroizing<Vec<u8>>> {
     let (source, size) = files::open(path)?;
-    read_from(source, size, kind).with_context(|| format!("cannot read {}", files::name(path)))
+    read_from(&source, size, kind).with_context(|| format!("cannot read {}", files::name(path)))
 }
 
 /// Reads a welcome, or else a package.
 pub fn read_welcome_or_package(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
-    let (mut source, size) = files::open(path)?;
+    let (source, size) = files::open(path)?;
     let mut start = Vec::new();
-    let bytes = source.by_ref().take(KIND_LEN).read_to_end(&mut start).and_then(|_| {
+    let bytes = (&source).take(KIND_LEN).read_to_end(&mut start).and_then(|_| {
         let kind = Kind::of(&start).filter(|&kind| kind == Kind::Welcome).unwrap_or(Kind::Package);
-        read_from(start.chain(source), size, kind)
+        read_from(start.chain(&source), size, kind)
     });
     bytes.with_context(|| format!("cannot read {}", files::name(path)))
 }

@@ -14,7 +14,7 @@ const MAX_LINE_LEN: usize = 16 << 20;
 const MAX_PIECES: usize = 8;
 
 pub fn run() -> Result<()> {
-    files::ensure_no_feedback("-".as_ref(), "-".as_ref())?;
+    files::ensure_distinct("-".as_ref(), "-".as_ref())?;
     // `pieces` counts the parts of an overlong line that have been skipped.
     let (mut lines, mut pieces) = (Lines::new(io::stdin(), MAX_LINE_LEN), 0);
     loop {

@@ -59,8 +59,8 @@ impl Convert {
         files::ensure_one_stdin(passwords.clone().chain([&self.key]))?;
         // The key itself may be replaced, since the new file holds it too. A second copy appended to it
         // would leave a file that no command opens.
-        files::ensure_no_feedback(&self.key, &self.output)?;
-        files::check_output(passwords, &self.output, self.force)?;
+        let key = files::is_stream(&self.output).then_some(&self.key);
+        files::check_output(passwords.chain(key), &self.output, self.force)?;
         let form = match self.form {
             FormName::Seed => Some(Form::Seed),
             FormName::Expanded => Some(Form::Expanded),

@@ -9,7 +9,7 @@ use kemkit::mkem::Setup;
 use serde_json::json;
 
 use crate::key_input::KeyInput;
-use crate::output;
+use crate::{files, output};
 
 #[derive(Args)]
 pub struct Inspect {
@@ -24,6 +24,8 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self) -> Result<()> {
+        let inputs = self.input.password_file.iter().chain([&self.file]);
+        files::check_output(inputs, "-".as_ref(), false)?;
         let file = self.input.open(&self.file)?;
         let (public, format) = (file.encapsulation_key(), file.format());
         let kind = if file.form().is_some() { "private key" } else { "public key" };

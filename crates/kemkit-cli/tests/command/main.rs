@@ -2,6 +2,8 @@
 
 mod age;
 mod arguments;
+#[cfg(target_os = "linux")]
+mod bulk;
 mod daemon;
 mod files;
 mod group;

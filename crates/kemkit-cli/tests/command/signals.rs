@@ -98,7 +98,12 @@ fn a_signal_between_link_and_rename_leaves_no_hidden_secret() {
     folder.write("plans", "the plans");
     folder.succeed("encrypt -r key -o sealed plans");
     folder.succeed("group init state --name a -o package");
+    // These are long enough for threads, any of which could take the signal.
+    folder.write("long", vec![7; 3 << 20]);
+    folder.succeed("encrypt -r key -o long.age long");
     for arguments in [
+        "encrypt -r key long -o long.age --force",
+        "decrypt -i key long.age -o long --force",
         "decrypt -i key sealed -o plans --force",
         "convert key --form seed -o key --force",
         "group create state",
