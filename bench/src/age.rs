@@ -1,7 +1,7 @@
 //! `kemkit encrypt` and `decrypt` as whole processes, beside Go's age. It needs GNU time, and age 1.3
-//! or later in `$AGE` or on the PATH.
+//! or later in `$AGE` or on the PATH. It builds the command, unless `$KEMKIT` names one.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -26,16 +26,17 @@ fn succeed(command: &mut Command) -> Vec<u8> {
     output.stderr
 }
 
+fn build() -> PathBuf {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    succeed(Command::new(env!("CARGO")).args(["build", "--release"]).current_dir(&root));
+    root.join("target/release/kemkit")
+}
+
 impl Site {
     fn new() -> Self {
-        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-        succeed(Command::new(env!("CARGO")).args(["build", "--release"]).current_dir(&root));
+        let kemkit = std::env::var_os("KEMKIT").map_or_else(build, PathBuf::from);
         let age = std::env::var_os("AGE").unwrap_or("age".into()).into();
-        let site = Self {
-            folder: TempDir::new().unwrap(),
-            kemkit: root.join("target/release/kemkit"),
-            age,
-        };
+        let site = Self { folder: TempDir::new().unwrap(), kemkit, age };
         fs::write(site.path("plain"), [7; 1000]).unwrap();
         site
     }
@@ -67,15 +68,22 @@ impl Site {
         fs::write(self.path(name), list).unwrap();
     }
 
-    /// The seconds and peak megabytes of one run of kemkit.
-    fn cost(&self, arguments: &str) -> [String; 2] {
+    /// The seconds and peak megabytes of one run.
+    fn cost(&self, program: &Path, arguments: &str) -> [String; 2] {
         let mut timed = self.command(Path::new("time"), "-f %M");
-        timed.arg(&self.kemkit).args(arguments.split(' '));
+        timed.arg(program).args(arguments.split(' '));
         let mut report = Vec::new();
         let nanoseconds = time([()], |()| report = succeed(&mut timed));
         let report = String::from_utf8(report).unwrap();
         let kibibytes: f64 = report.lines().last().unwrap().parse().unwrap();
         [format!("{:.3}", nanoseconds / 1e9), format!("{:.1}", kibibytes * 1024.0 / 1e6)]
+    }
+
+    /// Runs a shell script in which `"$0"` is `program`.
+    fn script(&self, program: &Path, script: &str) -> Command {
+        let mut shell = self.command(Path::new("sh"), "-c");
+        shell.arg(script).arg(program);
+        shell
     }
 }
 
@@ -83,16 +91,58 @@ pub fn run() {
     let site = Site::new();
     against_go(&site);
 
-    File::create(site.path("long")).unwrap().set_len(2_000_000_000).unwrap();
-    let jobs = [(1000, "plain"), (10_000, "plain"), (100_000, "plain"), (1000, "long")];
-    let rows = jobs.map(|(count, input)| {
+    let rows = [1000, 10_000, 100_000].map(|count| {
         site.team("team", HYBRID, count);
-        let encrypt = site.cost(&format!("encrypt -R team -o sealed --force {input}"));
-        let decrypt = site.cost("decrypt -i team.key sealed");
-        let size = |name| fs::metadata(site.path(name)).unwrap().len().to_string();
-        [&[count.to_string(), size(input), size("sealed")][..], &encrypt, &decrypt].concat()
+        let encrypt = site.cost(&site.kemkit, "encrypt -R team -o sealed --force plain");
+        let decrypt = site.cost(&site.kemkit, "decrypt -i team.key sealed");
+        let size = fs::metadata(site.path("sealed")).unwrap().len();
+        [[count.to_string(), size.to_string()], encrypt, decrypt].concat()
     });
-    print_table("Recipients | Bytes in | Bytes out | Encrypt s | MB | Decrypt s | MB", rows);
+    print_table("Recipients | File, bytes | Encrypt s | MB | Decrypt s | MB", rows);
+}
+
+/// A gigabyte for one X-Wing key. Both programs get the same files, from the page cache.
+pub fn bulk() {
+    let site = Site::new();
+    site.team("team", "X-Wing", 1);
+    let inputs = r#"head -c 1000000000 /dev/urandom > long && "$0" -R team -o long.age long && sync"#;
+    succeed(&mut site.script(&site.age, inputs));
+
+    let programs = [(OURS, &site.kemkit, ""), ("age", &site.age, "--")];
+    let jobs = [("encrypt", "-R team", "long"), ("decrypt", "-i team.key", "long.age")];
+    let ways = [
+        ("a file to nowhere", "COMMAND INPUT", 7),
+        ("a pipe to nowhere", "cat INPUT | COMMAND", 3),
+        // kemkit syncs its file, and Go's age does not.
+        ("a file to the disk, synced", "COMMAND -o out INPUT && sync out", 3),
+    ];
+    let mut rows = Vec::new();
+    for (way, template, turns) in ways {
+        for (operation, keys, input) in jobs {
+            let mut cases = Vec::new();
+            for (implementation, program, dashes) in programs {
+                let command = format!(r#""$0" {dashes}{operation} {keys}"#);
+                let script = template.replace("COMMAND", &command).replace("INPUT", input);
+                let (mut script, output) = (site.script(program, &script), site.path("out"));
+                let mut suite = Suite { cases: &mut cases, scheme: way, implementation };
+                suite.custom(operation, "", move || {
+                    let _ = fs::remove_file(&output);
+                    time([()], |()| succeed(&mut script))
+                });
+            }
+            let times = Results::measure(cases, turns).compare(way, operation, &[operation]);
+            let [ours, theirs] = [times.ours, times.theirs].map(|time| format!("{:.2}", time / 1e9));
+            let ratio = format!("**{:.2}×**", times.ratio());
+            rows.push(vec![format!("{operation} {way}, s"), ours, theirs, ratio]);
+        }
+    }
+    for (operation, keys, input) in jobs {
+        let [[_, ours], [_, theirs]] = programs.map(|(_, program, dashes)| {
+            site.cost(program, &format!("{dashes}{operation} {keys} {input}"))
+        });
+        rows.push(vec![format!("{operation}, peak MB"), ours, theirs, String::new()]);
+    }
+    print_table("1 GB | kemkit | Go's age | Ratio", rows);
 }
 
 fn against_go(site: &Site) {
