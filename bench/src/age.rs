@@ -105,7 +105,8 @@ pub fn run() {
 pub fn bulk() {
     let site = Site::new();
     site.team("team", "X-Wing", 1);
-    let inputs = r#"head -c 1000000000 /dev/urandom > long && "$0" -R team -o long.age long && sync"#;
+    let inputs =
+        r#"head -c 1000000000 /dev/urandom > long && "$0" -R team -o long.age long && sync"#;
     succeed(&mut site.script(&site.age, inputs));
 
     let programs = [(OURS, &site.kemkit, ""), ("age", &site.age, "--")];
@@ -131,7 +132,8 @@ pub fn bulk() {
                 });
             }
             let times = Results::measure(cases, turns).compare(way, operation, &[operation]);
-            let [ours, theirs] = [times.ours, times.theirs].map(|time| format!("{:.2}", time / 1e9));
+            let [ours, theirs] =
+                [times.ours, times.theirs].map(|time| format!("{:.2}", time / 1e9));
             let ratio = format!("**{:.2}×**", times.ratio());
             rows.push(vec![format!("{operation} {way}, s"), ours, theirs, ratio]);
         }

@@ -27,7 +27,8 @@ const USAGE: &str = "usage: bench [SUITE]... [--native] [--chart FILE]
   xwing      X-Wing beside the peers
   mceliece   Classic McEliece and McEliece-EtM beside the peers
   mkem       the multi-recipient KEMs, beside one KEM for each recipient
-  age        encrypted files, beside Go's age
+  age        files for many recipients, beside Go's age
+  age-bulk   a gigabyte, beside Go's age
   frodo      FrodoKEM beside the peers
   tls        rustls handshakes, with our groups and with its own
   kemtls     KEMTLS beside stock rustls, and through a delaying relay
@@ -73,10 +74,9 @@ fn main() -> ExitCode {
         match argument.as_str() {
             "--native" => native = true,
             "--chart" if let Some(path) = arguments.next() => chart = Some(path),
-            "mlkem" | "xwing" | "mceliece" | "frodo" | "mkem" | "age" | "tls" | "kemtls"
-            | "group" | "group-times" | "group-sizes" | "group-large" | "paper" | "kernels" => {
-                suites.push(argument)
-            }
+            "mlkem" | "xwing" | "mceliece" | "frodo" | "mkem" | "age" | "age-bulk" | "tls"
+            | "kemtls" | "group" | "group-times" | "group-sizes" | "group-large" | "paper"
+            | "kernels" => suites.push(argument),
             _ => {
                 eprintln!("{USAGE}");
                 return ExitCode::from(2);
@@ -114,6 +114,7 @@ fn main() -> ExitCode {
             "mceliece" => mceliece::run(peer_cases("mceliece-peers", "", native)),
             "mkem" => mkem::run(peer_cases("peers", "mlkem", native)),
             "age" => age::run(),
+            "age-bulk" => age::bulk(),
             "frodo" => frodo::run(peer_cases("frodo-peers", "", native)),
             "tls" => {
                 // Both sides of this comparison are in one program, so neither is built native.
