@@ -22,7 +22,9 @@ impl PreparedKeys {
     pub fn for_use(&self, key: &EncapsulationKey, fingerprint: &[u8; 32]) -> EncapsulationKey {
         let uses = match self.0.get(fingerprint) {
             // A fingerprint covers only the bytes, which can be a key of two algorithms.
-            Some(Entry::Prepared(prepared)) if prepared == *key => return prepared,
+            Some(Entry::Prepared(prepared)) if prepared.algorithm() == key.algorithm() => {
+                return prepared;
+            }
             Some(Entry::Unprepared { uses }) => uses,
             _ => 0,
         };
