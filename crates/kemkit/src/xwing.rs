@@ -26,10 +26,11 @@ use crate::kem::{Operations, Stack};
 use crate::mlkem::{self, MlKem, MlKem768};
 use crate::random::draw;
 use crate::transform::hybrid::standard::XWing;
-use crate::transform::hybrid::{self, EncodedKey, PrivateKey, SEED_LEN};
+use crate::transform::hybrid::{self, EncodedKey, Group, PrivateKey, SEED_LEN, X25519};
 use crate::{Error, RandomSource, SharedSecret};
 
 type Lattice = MlKem<MlKem768>;
+type Table = <X25519 as Group>::Table;
 
 const PUBLIC_LEN: usize = Lattice::PUBLIC_KEY_LEN + 32;
 const CIPHERTEXT_LEN: usize = Lattice::CIPHERTEXT_LEN + 32;
@@ -39,11 +40,12 @@ const STACK: Stack = hybrid::stack::<XWing>();
 #[inline(always)]
 fn encapsulate(
     element: &[u8],
+    table: Option<&Table>,
     rng: &mut dyn RandomSource,
     lattice: impl FnOnce(&mut dyn RandomSource, &mut [u8]) -> Result<SharedSecret, Error>,
 ) -> Result<([u8; CIPHERTEXT_LEN], SharedSecret), Error> {
     let (public, mut ciphertext) = (EncodedKey { kem: &[], element }, [0; CIPHERTEXT_LEN]);
-    let secret = hybrid::encapsulate::<XWing>(public, rng, &mut ciphertext, lattice)?;
+    let secret = hybrid::encapsulate::<XWing>(public, table, rng, &mut ciphertext, lattice)?;
     Ok((ciphertext, secret))
 }
 
@@ -73,10 +75,11 @@ impl EncapsulationKey {
 
     /// Does the part of ML-KEM's work that depends on the key alone.
     pub fn prepare(&self) -> PreparedKey {
-        PreparedKey {
-            lattice: self.lattice.prepare(),
-            point: self.encoded().element.as_chunks().0[0],
-        }
+        let point = self.encoded().element.as_chunks().0[0];
+        let mut key =
+            PreparedKey { lattice: self.lattice.prepare(), point, table: Table::default() };
+        X25519::tabulate(&point, &mut key.table);
+        key
     }
 
     /// Makes a fresh secret, and the ciphertext that carries it to the key's owner.
@@ -92,6 +95,7 @@ impl EncapsulationKey {
     ) -> Result<([u8; 1120], SharedSecret), Error> {
         protect!(STACK.encapsulate, || encapsulate(
             self.encoded().element,
+            None,
             rng,
             #[inline(always)]
             |rng, c| Lattice::encapsulate(&self.lattice, rng, c)
@@ -104,6 +108,7 @@ impl EncapsulationKey {
 pub struct PreparedKey {
     lattice: mlkem::PreparedKey<MlKem768>,
     point: [u8; 32],
+    table: Table,
 }
 
 impl PreparedKey {
@@ -120,6 +125,7 @@ impl PreparedKey {
     ) -> Result<([u8; 1120], SharedSecret), Error> {
         protect!(STACK.encapsulate, || encapsulate(
             &self.point,
+            Some(&self.table),
             rng,
             #[inline(always)]
             |rng, c| Lattice::encapsulate_prepared(&self.lattice, rng, c)

@@ -36,5 +36,17 @@ pub fn check<S: Scheme>() -> Result<(), Fault> {
     ensure(agree(&a.0, &b.1) != agree(&c.0, &b.1), Fault::WrongKey)?;
     ensure(agree(&a.0, &b.1) != agree(&a.0, &c.1), Fault::WrongKey)?;
 
+    // The calls that a group may speed up must agree with the plain ones.
+    let mut table = Default::default();
+    S::Group::tabulate(&b.1, &mut table);
+    for table in [None, Some(&table)] {
+        let (mut element, mut secret) = (vec![0; a.1.len()], vec![0; S::Group::SECRET_LEN]);
+        S::Group::exchange(&a.0, &b.1, table, &mut element, &mut secret);
+        ensure(element == a.1 && secret == agree(&a.0, &b.1), Fault::RoundTrip)?;
+    }
+    let mut secrets = vec![0; 2 * S::Group::SECRET_LEN];
+    S::Group::agree_each(&a.0, &[&b.1, &c.1], &mut secrets);
+    ensure(secrets == [agree(&a.0, &b.1), agree(&a.0, &c.1)].concat(), Fault::RoundTrip)?;
+
     kem::check::<Hybrid<S>>()
 }

@@ -122,13 +122,10 @@ impl<K> PrivateKey<K> {
         }
         // An explicit rejection would let the KEM's half be probed without the group's.
         let kem_secret = S::Kem::decapsulate_implicit(self.kem.get(), kem_ciphertext)?;
-        Ok(combine::<S>(
-            &kem_secret,
-            &self.scalar[..S::Group::SCALAR_LEN],
-            element,
-            ciphertext,
-            public,
-        ))
+        let mut group_secret = Scalar::ZERO;
+        let group_secret = &mut group_secret[..S::Group::SECRET_LEN];
+        S::Group::agree(&self.scalar[..S::Group::SCALAR_LEN], element, group_secret);
+        Ok(combine::<S>(&kem_secret, group_secret, ciphertext, public))
     }
 }
 
@@ -137,6 +134,7 @@ impl<K> PrivateKey<K> {
 #[inline(always)]
 pub(crate) fn encapsulate<S: Scheme>(
     public: EncodedKey<'_>,
+    table: Option<&<S::Group as Group>::Table>,
     rng: &mut dyn RandomSource,
     ciphertext: &mut [u8],
     encapsulate_kem: impl FnOnce(&mut dyn RandomSource, &mut [u8]) -> Result<SharedSecret, Error>,
@@ -157,20 +155,18 @@ pub(crate) fn encapsulate<S: Scheme>(
         kem_secret
     };
     let scalar = &mut coins[kem_coins_len..];
-    key_pair::<S::Group>(scalar, rng, element)?;
-    Ok(combine::<S>(&kem_secret, scalar, public.element, ciphertext, public))
+    ensure_scalar::<S::Group>(scalar, rng)?;
+    let mut group_secret = Scalar::ZERO;
+    let group_secret = &mut group_secret[..S::Group::SECRET_LEN];
+    S::Group::exchange(scalar, public.element, table, element, group_secret);
+    declassify(element); // It is part of the ciphertext.
+    Ok(combine::<S>(&kem_secret, group_secret, ciphertext, public))
 }
 
-/// Replaces the candidate in `scalar` from `more` until it is a scalar, and writes its element.
-pub(super) fn key_pair<G: Group>(
-    scalar: &mut [u8],
-    more: &mut dyn RandomSource,
-    element: &mut [u8],
-) -> Result<(), Error> {
+/// Replaces the candidate in `scalar` from `more` until it is a scalar.
+fn ensure_scalar<G: Group>(scalar: &mut [u8], more: &mut dyn RandomSource) -> Result<(), Error> {
     for _ in 0..MAX_CANDIDATES {
         if G::is_scalar(scalar) {
-            G::public(scalar, element);
-            declassify(element); // It is part of a public key or of a ciphertext.
             return Ok(());
         }
         more.fill(scalar)?;
@@ -178,19 +174,26 @@ pub(super) fn key_pair<G: Group>(
     Err(Error::Randomness)
 }
 
-/// Agrees on the group's secret from `scalar` and the `peer`'s element, and hashes it with the KEM's.
+/// Makes a scalar of the candidate in `scalar`, and writes its element.
+pub(super) fn key_pair<G: Group>(
+    scalar: &mut [u8],
+    more: &mut dyn RandomSource,
+    element: &mut [u8],
+) -> Result<(), Error> {
+    ensure_scalar::<G>(scalar, more)?;
+    G::public(scalar, element);
+    declassify(element); // It is part of a public key.
+    Ok(())
+}
+
+/// Hashes the secrets of the two halves into one.
 #[inline(always)]
-fn combine<S: Scheme>(
+pub(crate) fn combine<S: Scheme>(
     kem_secret: &SharedSecret,
-    scalar: &[u8],
-    peer: &[u8],
+    group_secret: &[u8],
     ciphertext: &[u8],
     public: EncodedKey<'_>,
 ) -> SharedSecret {
-    let mut group_secret = Scalar::ZERO;
-    let group_secret = &mut group_secret[..S::Group::SECRET_LEN];
-    S::Group::agree(scalar, peer, group_secret);
-
     let (kem_ciphertext, element) = ciphertext.split_at(S::Kem::CIPHERTEXT_LEN);
     let if_universal = |bytes| if S::COMBINER.is_universal { bytes } else { &[][..] };
     let mut hash = Hash::new(Backend::current(), Function::SHA3_256);

@@ -14,6 +14,9 @@ pub trait Group: 'static {
     /// How much stack the functions use at most. That much is wiped after each.
     const STACK_LEN: usize = 32 << 10;
 
+    /// What a prepared key computes ahead for its element, such as a table of multiples. It may be `()`.
+    type Table: Default + Send + Sync;
+
     /// Whether random bytes are a scalar. If not, they are thrown away, so the answer is no secret.
     /// It must almost always be yes: after four refusals, the operation fails.
     fn is_scalar(scalar: &[u8]) -> bool;
@@ -26,4 +29,27 @@ pub trait Group: 'static {
 
     /// Multiplies an element by a scalar, and writes the secret that the product stands for.
     fn agree(scalar: &[u8], element: &[u8], secret: &mut [u8]);
+
+    /// Fills in the default table for a public key's element.
+    fn tabulate(_element: &[u8], _table: &mut Self::Table) {}
+
+    /// A sender's two products: [`public`](Self::public) into `element`, and [`agree`](Self::agree) with
+    /// the `peer`'s element into `secret`. If the peer's key is prepared, its table is given too.
+    fn exchange(
+        scalar: &[u8],
+        peer: &[u8],
+        _table: Option<&Self::Table>,
+        element: &mut [u8],
+        secret: &mut [u8],
+    ) {
+        Self::public(scalar, element);
+        Self::agree(scalar, peer, secret);
+    }
+
+    /// Does [`agree`](Self::agree) with each of up to eight elements. The secrets follow one another.
+    fn agree_each(scalar: &[u8], elements: &[&[u8]], secrets: &mut [u8]) {
+        for (i, element) in elements.iter().enumerate() {
+            Self::agree(scalar, element, &mut secrets[i * Self::SECRET_LEN..][..Self::SECRET_LEN]);
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! A hybrid as a [`Kem`](crate::kem::Kem), with its public key's bytes on the heap.
 
+use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec;
 use alloc::vec::Vec;
@@ -26,7 +27,7 @@ impl<S: Scheme> Operations for Hybrid<S> {
 
     // Each is the KEM's key, with the bytes of the hybrid's public key.
     type Public = (<S::Kem as Operations>::Public, Arc<[u8]>);
-    type Prepared = (<S::Kem as Operations>::Prepared, Arc<[u8]>);
+    type Prepared = (<S::Kem as Operations>::Prepared, Arc<[u8]>, Box<<S::Group as Group>::Table>);
     type Private = (PrivateKey<<S::Kem as Operations>::Private>, Vec<u8>);
 
     fn parse(bytes: &[u8]) -> Result<Self::Public, Error> {
@@ -38,7 +39,9 @@ impl<S: Scheme> Operations for Hybrid<S> {
     }
 
     fn prepare((kem, bytes): &Self::Public) -> Self::Prepared {
-        (S::Kem::prepare(kem), bytes.clone())
+        let mut table = Box::default();
+        S::Group::tabulate(EncodedKey::split::<S>(bytes).element, &mut table);
+        (S::Kem::prepare(kem), bytes.clone(), table)
     }
 
     #[inline(always)]
@@ -49,6 +52,7 @@ impl<S: Scheme> Operations for Hybrid<S> {
     ) -> Result<SharedSecret, Error> {
         encapsulate::<S>(
             EncodedKey::split::<S>(bytes),
+            None,
             rng,
             ciphertext,
             #[inline(always)]
@@ -58,12 +62,13 @@ impl<S: Scheme> Operations for Hybrid<S> {
 
     #[inline(always)]
     fn encapsulate_prepared(
-        (kem, bytes): &Self::Prepared,
+        (kem, bytes, table): &Self::Prepared,
         rng: &mut dyn RandomSource,
         ciphertext: &mut [u8],
     ) -> Result<SharedSecret, Error> {
         encapsulate::<S>(
             EncodedKey::split::<S>(bytes),
+            Some(table),
             rng,
             ciphertext,
             #[inline(always)]

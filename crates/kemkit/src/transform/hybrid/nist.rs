@@ -26,6 +26,8 @@ macro_rules! group {
             const SECRET_LEN: usize = $len;
             const STACK_LEN: usize = 8 << 10;
 
+            type Table = ();
+
             fn is_scalar(scalar: &[u8]) -> bool {
                 is_scalar::<$curve>(scalar)
             }

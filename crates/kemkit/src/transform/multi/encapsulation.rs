@@ -7,7 +7,7 @@ use kemkit_kernels::keccak::PrefixedHashes;
 use kemkit_kernels::{Backend, prefetch, protect};
 
 use super::hash::{Prefix, Seeds, Tag, X, feed_x, x};
-use super::mpke::Mpke;
+use super::mpke::{Key, Mpke};
 use super::setup::Setup;
 use crate::batch::{GROUP, digests, ranges};
 use crate::{Error, RandomSource, SharedSecret};
@@ -46,6 +46,13 @@ impl<'a, E: Mpke> Recipient<'a, E> {
         match *self {
             Self::Encoded(public) => E::rho(public),
             Self::Prepared(prepared) => &prepared.rho[..E::SIZES.rho],
+        }
+    }
+
+    fn key(&self) -> Key<'a, E> {
+        match *self {
+            Self::Encoded(public) => Key::Encoded(public),
+            Self::Prepared(prepared) => Key::Decoded(&prepared.key),
         }
     }
 
@@ -152,6 +159,7 @@ pub(super) fn fill_slots<E: Mpke>(
     for group in ranges(recipients.len(), GROUP) {
         let group = &recipients[group];
         let noise = noise.hash(backend, &key_hashes(backend, group)[..group.len()]);
+        E::begin_group(backend, sender, group.iter().map(Recipient::key));
         for (recipient, noise) in group.iter().zip(noise) {
             upcoming.next().inspect(|recipient| recipient.prefetch());
             let key = match *recipient {

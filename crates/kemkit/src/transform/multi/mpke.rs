@@ -49,6 +49,12 @@ impl Sizes {
     }
 }
 
+/// A public key that has been checked, in either form.
+pub(crate) enum Key<'a, E: Mpke> {
+    Encoded(&'a [u8]),
+    Decoded(&'a E::Public),
+}
+
 /// A decomposable encryption scheme (definition 3.1): its ciphertexts have a shared part, which depends
 /// on no recipient, and a slot for each recipient.
 ///
@@ -99,6 +105,15 @@ pub(crate) trait Mpke: Sized + 'static {
         r: &[u8],
         shared: &mut [u8],
     ) -> Self::Sender;
+
+    /// Does ahead whatever is faster for up to [`GROUP`] recipients together. Their slots are encrypted
+    /// next, in the same order.
+    fn begin_group<'a>(
+        _backend: Backend,
+        _sender: &mut Self::Sender,
+        _keys: impl Iterator<Item = Key<'a, Self>>,
+    ) {
+    }
 
     /// mEncᵈ, with the randomness `noise`.
     fn encrypt_slot(

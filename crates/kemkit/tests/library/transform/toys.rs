@@ -188,6 +188,8 @@ impl hybrid::Group for HalfHybrid {
     const ELEMENT_LEN: usize = 32;
     const SECRET_LEN: usize = 32;
 
+    type Table = ();
+
     fn is_scalar(_: &[u8]) -> bool {
         true
     }

@@ -1,18 +1,21 @@
 //! X25519 nested inside the lattice scheme: each slot encrypts M under a pad that only the holder of
 //! the X25519 key can compute. Keys and shared parts are the lattice's, followed by a point.
 
+use core::array::from_fn;
+use core::slice::from_ref;
+
 use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Mask, Secret};
-use kemkit_kernels::x25519::has_small_order;
+use kemkit_kernels::x25519::{self, has_small_order};
 
 use super::lattice::{Lattice, Matrix};
 use crate::Error;
-use crate::batch::GROUP;
+use crate::batch::{Digests, GROUP, digests};
 use crate::kem::{LongTerm, Stack};
 use crate::pke::kpke::MlKem768;
-use crate::transform::multi::hash::{Tag, x};
+use crate::transform::multi::hash::{Tag, X, feed_x};
 use crate::transform::multi::kem::MultiRecipient;
-use crate::transform::multi::mpke::{Domain, Mpke, Sizes};
+use crate::transform::multi::mpke::{Domain, Key, Mpke, Sizes};
 
 type Inner = Lattice<MlKem768>;
 type Point = [u8; 32];
@@ -34,15 +37,19 @@ pub(crate) struct Sender {
     y: Scalar,
     /// E = X25519(y, 9).
     point: Point,
-    /// The pad that decryption computed, if this sender is a receiver that re-encrypts.
-    known_pad: Option<Pad>,
+    /// The pads of a group of recipients.
+    pads: Digests<32>,
+    /// Which of them the next slot takes.
+    next: usize,
+    /// Whether this is a receiver that re-encrypts, and already has its one pad from decryption.
+    has_pad: bool,
 }
 
-/// X(4, X25519(scalar, peer) ‖ E ‖ P).
-fn pad(backend: Backend, scalar: &Scalar, peer: &Point, e: &Point, p: &Point) -> Pad {
-    let mut agreed = Secret::<Point>::ZERO;
-    backend.x25519(scalar, peer, &mut agreed);
-    x::<NestedX25519, 32>(backend, Tag::Pad, &*agreed, [*e, *p].as_flattened())
+/// X(4, Z ‖ E ‖ P), for each recipient's point P and the secret Z that was agreed with it.
+fn pads(backend: Backend, agreed: &[Point], e: &Point, points: &[Point]) -> Digests<32> {
+    digests(backend, X, agreed.iter().zip(points), |hash, (z, p)| {
+        feed_x::<NestedX25519>(hash, Tag::Pad, [*z, *e].as_flattened(), p);
+    })
 }
 
 fn xor(target: &mut [u8], source: &[u8]) {
@@ -62,7 +69,7 @@ impl Mpke for NestedX25519 {
         shared: Inner::SIZES.shared + 32,
         ..Inner::SIZES
     };
-    const STACK: Stack = Inner::STACK.plus(6 << 10);
+    const STACK: Stack = Inner::STACK.plus(x25519::STACK + (4 << 10));
 
     type Parameters = Matrix<MlKem768>;
     type Public = (<Inner as Mpke>::Public, Point);
@@ -121,27 +128,53 @@ impl Mpke for NestedX25519 {
             inner: Inner::encrypt_shared(matrix, backend, r, inner),
             y,
             point,
-            known_pad: None,
+            pads: Digests::ZERO,
+            next: 0,
+            has_pad: false,
         }
+    }
+
+    /// Computes the group's pads, with their ladders side by side.
+    fn begin_group<'a>(
+        backend: Backend,
+        sender: &mut Sender,
+        keys: impl Iterator<Item = Key<'a, Self>>,
+    ) {
+        sender.next = 0;
+        if sender.has_pad {
+            return;
+        }
+        let (mut points, mut count) = ([[0; 32]; GROUP], 0);
+        for (point, key) in points.iter_mut().zip(keys) {
+            *point = match key {
+                Key::Encoded(public) => *split(public).1,
+                Key::Decoded((_, point)) => *point,
+            };
+            count += 1;
+        }
+        let products: [_; GROUP] = from_fn(|i| (&*sender.y, x25519::Point::Encoded(&points[i])));
+        let mut agreed = Digests::ZERO;
+        backend.x25519_each(&products[..count], &mut agreed[..count]);
+        sender.pads = pads(backend, &agreed[..count], &sender.point, &points);
     }
 
     fn encrypt_slot(
         backend: Backend,
         sender: &mut Sender,
-        (key, p): &Self::Public,
+        (key, _): &Self::Public,
         m: &[u8],
         noise: &[u8; 128],
         slot: &mut [u8],
     ) {
-        let known = sender.known_pad.take();
-        let mut mu = known.unwrap_or_else(|| pad(backend, &sender.y, p, &sender.point, p));
-        xor(&mut *mu, m);
-        Inner::encrypt_slot(backend, &mut sender.inner, key, &*mu, noise, slot);
+        let mu = &mut sender.pads[sender.next];
+        xor(mu, m);
+        Inner::encrypt_slot(backend, &mut sender.inner, key, mu, noise, slot);
+        sender.next += 1;
     }
 
     /// If E is the one received, X25519(y, P) is the X25519(x, E) that decryption computed.
     fn reencrypt_as(sender: &mut Sender, (_, pad): &Self::Receiver) {
-        sender.known_pad = Some(pad.clone());
+        (sender.pads[0], sender.has_pad) = (**pad, true);
     }
 
     /// An E of small order is no error: no y gives it, so the comparison fails.
@@ -152,7 +185,10 @@ impl Mpke for NestedX25519 {
         shared: &[u8],
     ) -> Self::Receiver {
         let ((public, p), (shared, e)) = (split(public), split(shared));
-        (Inner::decrypt_shared(backend, private, public, shared), pad(backend, x, e, e, p))
+        let (mut agreed, mut pad) = (Secret::<Point>::ZERO, Pad::ZERO);
+        backend.x25519(x, e, &mut agreed);
+        *pad = pads(backend, from_ref(&*agreed), e, from_ref(p))[0];
+        (Inner::decrypt_shared(backend, private, public, shared), pad)
     }
 
     fn decrypt_slot(

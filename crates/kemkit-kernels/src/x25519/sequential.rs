@@ -1,24 +1,8 @@
-//! X25519 (RFC 7748): from graviola where it runs, which is twice as fast, and from dalek elsewhere.
+//! One product at a time, from other crates: graviola where it runs, and dalek elsewhere.
 
+use super::point::{Point, Product};
 use crate::backend::Backend;
 use crate::cpu::Level;
-
-/// Whether X25519 gives all zeros on `point`, which it then does for every scalar.
-pub fn has_small_order(point: &[u8; 32]) -> bool {
-    let halves = point.as_chunks().0;
-    let (low, high) = (u128::from_le_bytes(halves[0]), u128::from_le_bytes(halves[1]));
-    const TOP: u128 = u128::MAX >> 1;
-    const P_LOW: u128 = u128::MAX - 18;
-    match (high & TOP, low) {
-        // 0, 1 and -1, and the first two again as p and p + 1.
-        (0, _) => low <= 1,
-        (TOP, _) => low.abs_diff(P_LOW) <= 1,
-        // The points of order 8.
-        (0x00b8495f16056286fdb1329ceb8d09da, 0x6ac49ff1fae35616aeb8413b7c7aebe0) => true,
-        (0x57119fd0dd4e22d8868e1c58c45c4404, 0x5bef839c55b1d0b1248c50a3bc959c5f) => true,
-        _ => false,
-    }
-}
 
 impl Backend {
     /// Whether to use graviola. The portable back end does not use it, so that the tests also cover
@@ -29,16 +13,17 @@ impl Backend {
             && self.level() != Level::Portable
             && fast::is_supported()
     }
+}
 
-    /// X25519(`scalar`, 9).
-    pub fn x25519_base(self, scalar: &[u8; 32]) -> [u8; 32] {
-        if self.runs_graviola() { fast::base(scalar) } else { dalek::base(scalar) }
-    }
-
-    /// X25519(`scalar`, `point`). A point of small order gives all zeros, whatever the scalar.
-    pub fn x25519(self, scalar: &[u8; 32], point: &[u8; 32], out: &mut [u8; 32]) {
-        let agree = if self.runs_graviola() { fast::agree } else { dalek::agree };
-        agree(scalar, point, out);
+pub(super) fn multiply(backend: Backend, products: &[Product<'_>], out: &mut [[u8; 32]]) {
+    let is_fast = backend.runs_graviola();
+    let base = if is_fast { fast::base } else { dalek::base };
+    let agree = if is_fast { fast::agree } else { dalek::agree };
+    for (&(scalar, point), out) in products.iter().zip(out) {
+        match point {
+            Point::Base => *out = base(scalar),
+            Point::Encoded(u) | Point::Tabulated(u, _) => agree(scalar, u, out),
+        }
     }
 }
 

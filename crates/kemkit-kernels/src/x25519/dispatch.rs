@@ -1,0 +1,97 @@
+//! The safe calls, and the choice between the vector kernels and sequential code.
+
+#[cfg(target_arch = "x86_64")]
+use super::lanes::{Lanes, Multiplicand};
+use super::point::{Multiples, Point, Product};
+use super::sequential;
+use crate::backend::Backend;
+use crate::protect::allowance;
+
+/// How much stack any of these calls uses at most, and so how much to wipe after it.
+pub const STACK: usize = allowance(if cfg!(target_arch = "x86_64") { 11 } else { 2 });
+
+impl Backend {
+    /// X25519(`scalar`, 9).
+    pub fn x25519_base(self, scalar: &[u8; 32]) -> [u8; 32] {
+        let mut public = [[0; 32]];
+        self.x25519_each(&[(scalar, Point::Base)], &mut public);
+        public[0]
+    }
+
+    /// X25519(`scalar`, `point`). A point of small order gives all zeros, whatever the scalar.
+    pub fn x25519(self, scalar: &[u8; 32], point: &[u8; 32], out: &mut [u8; 32]) {
+        self.x25519_each(&[(scalar, Point::Encoded(point))], core::slice::from_mut(out));
+    }
+
+    /// A responder's two products: X25519(`scalar`, 9) into `out[0]`, and X25519(`scalar`, `peer`) into
+    /// `out[1]`.
+    pub fn x25519_exchange(self, scalar: &[u8; 32], peer: Point<'_>, out: &mut [[u8; 32]; 2]) {
+        self.x25519_each(&[(scalar, Point::Base), (scalar, peer)], out);
+    }
+
+    /// Puts the result of each product in the same place in `out`.
+    pub fn x25519_each(self, products: &[Product<'_>], out: &mut [[u8; 32]]) {
+        assert_eq!(products.len(), out.len());
+        if !(self.lanes_are_faster(products) && self.x25519_in_lanes(products, out)) {
+            sequential::multiply(self, products, out);
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Backend {
+    /// Computes the multiples of `point`, which takes about as long as three products without them.
+    pub fn x25519_tabulate(self, point: &[u8; 32], multiples: &mut Multiples) {
+        if let Some(lanes) = Lanes::of(self) {
+            lanes.tabulate(point, &mut multiples.table);
+        }
+    }
+
+    /// Does [`x25519_each`](Self::x25519_each) in the vector kernels, even where they are slower. If the
+    /// back end has none, it returns false.
+    pub fn x25519_in_lanes(self, products: &[Product<'_>], out: &mut [[u8; 32]]) -> bool {
+        let products = products.iter().map(|&(scalar, point)| (scalar, multiplicand(point)));
+        Lanes::of(self).map(|lanes| lanes.multiply(products, out)).is_some()
+    }
+
+    /// An Intel core that has been idle runs vector multiplications slowly for a few hundred
+    /// microseconds, and graviola's scalar code does not have to wait for that. So there the vectors must
+    /// save much work, by a table or by many products. A Zen 3 has no such delay.
+    fn lanes_are_faster(self, products: &[Product<'_>]) -> bool {
+        use crate::cpu::{Level, cpu_has};
+
+        // Only AMD has SSE4a, and VAES came with Zen 3.
+        let is_recent_zen = || cpu_has!("sse4a", "vaes");
+        let has_table = |(_, point): &Product<'_>| {
+            matches!(point, Point::Tabulated(_, Multiples { table: Some(_) }))
+        };
+        products.len() >= 5
+            || products.iter().any(has_table)
+            || self.level() == Level::Avx2 && is_recent_zen()
+            || !self.runs_graviola()
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+fn multiplicand(point: Point<'_>) -> Multiplicand<'_> {
+    match point {
+        Point::Base => Multiplicand::BASE,
+        Point::Tabulated(_, Multiples { table: Some(table) }) => Multiplicand::Table(table),
+        Point::Encoded(u) | Point::Tabulated(u, _) => Multiplicand::Coordinate(u),
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+impl Backend {
+    /// Does nothing, because this target has no vector kernels to use a table.
+    pub fn x25519_tabulate(self, _: &[u8; 32], _: &mut Multiples) {}
+
+    /// Returns false, because this target has no vector kernels.
+    pub fn x25519_in_lanes(self, _: &[Product<'_>], _: &mut [[u8; 32]]) -> bool {
+        false
+    }
+
+    fn lanes_are_faster(self, _: &[Product<'_>]) -> bool {
+        false
+    }
+}

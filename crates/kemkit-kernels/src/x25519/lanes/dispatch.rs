@@ -1,0 +1,120 @@
+//! The table of X25519's vector kernels, and sharing a call's products out among them.
+
+use super::element::Element;
+use super::inversion::{MAX_QUOTIENTS, Quotient, divide};
+use super::kernels::Kernels;
+use super::ladder::Operands;
+use super::table::{BASE, Table};
+use super::vector::MAX_LANES;
+use crate::backend::Backend;
+use crate::cpu::Level;
+
+// SAFETY: the kernels of each row enable only features that its level has.
+static KERNELS: crate::table::Table<Option<Kernels>> = unsafe {
+    crate::table::Table::new(&[
+        (Level::Portable, &None),
+        (Level::Avx2, &Some(super::avx2::KERNELS)),
+        (Level::Avx512, &Some(super::avx512::KERNELS)),
+    ])
+};
+
+/// Ladders side by side take the same time however many lanes are used. Fewer than this are faster singly.
+const MIN_SIDE_BY_SIDE: usize = 3;
+
+/// A point, in the form that decides its kernel.
+#[derive(Clone, Copy)]
+pub(in crate::x25519) enum Multiplicand<'a> {
+    Coordinate(&'a [u8; 32]),
+    Table(&'a Table),
+}
+
+impl Multiplicand<'_> {
+    pub const BASE: Self = Self::Table(&BASE);
+}
+
+/// Vector kernels that this CPU can run.
+#[derive(Clone, Copy)]
+pub(in crate::x25519) struct Lanes(&'static Kernels);
+
+impl Lanes {
+    pub fn of(backend: Backend) -> Option<Self> {
+        KERNELS.get(backend).as_ref().map(Self)
+    }
+
+    /// Builds the table of the point `u` in place, unless the point is on the twist.
+    pub fn tabulate(self, u: &[u8; 32], table: &mut Option<Table>) {
+        *table = const { Some(Table::EMPTY) };
+        if !table.as_mut().is_some_and(|table| table.fill(Element::from_bytes(u))) {
+            *table = None;
+        }
+    }
+
+    /// Fills `out` with the results of as many products.
+    pub fn multiply<'a>(
+        self,
+        mut products: impl Iterator<Item = (&'a [u8; 32], Multiplicand<'a>)>,
+        mut out: &mut [[u8; 32]],
+    ) {
+        while let Some(out @ [_, ..]) = out.split_off_mut(..out.len().min(MAX_QUOTIENTS)) {
+            let mut quotients = [Quotient::ZERO; MAX_QUOTIENTS];
+            let quotients = &mut quotients[..out.len()];
+            let mut waiting = Waiting::new(self);
+            for (place, (scalar, point)) in (0..out.len()).zip(&mut products) {
+                match point {
+                    Multiplicand::Coordinate(u) => waiting.push((scalar, u), place, quotients),
+                    // SAFETY: `self` came from the row of a back end that this CPU has.
+                    Multiplicand::Table(table) => {
+                        quotients[place] = unsafe { (self.0.comb)(scalar, table) }
+                    }
+                }
+            }
+            waiting.run(quotients);
+            divide(quotients, out);
+        }
+    }
+}
+
+/// Ladders that wait for the lanes to fill, each with the place of its result.
+struct Waiting<'a> {
+    kernels: Lanes,
+    operands: [Operands<'a>; MAX_LANES],
+    places: [usize; MAX_LANES],
+    len: usize,
+}
+
+impl<'a> Waiting<'a> {
+    fn new(kernels: Lanes) -> Self {
+        Self {
+            kernels,
+            operands: [(&[0; 32], &[0; 32]); MAX_LANES],
+            places: [0; MAX_LANES],
+            len: 0,
+        }
+    }
+
+    fn push(&mut self, operands: Operands<'a>, place: usize, quotients: &mut [Quotient]) {
+        (self.operands[self.len], self.places[self.len]) = (operands, place);
+        self.len += 1;
+        if self.len == self.kernels.0.lanes {
+            self.run(quotients);
+        }
+    }
+
+    fn run(&mut self, quotients: &mut [Quotient]) {
+        let (Lanes(kernels), operands) = (self.kernels, &self.operands[..self.len]);
+        let mut results = [Quotient::ZERO; MAX_LANES];
+        if self.len >= MIN_SIDE_BY_SIDE {
+            // SAFETY: the kernels came from the row of a back end that this CPU has.
+            unsafe { (kernels.ladders)(operands, &mut results) };
+        } else {
+            for (&operands, result) in operands.iter().zip(&mut results) {
+                // SAFETY: as above.
+                *result = unsafe { (kernels.ladder)(operands) };
+            }
+        }
+        for (&place, result) in self.places[..self.len].iter().zip(results) {
+            quotients[place] = result;
+        }
+        self.len = 0;
+    }
+}

@@ -1,0 +1,29 @@
+//! X25519 in vector lanes.
+//!
+//! | Layer | Files |
+//! |---|---|
+//! | Sharing out a call's products | `dispatch.rs` |
+//! | Kernels for each CPU | `avx2.rs`, `avx512.rs` |
+//! | Products, in any radix | `ladder.rs`; `comb.rs`, with `table.rs` |
+//! | The field in lanes, on any vector | `field.rs`, `radix25.rs`, `radix51.rs`, over `vector.rs` |
+//! | What has no parallel work | `element.rs`, `edwards.rs`, `inversion.rs` |
+
+mod avx2;
+mod avx512;
+mod comb;
+mod dispatch;
+mod edwards;
+mod element;
+mod field;
+mod inversion;
+mod kernels;
+mod ladder;
+mod radix25;
+mod radix51;
+mod table;
+#[cfg(test)]
+mod tests;
+mod vector;
+
+pub(super) use dispatch::{Lanes, Multiplicand};
+pub(super) use table::Table;
