@@ -183,12 +183,12 @@ pub(super) fn inverse_ntt(NttPoly(f): &NttPoly, Poly(out): &mut Poly) {
     }
     for first in 0..4 {
         let mut v = gather::<8>(out, first, 4);
-        layer!(v, 1, |pair, i| inverse_butterfly(pair, &across[3 + i])); // 4q
-        layer!(v, 2, |pair, i| inverse_butterfly(pair, &across[1 + i])); // 8q
-        (v[0], v[4]) = (barrett_reduce(v[0]), barrett_reduce(v[4])); // No other was a sum twice.
+        // With these twiddles, the first pass leaves nothing above 1.14q, so three more layers fit.
+        layer!(v, 1, |pair, i| inverse_butterfly(pair, &across[3 + i])); // 2.3q
+        layer!(v, 2, |pair, i| inverse_butterfly(pair, &across[1 + i])); // 4.6q
         layer!(v, 4, |pair, _i| {
             let (sum, product) = inverse_butterfly(pair, scaled_zeta);
-            (multiply(sum, scale), product) // 4q, then q
+            (multiply(sum, scale), product) // 9.1q, then q
         });
         scatter(out, first, 4, v);
     }
