@@ -29,3 +29,9 @@ emulated_tests() {
     KEMKIT_EMULATED=1 cargo test --locked --quiet --release --target "$1" "${@:2}" \
         --test conformance --test vectors --test keccak --test lattice --test poly1305 -- --skip ten_thousand
 }
+
+# Compares the instructions that kemkit-bounds describes with those of a target.
+proofs_match_the_cpu() {
+    cargo test --locked --quiet --manifest-path ../crates/kemkit-bounds/Cargo.toml --target-dir target \
+        --target "$1" --lib -- --exact proofs::fidelity::single_values_give_this_cpus_results_bit_for_bit | grep ' 1 passed'
+}

@@ -5,7 +5,7 @@ use core::ops::Range;
 use super::kernels::Kernels;
 use super::poly::{
     COMPRESS_BOUND, Candidates, DOT_BOUND, EncodedSegment, MAX_RANK, Multiplier, NTT_BOUND,
-    NttPoly, Poly, Q, SEGMENTS, Width,
+    NttPoly, Poly, Q, SEGMENTS, Width, within,
 };
 use crate::backend::Backend;
 use crate::cpu::Level;
@@ -24,10 +24,6 @@ static KERNELS: Table<Kernels> = unsafe {
         (Level::Neon, &super::neon::KERNELS),
     ])
 };
-
-fn within(coefficients: &[i16], bound: i16) -> bool {
-    coefficients.iter().all(|c| (-bound..=bound).contains(c))
-}
 
 impl Backend {
     /// NTT (FIPS 203, algorithm 9). In: |c| ≤ q. Out: |c| ≤ [`NTT_BOUND`].
@@ -83,13 +79,14 @@ impl Backend {
     /// f += g, without reduction.
     #[inline]
     pub fn add(self, f: &mut Poly, g: &Poly) {
-        call!(KERNELS[self].add(f.0.as_chunks_mut().0, g.0.as_chunks().0))
+        call!(KERNELS[self].add(&mut f.0, &g.0))
     }
 
     /// f += g on some `segments` in T_q, without reduction.
     #[inline]
     pub fn add_segments(self, f: &mut NttPoly, g: &NttPoly, segments: Range<usize>) {
-        call!(KERNELS[self].add(&mut f.segments_mut()[segments.clone()], &g.segments()[segments]))
+        let (f, g) = (&mut f.segments_mut()[segments.clone()], &g.segments()[segments]);
+        call!(KERNELS[self].add_segments(f, g))
     }
 
     /// f -= g, without reduction.

@@ -15,7 +15,8 @@ pub(super) struct Kernels {
     pub inverse_ntt: unsafe fn(&NttPoly, &mut Poly),
     pub multiplier: unsafe fn(&NttPoly, &mut Multiplier),
     pub dot: unsafe fn(&[NttPoly], usize, &[Multiplier], Range<usize>, &mut NttPoly),
-    pub add: unsafe fn(&mut [Segment], &[Segment]),
+    pub add: unsafe fn(&mut Coefficients, &Coefficients),
+    pub add_segments: unsafe fn(&mut [Segment], &[Segment]),
     pub subtract: unsafe fn(&mut Coefficients, &Coefficients),
 
     pub sample_uniform: unsafe fn(&State, &mut Candidates) -> usize,

@@ -3,6 +3,9 @@
 //! Coefficients are signed, reduced lazily, and always in the standard's order. No Montgomery
 //! factor shows outside a [`Multiplier`]. Each kernel states the range that it takes and gives,
 //! and debug builds check both.
+//!
+//! The crate `kemkit-bounds` proves those ranges for all inputs. It compiles `dispatch.rs` and each back
+//! end's arithmetic a second time, with an interval for each coefficient.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;

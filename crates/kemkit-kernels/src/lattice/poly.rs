@@ -13,10 +13,11 @@ pub const COMPRESS_BOUND: i16 = 4 * Q;
 /// The longest vector that [`dot`](crate::Backend::dot) takes.
 pub const MAX_RANK: usize = 4;
 
-pub(crate) type Coefficients = [i16; 256];
+pub(crate) type Coefficient = i16;
+pub(crate) type Coefficients = [Coefficient; 256];
 
 /// Key generation works on segments of 32 coefficients, which fill whole vectors on every back end.
-pub(crate) type Segment = [i16; 32];
+pub(crate) type Segment = [Coefficient; 32];
 /// The number of segments in a polynomial.
 pub const SEGMENTS: usize = 8;
 /// ByteEncode₁₂ of one segment.
@@ -24,6 +25,11 @@ pub type EncodedSegment = [u8; 48];
 
 /// Room for the 112 candidates in a SHAKE128 block, and for the overshoot of a vector store.
 pub type Candidates = [i16; 128];
+
+/// Whether no coefficient is larger in size than `bound`.
+pub(crate) fn within(coefficients: &[Coefficient], bound: i16) -> bool {
+    coefficients.iter().all(|c| (-bound..=bound).contains(c))
+}
 
 /// An element of R_q.
 #[derive(Clone, Copy)]

@@ -276,8 +276,10 @@ fn matrix_and_noise_share_the_lanes() {
                 backend.run((&mut noise, matrix.until(row, segments, spare_lanes)));
                 let len = 32 * matrix.ready_segments(row);
                 assert!(len >= 32 * segments, "{backend:?}");
-                for n in row * rank..(row + 1) * rank {
-                    assert_eq!(matrix.entries()[n].0[..len], expected[n][..len], "{backend:?}");
+                for (entry, expected) in
+                    matrix.entries().iter().zip(&expected).skip(row * rank).take(rank)
+                {
+                    assert_eq!(entry.0[..len], expected[..len], "{backend:?}");
                 }
             }
             for n in 0..first + rest {

@@ -235,7 +235,13 @@ fn dot_of<const K: usize>(
 }
 
 #[target_feature(enable = "avx2")]
-pub(super) fn add(f: &mut [Segment], g: &[Segment]) {
+pub(super) fn add(f: &mut Coefficients, g: &Coefficients) {
+    add_segments(f.as_chunks_mut().0, g.as_chunks().0);
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+pub(super) fn add_segments(f: &mut [Segment], g: &[Segment]) {
     for (f, g) in f.iter_mut().zip(g) {
         for (f, g) in f.as_chunks_mut::<16>().0.iter_mut().zip(g.as_chunks::<16>().0) {
             store(f, _mm256_add_epi16(load(f), load(g)));

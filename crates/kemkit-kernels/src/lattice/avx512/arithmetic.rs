@@ -91,7 +91,13 @@ fn dot_of<const K: usize>(
 }
 
 #[target_feature(enable = "avx512bw")]
-pub(super) fn add(f: &mut [Segment], g: &[Segment]) {
+pub(super) fn add(f: &mut Coefficients, g: &Coefficients) {
+    add_segments(f.as_chunks_mut().0, g.as_chunks().0);
+}
+
+#[inline]
+#[target_feature(enable = "avx512bw")]
+pub(super) fn add_segments(f: &mut [Segment], g: &[Segment]) {
     for (f, g) in f.iter_mut().zip(g) {
         let result = _mm512_add_epi16(load(f), load(g));
         store(f, result);

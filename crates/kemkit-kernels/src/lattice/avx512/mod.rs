@@ -13,6 +13,7 @@ pub(super) const KERNELS: Kernels = Kernels {
     multiplier: arithmetic::multiplier,
     dot: arithmetic::dot,
     add: arithmetic::add,
+    add_segments: arithmetic::add_segments,
     subtract: arithmetic::subtract,
 
     sample_uniform: sample::uniform,

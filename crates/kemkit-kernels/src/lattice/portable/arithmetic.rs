@@ -3,18 +3,31 @@
 use core::array::from_fn;
 use core::ops::Range;
 
+use super::scalar::{Sum, halves, mulhi, widening_mul};
 use crate::lattice::field::{Factor, Factors, Q_INVERSE, factor_table};
-use crate::lattice::poly::{Coefficients, Multiplier, NttPoly, Poly, Q, SEGMENTS, Segment};
+use crate::lattice::poly::{Coefficient, Coefficients, Multiplier, NttPoly, Poly, Q, Segment};
 
-/// The high half of a product.
+type Pair = (Coefficient, Coefficient);
+
 #[inline(always)]
-pub(super) fn mulhi(a: i16, b: i16) -> i16 {
-    ((i32::from(a) * i32::from(b)) >> 16) as i16
+fn multiply(x: Coefficient, Factor { value, times_q_inverse }: Factor) -> Coefficient {
+    mulhi(x, value) - mulhi(x.wrapping_mul(times_q_inverse), Q)
 }
 
 #[inline(always)]
-fn multiply(x: i16, Factor { value, times_q_inverse }: Factor) -> i16 {
-    mulhi(x, value) - mulhi(x.wrapping_mul(times_q_inverse), Q)
+fn butterfly((a, b): Pair, zeta: Factor) -> Pair {
+    let t = multiply(b, zeta);
+    (a + t, a - t)
+}
+
+#[inline(always)]
+fn inverse_butterfly((a, b): Pair, zeta: Factor) -> Pair {
+    (a + b, multiply(b - a, zeta))
+}
+
+#[inline(always)]
+fn reduce_sum((sum, product): Pair) -> Pair {
+    (multiply(sum, Factor::ONE), product)
 }
 
 /// The twiddle of each butterfly, in a table for each layer. Layer n has 2ⁿ blocks.
@@ -30,13 +43,13 @@ static GAMMAS: [Factors<256>; 1] = factor_table!(|only in 1, i in 256| Factor::g
 fn layer<const LEN: usize>(
     f: &mut Coefficients,
     twiddles: &[Factors<128>; 7],
-    butterfly: impl Fn(i16, i16, Factor) -> (i16, i16),
+    butterfly: impl Fn(Pair, Factor) -> Pair,
 ) {
     let twiddles = &twiddles[7 - LEN.ilog2() as usize];
     for (block, pairs) in f.chunks_exact_mut(2 * LEN).enumerate() {
         let (low, high) = pairs.split_at_mut(LEN);
         for i in 0..LEN {
-            (low[i], high[i]) = butterfly(low[i], high[i], twiddles.lane(block * LEN + i));
+            (low[i], high[i]) = butterfly((low[i], high[i]), twiddles.lane(block * LEN + i));
         }
     }
 }
@@ -44,10 +57,6 @@ fn layer<const LEN: usize>(
 /// A layer adds at most |c|/39 + (q + 1)/2 to a coefficient c, so seven layers take a bound of q to
 /// less than 5q.
 pub(super) fn ntt(f: &Poly, NttPoly(out): &mut NttPoly) {
-    let butterfly = |a: i16, b, zeta| {
-        let t = multiply(b, zeta);
-        (a + t, a - t)
-    };
     *out = f.0;
     layer::<128>(out, &FORWARD, butterfly);
     layer::<64>(out, &FORWARD, butterfly);
@@ -61,20 +70,17 @@ pub(super) fn ntt(f: &Poly, NttPoly(out): &mut NttPoly) {
 /// Sums double with each layer, and an `i16` holds values up to 9.8q. The comment after each layer
 /// gives the bound on its sums.
 pub(super) fn inverse_ntt(f: &NttPoly, Poly(out): &mut Poly) {
-    let lazy = |a: i16, b: i16, zeta| (a + b, multiply(b - a, zeta));
-    let reducing = |a: i16, b: i16, zeta| (multiply(a + b, Factor::ONE), multiply(b - a, zeta));
-    let scaling = |a: i16, b: i16, _| {
-        let sum = multiply(a + b, Factor::SCALE);
-        (sum, multiply(b - a, Factor::SCALED_ZETA))
-    };
     *out = f.0;
-    layer::<2>(out, &INVERSE, lazy); // 4q
-    layer::<4>(out, &INVERSE, reducing); // 8q, then q
-    layer::<8>(out, &INVERSE, lazy); // 2q
-    layer::<16>(out, &INVERSE, lazy); // 4q
-    layer::<32>(out, &INVERSE, reducing); // 8q, then q
-    layer::<64>(out, &INVERSE, lazy); // 2q
-    layer::<128>(out, &INVERSE, scaling); // 4q, then q
+    layer::<2>(out, &INVERSE, inverse_butterfly); // 4q
+    layer::<4>(out, &INVERSE, |pair, zeta| reduce_sum(inverse_butterfly(pair, zeta))); // 8q, then q
+    layer::<8>(out, &INVERSE, inverse_butterfly); // 2q
+    layer::<16>(out, &INVERSE, inverse_butterfly); // 4q
+    layer::<32>(out, &INVERSE, |pair, zeta| reduce_sum(inverse_butterfly(pair, zeta))); // 8q, then q
+    layer::<64>(out, &INVERSE, inverse_butterfly); // 2q
+    layer::<128>(out, &INVERSE, |pair, _zeta| {
+        let (sum, product) = inverse_butterfly(pair, Factor::SCALED_ZETA);
+        (multiply(sum, Factor::SCALE), product) // 4q, then q
+    });
 }
 
 pub(super) fn multiplier(NttPoly(f): &NttPoly, out: &mut Multiplier) {
@@ -90,27 +96,34 @@ pub(super) fn dot(
     stride: usize,
     b: &[Multiplier],
     segments: Range<usize>,
-    NttPoly(out): &mut NttPoly,
+    out: &mut NttPoly,
 ) {
-    assert!(segments.start <= segments.end && segments.end <= SEGMENTS);
     let pairs = 16 * segments.start..16 * segments.end;
-    let (mut constant, mut linear) = ([0i32; 128], [0i32; 128]);
+    let (mut constant, mut linear) = ([Sum::default(); 128], [Sum::default(); 128]);
     for (term, b) in b.iter().enumerate() {
-        let a = &a[term * stride].0;
+        let a = &a[term * stride].0.as_chunks::<2>().0[pairs.clone()];
         for (sums, b) in [(&mut constant, &b.constant), (&mut linear, &b.linear)] {
-            let product = |i: usize| i32::from(a[i]) * i32::from(b[i]);
-            for i in pairs.clone() {
-                sums[i] += product(2 * i) + product(2 * i + 1);
+            let b = &b.as_chunks::<2>().0[pairs.clone()];
+            for (sum, (a, b)) in sums.iter_mut().zip(a.iter().zip(b)) {
+                *sum += widening_mul(a[0], b[0]) + widening_mul(a[1], b[1]);
             }
         }
     }
-    let reduce = |sum: i32| (sum >> 16) as i16 - mulhi((sum as i16).wrapping_mul(Q_INVERSE), Q);
-    for i in pairs {
-        (out[2 * i], out[2 * i + 1]) = (reduce(constant[i]), reduce(linear[i]));
+    let reduce = |sum| {
+        let [low, high] = halves(sum);
+        high - mulhi(low.wrapping_mul(Q_INVERSE), Q)
+    };
+    for (i, pair) in out.0.as_chunks_mut().0[pairs].iter_mut().enumerate() {
+        *pair = [reduce(constant[i]), reduce(linear[i])];
     }
 }
 
-pub(super) fn add(f: &mut [Segment], g: &[Segment]) {
+pub(super) fn add(f: &mut Coefficients, g: &Coefficients) {
+    add_segments(f.as_chunks_mut().0, g.as_chunks().0);
+}
+
+#[inline]
+pub(super) fn add_segments(f: &mut [Segment], g: &[Segment]) {
     for (f, g) in f.iter_mut().zip(g) {
         f.iter_mut().zip(g).for_each(|(f, g)| *f += g);
     }

@@ -5,6 +5,7 @@
 mod arithmetic;
 mod pack;
 mod sample;
+mod scalar;
 
 use super::kernels::Kernels;
 
@@ -14,6 +15,7 @@ pub(super) const KERNELS: Kernels = Kernels {
     multiplier: arithmetic::multiplier,
     dot: arithmetic::dot,
     add: arithmetic::add,
+    add_segments: arithmetic::add_segments,
     subtract: arithmetic::subtract,
 
     sample_uniform: sample::uniform,

@@ -1,6 +1,6 @@
 //! Compression, and packing coefficients into bytes.
 
-use super::arithmetic::mulhi;
+use super::scalar::mulhi;
 use crate::ct::hide;
 use crate::lattice::field::reciprocal;
 use crate::lattice::poly::{EncodedSegment, NttPoly, Poly, Q, Segment, Width, for_width};

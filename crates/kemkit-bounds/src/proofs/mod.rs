@@ -1,0 +1,5 @@
+//! The proofs, each with its controls.
+
+mod fidelity;
+mod kernels;
+mod schemes;
