@@ -7,6 +7,7 @@ use kemkit_kernels::Backend;
 use kemkit_kernels::ct::Zeroed;
 use kemkit_kernels::keccak::State;
 use kemkit_kernels::lattice::{Multiplier, NttPoly, Poly, Width};
+use kemkit_kernels::x25519::Point;
 
 pub fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
@@ -49,6 +50,33 @@ pub fn cases() -> Vec<Case> {
             );
         }
         kernel!("Poly1305 of 1,088 bytes", backend.poly1305(&[7; 32], &bytes));
+        add_x25519(&mut suite, backend);
     }
     cases
+}
+
+/// Each way to multiply, whether or not this CPU chooses it.
+fn add_x25519(suite: &mut Suite<'_>, backend: Backend) {
+    static SCALAR: [u8; 32] = [7; 32];
+    let point = Box::leak(Box::new(backend.x25519_base(&SCALAR)));
+    let (base, ladder) = ((&SCALAR, Point::Base), (&SCALAR, Point::Encoded(point)));
+    let mut out = [[0; 32]; 8];
+    for (name, product) in
+        [("X25519 fixed base, sequential", base), ("X25519 ladder, sequential", ladder)]
+    {
+        suite.each(name, "", [product; 8], move |&product| {
+            backend.x25519_sequentially(&[product], &mut out[..1])
+        });
+    }
+    if backend.has_x25519_lanes() {
+        for (name, products) in [
+            ("X25519 fixed base, in lanes", vec![base]),
+            ("X25519 ladder, in lanes", vec![ladder]),
+            ("X25519, eight ladders side by side", vec![ladder; 8]),
+        ] {
+            suite.each(name, "", vec![products; 8], move |products| {
+                backend.x25519_in_lanes(products, &mut out[..products.len()])
+            });
+        }
+    }
 }

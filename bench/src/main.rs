@@ -21,10 +21,10 @@ use std::process::{Command, ExitCode};
 use harness::Case;
 use results::Results;
 
-const USAGE: &str = "usage: bench [SUITE]... [--native] [--chart FILE]
+const USAGE: &str = "usage: bench [SUITE]... [--cold] [--native] [--chart FILE]
 
   mlkem      ML-KEM and ML-KEM-EtM beside the peers (the default)
-  xwing      X-Wing beside the peers
+  xwing      X-Wing and the hybrid mKEM, beside the peers and the floor
   mceliece   Classic McEliece and McEliece-EtM beside the peers
   mkem       the multi-recipient KEMs, beside one KEM for each recipient
   age        files for many recipients, beside Go's age
@@ -38,6 +38,7 @@ const USAGE: &str = "usage: bench [SUITE]... [--native] [--chart FILE]
   paper      the tables of the encrypt-then-MAC paper
   kernels    each kernel on each back end
 
+  --cold     time single calls, each after the core has been idle for 2 ms
   --native   build the peers, but not kemkit, with -C target-cpu=native
   --chart    draw the mlkem or the group-sizes suite as SVG
 
@@ -72,6 +73,7 @@ fn main() -> ExitCode {
     let mut arguments = std::env::args().skip(1);
     while let Some(argument) = arguments.next() {
         match argument.as_str() {
+            "--cold" => harness::set_cold(true),
             "--native" => native = true,
             "--chart" if let Some(path) = arguments.next() => chart = Some(path),
             "mlkem" | "xwing" | "mceliece" | "frodo" | "mkem" | "age" | "age-bulk" | "tls"
@@ -107,10 +109,7 @@ fn main() -> ExitCode {
                     std::fs::write(path, chart::draw(&comparisons)).unwrap();
                 }
             }
-            "xwing" => xwing::report(&Results::measure(
-                peer_cases("peers", "xwing", native).into_iter().chain(xwing::cases()),
-                201,
-            )),
+            "xwing" => xwing::run(peer_cases("peers", "xwing", native)),
             "mceliece" => mceliece::run(peer_cases("mceliece-peers", "", native)),
             "mkem" => mkem::run(peer_cases("peers", "mlkem", native)),
             "age" => age::run(),

@@ -23,7 +23,7 @@ const SETS: [(&str, &str, &str); 7] = [
     ("mKEM-768-X25519", "X-Wing", ""),
 ];
 
-fn prepared_keys(algorithm: Algorithm, count: usize) -> Rc<[EncapsulationKey]> {
+pub fn prepared_keys(algorithm: Algorithm, count: usize) -> Rc<[EncapsulationKey]> {
     let keys = (0..count).map(|_| DecapsulationKey::generate(algorithm).unwrap());
     keys.map(|key| key.encapsulation_key().prepare()).collect()
 }
@@ -33,7 +33,7 @@ fn parsed(key: &EncapsulationKey) -> EncapsulationKey {
 }
 
 /// Every time is for one recipient.
-fn to_many(cases: &mut Vec<Case>, scheme: &str, setup: &Setup, keys: &Rc<[EncapsulationKey]>) {
+pub fn to_many(cases: &mut Vec<Case>, scheme: &str, setup: &Setup, keys: &Rc<[EncapsulationKey]>) {
     let mut suite = Suite { cases, scheme, implementation: OURS };
     type Call = Box<dyn Fn(&Setup, &[EncapsulationKey])>;
     let mut add = |operation, includes, call: Call| {

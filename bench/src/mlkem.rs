@@ -7,12 +7,17 @@ use kemkit::mlkem::{DecapsulationKey, EncapsulationKey, MlKem512, MlKem768, MlKe
 use crate::floor::Permutations;
 use crate::results::{Comparison, OURS, Results, microseconds, print_table};
 
-const BATCH: usize = 64;
+pub const BATCH: usize = 64;
 const FRESH: &str = "system randomness";
 const CHECKED: &str = "system randomness; parses and checks the key";
 
-fn slots<T>() -> Vec<Option<T>> {
+pub fn slots<T>() -> Vec<Option<T>> {
     (0..BATCH).map(|_| None).collect()
+}
+
+/// The time of a batch, for each of its members.
+pub fn per_member(call: &mut dyn FnMut()) -> f64 {
+    time([()], |()| call()) / BATCH as f64
 }
 
 fn level<P: Params>(cases: &mut Vec<Case>, scheme: &str) {
@@ -50,7 +55,6 @@ fn level<P: Params>(cases: &mut Vec<Case>, scheme: &str) {
         Ok::<_, kemkit::Error>((key.decapsulate(ciphertext.as_ref()).unwrap(), sent))
     });
 
-    let per_member = |call: &mut dyn FnMut()| time([()], |()| call()) / BATCH as f64;
     let mut generated = slots();
     suite.custom("keygen, batch", FRESH, move || {
         per_member(&mut || DecapsulationKey::<P>::generate_batch(&mut generated).unwrap())

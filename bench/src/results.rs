@@ -52,7 +52,8 @@ impl Results {
         Self(medians.collect())
     }
 
-    fn fastest(&self, scheme: &str, operation: &str, ours: bool) -> (&str, f64) {
+    /// Our time, or the fastest peer's name and time.
+    pub fn fastest(&self, scheme: &str, operation: &str, ours: bool) -> (&str, f64) {
         let rows = self.0.iter().filter(|(case, _)| {
             case.scheme == scheme
                 && case.operation == operation

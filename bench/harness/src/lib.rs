@@ -3,11 +3,26 @@
 use std::hint::black_box;
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 use std::{cell::RefCell, rc::Rc};
 
 /// Calls in one sample. Each has a key of its own, unless the case says otherwise.
 pub const KEYS: usize = 32;
+
+/// How long a core is left idle before a cold call.
+const IDLE: Duration = Duration::from_millis(2);
+
+static IS_COLD: AtomicBool = AtomicBool::new(false);
+
+/// Makes each later sample one call on a core that has been idle, as a quiet server's is, or warm again.
+pub fn set_cold(is_cold: bool) {
+    IS_COLD.store(is_cold, Ordering::Relaxed);
+}
+
+fn is_cold() -> bool {
+    IS_COLD.load(Ordering::Relaxed)
+}
 
 /// Seed number `i`: distinct, and the same in every process.
 pub fn seed<const N: usize>(i: usize) -> [u8; N] {
@@ -25,10 +40,16 @@ pub struct Case {
     pub sample: Box<dyn FnMut() -> f64>,
 }
 
-/// Nanoseconds per call of `call` on each input, dropping its result included.
+/// Nanoseconds per call of `call` on each input, dropping its result included. A cold sample takes only
+/// the first input.
 pub fn time<T, R>(inputs: impl IntoIterator<Item = T>, mut call: impl FnMut(T) -> R) -> f64 {
+    let mut inputs = inputs.into_iter();
+    let limit = if is_cold() { 1 } else { usize::MAX };
+    if is_cold() {
+        std::thread::sleep(IDLE);
+    }
     let (start, mut calls) = (Instant::now(), 0);
-    for input in inputs {
+    for input in inputs.by_ref().take(limit) {
         black_box(&call(black_box(input)));
         calls += 1;
     }
@@ -79,15 +100,18 @@ impl Suite<'_> {
     }
 }
 
-/// Lists `cases` on stdout, then answers each index on stdin with a sample.
+/// Lists `cases` on stdout, then answers each line on stdin with a sample. A line has the case's
+/// index, and whether the sample is cold.
 pub fn serve(mut cases: Vec<Case>) {
     for case in &cases {
         println!("{}\t{}\t{}\t{}", case.scheme, case.operation, case.implementation, case.includes);
     }
     println!();
     for line in io::stdin().lines() {
-        let index: usize = line.unwrap().parse().unwrap();
-        println!("{}", (cases[index].sample)());
+        let line = line.unwrap();
+        let (index, is_cold) = line.split_once(' ').unwrap();
+        set_cold(is_cold.parse().unwrap());
+        println!("{}", (cases[index.parse::<usize>().unwrap()].sample)());
     }
 }
 
@@ -106,7 +130,7 @@ pub fn remote_cases(program: &mut Command) -> Vec<Case> {
         let pipes = Rc::clone(&pipes);
         let sample = Box::new(move || {
             let (requests, replies) = &mut *pipes.borrow_mut();
-            requests.write_all(format!("{index}\n").as_bytes()).unwrap();
+            requests.write_all(format!("{index} {}\n", is_cold()).as_bytes()).unwrap();
             replies.next().expect("the peers' process died").parse().unwrap()
         });
         Case { scheme, operation, implementation, includes, sample }

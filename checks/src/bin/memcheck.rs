@@ -12,10 +12,12 @@ use kemkit::kex::{Auth, Client, Server};
 use kemkit::mceliece::{self, McEliece348864f, McEliece6960119f};
 use kemkit::mkem::{Ciphertext, Setup};
 use kemkit::mlkem::{MlKem512, MlKem768, MlKem1024, Params};
-use kemkit::{OsRandom, RandomSource, SharedSecret, etm, mlkem};
+use kemkit::{OsRandom, RandomSource, SharedSecret, etm, mlkem, xwing};
+use kemkit_kernels::Backend;
 use kemkit_kernels::ct::declassify;
 #[cfg(kemkit_memcheck)]
 use kemkit_kernels::ct::memcheck::{classify, reports};
+use kemkit_kernels::x25519::Point;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
@@ -109,16 +111,44 @@ fn batches<P: Params>() -> Result {
     Ok(etm::EncapsulationKey::encapsulate_batch_with_rng(&publics, &mut results, &mut Secrets)?)
 }
 
+fn x_wing_batches() -> Result {
+    // Seven ladders fill some lanes and leave others empty.
+    const SIZE: usize = 7;
+    let (mut keys, mut results) = ([const { None }; SIZE], [const { None }; SIZE]);
+    xwing::DecapsulationKey::generate_batch_with_rng(&mut keys, &mut Secrets)?;
+    let publics = Vec::from_iter(keys.iter().flatten().map(|key| key.encapsulation_key().clone()));
+    xwing::EncapsulationKey::encapsulate_batch_with_rng(&publics, &mut results, &mut Secrets)?;
+    let (ciphertexts, sent): (Vec<_>, Vec<_>) = results.into_iter().flatten().unzip();
+    let mut secrets = [const { None }; SIZE];
+    keys[0].as_ref().unwrap().decapsulate_batch(&ciphertexts, &mut secrets)?;
+    assert!(secrets[0].as_ref() == Some(&sent[0]) && secrets[1].as_ref() != Some(&sent[1]));
+    Ok(())
+}
+
+/// Each X25519 kernel, whichever of them this CPU chooses. The points are secret too.
+fn x25519_kernels() -> Result {
+    let (backend, mut secret) = (Backend::current(), [0; 32]);
+    Secrets.fill(&mut secret)?;
+    let ladder = (&secret, Point::Encoded(&secret));
+    for products in [&[ladder][..], &[ladder; 4], &[(&secret, Point::Base)]] {
+        let has_run = backend.x25519_in_lanes(products, &mut [[0; 32]; 4][..products.len()]);
+        assert_eq!(has_run, backend.has_x25519_lanes());
+    }
+    Ok(())
+}
+
 /// Encapsulating to several keys, and finding a slot that is there, altered, or absent.
 fn many_recipients(setup: &Setup) -> Result {
     let [own, other] = [(); 2].map(|()| setup.generate_with_rng(&mut Secrets));
     let (own, other) = (own?, other?);
-    let keys = [other.encapsulation_key().prepare(), own.encapsulation_key()];
+    // There are enough of them for ladders side by side.
+    let mut keys = vec![other.encapsulation_key().prepare(); 5];
+    keys.push(own.encapsulation_key());
     let (ciphertext, sent) = setup.encapsulate_with_rng(&keys, &mut Secrets)?;
     assert_eq!(ciphertext.decapsulate(&own)?, sent);
 
     let mut altered = ciphertext.as_bytes().to_vec();
-    altered[setup.shared_len()] ^= 1;
+    (0..5).for_each(|slot| altered[setup.shared_len() + slot * setup.slot_len()] ^= 1);
     assert!(Ciphertext::from_bytes(setup.algorithm(), &altered)?.decapsulate(&other).is_err());
     Ok(())
 }
@@ -218,6 +248,8 @@ fn main() -> Result {
     batches::<MlKem512>()?;
     batches::<MlKem768>()?;
     batches::<MlKem1024>()?;
+    x_wing_batches()?;
+    x25519_kernels()?;
     key_exchange("ML-KEM-768".parse()?, "X-Wing".parse()?)?;
     key_exchange("ML-KEM-EtM-768-Poly1305".parse()?, "ML-KEM-768".parse()?)?;
     goppa::<McEliece348864f, etm::Poly1305>()?;

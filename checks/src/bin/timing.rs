@@ -1,5 +1,5 @@
 //! A statistical timing test: does decapsulation take as long for a valid ciphertext as for an
-//! invalid one?
+//! invalid one, and does X25519 take as long for a scalar of zeros as for a random one?
 //!
 //! It times both kinds in random order and applies Welch's t-test, to all samples and to the
 //! fastest half and nine tenths. A control that leaks a few nanoseconds must be detected.
@@ -13,6 +13,8 @@ use std::time::Instant;
 
 use kemkit::any::{Algorithm, DecapsulationKey, EphemeralKey};
 use kemkit::{OsRandom, RandomSource};
+use kemkit_kernels::Backend;
+use kemkit_kernels::x25519::Point;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -21,7 +23,7 @@ const THRESHOLD: f64 = 4.5;
 const DEFAULT_ALGORITHMS: [&str; 6] =
     ["ML-KEM-512", "ML-KEM-768", "ML-KEM-1024", "X-Wing", "ML-KEM-EtM-768-Poly1305", "mKEM-768"];
 
-/// Whether the ciphertext was valid, and the nanoseconds taken.
+/// Which of the two kinds the input was, and the nanoseconds taken.
 type Sample = (bool, f64);
 
 fn welch(samples: &[Sample]) -> f64 {
@@ -79,10 +81,29 @@ fn measure(algorithm: Algorithm, count: usize, leak: bool) -> Result<f64> {
     Ok(largest_t(samples))
 }
 
+/// Times the X25519 kernel that multiplies these points.
+fn measure_x25519(points: &[Point<'_>], count: usize) -> Result<f64> {
+    let (mut samples, mut out) = (Vec::with_capacity(count), vec![[0; 32]; points.len()]);
+    while samples.len() < count {
+        let mut scalars = [[0u8; 32]; 256];
+        OsRandom.fill(scalars.as_flattened_mut())?;
+        // X25519 ignores the lowest bit, so it can choose the kind.
+        scalars.iter_mut().filter(|scalar| scalar[0] & 1 == 0).for_each(|scalar| scalar.fill(0));
+        for scalar in &scalars {
+            let products = Vec::from_iter(points.iter().map(|&point| (scalar, point)));
+            let start = Instant::now();
+            Backend::current().x25519_in_lanes(&products, black_box(&mut out));
+            samples.push((scalar[0] == 0, start.elapsed().as_nanos() as f64));
+        }
+    }
+    Ok(largest_t(samples))
+}
+
 fn main() -> Result<ExitCode> {
     let mut arguments = std::env::args().skip(1);
     let count = arguments.next().map_or(Ok(1_000_000), |count| count.parse())?;
     let mut names = Vec::from_iter(arguments);
+    let times_x25519 = names.is_empty() && Backend::current().has_x25519_lanes();
     if names.is_empty() {
         names = DEFAULT_ALGORITHMS.map(String::from).into();
     }
@@ -95,6 +116,18 @@ fn main() -> Result<ExitCode> {
         let t = measure(name.parse()?, count, false)?;
         println!("{t:7.2}  {name}");
         passed &= t < THRESHOLD;
+    }
+    if times_x25519 {
+        let point = Backend::current().x25519_base(&[1; 32]);
+        for (name, points) in [
+            ("a single ladder", &[Point::Encoded(&point)][..]),
+            ("ladders side by side", &[Point::Encoded(&point); 4]),
+            ("the comb", &[Point::Base]),
+        ] {
+            let t = measure_x25519(points, count)?;
+            println!("{t:7.2}  X25519, {name}");
+            passed &= t < THRESHOLD;
+        }
     }
     Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

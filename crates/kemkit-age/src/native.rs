@@ -25,6 +25,8 @@ use crate::Error;
 const TAG: &str = "mlkem768x25519";
 const INFO: &[u8] = b"age-encryption.org/mlkem768x25519";
 const SUITE: Suite = Suite::Sha256ChaCha20Poly1305;
+/// Stanzas that are tried together: enough to fill the widest vectors.
+const BATCH: usize = 8;
 const ENC_LEN: usize = 1120;
 const BODY_LEN: usize = FILE_KEY_BYTES + 16;
 
@@ -49,15 +51,21 @@ pub(crate) struct Native<'a>(pub &'a DecapsulationKey);
 
 impl age::Identity for Native<'_> {
     fn unwrap_stanza(&self, stanza: &Stanza) -> Option<Result<FileKey, DecryptError>> {
-        if stanza.tag != TAG {
-            return None;
-        }
-        let Some(sealed) = sealed_message(stanza) else {
-            return Some(Err(DecryptError::InvalidHeader));
-        };
-        // A stanza does not name its recipient, so one that fails to open is for someone else.
-        let opened = Zeroizing::new(hpke::open(self.0, SUITE, INFO, b"", &sealed).ok()?);
-        Some(Ok(FileKey::init_with_mut(|file_key| file_key.copy_from_slice(&opened))))
+        self.unwrap_stanzas(std::slice::from_ref(stanza))
+    }
+
+    /// As in age, a malformed stanza is an error only if it comes before the one that opens.
+    fn unwrap_stanzas(&self, stanzas: &[Stanza]) -> Option<Result<FileKey, DecryptError>> {
+        let native = Vec::from_iter(stanzas.iter().filter(|stanza| stanza.tag == TAG));
+        native.chunks(BATCH).find_map(|batch| {
+            let sealed = Vec::from_iter(batch.iter().map_while(|stanza| sealed_message(stanza)));
+            let opened = Zeroizing::new(hpke::open_batch(self.0, SUITE, INFO, b"", &sealed).ok()?);
+            // A stanza does not name its recipient, so one that fails to open is for someone else.
+            match opened.iter().flatten().next() {
+                Some(bytes) => Some(Ok(FileKey::init_with_mut(|key| key.copy_from_slice(bytes)))),
+                None => (sealed.len() < batch.len()).then_some(Err(DecryptError::InvalidHeader)),
+            }
+        })
     }
 }
 

@@ -115,7 +115,7 @@ pub unsafe extern "C" fn kemkit_public_key_free(key: *mut PublicKey) {
 
 /// Makes a fresh secret, and the ciphertext that carries it to the key's owner.
 ///
-/// Keep a handle that you use repeatedly: the second call prepares it, and later ones are faster.
+/// Keep a handle that you use repeatedly: after a few calls it is prepared, and later ones are faster.
 #[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kemkit_encapsulate(

@@ -1,21 +1,25 @@
 //! A public key that prepares itself.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use kemkit::any::EncapsulationKey;
+use kemkit_kernels::Backend;
 use once_cell::race::OnceBox;
 
-/// A public key that is prepared from its second use on. Most are used once, and would not repay it.
+/// X-Wing's identifier in HPKE.
+const X_WING: u16 = 0x647a;
+
+/// A public key that is prepared once its uses have shown that this pays. Most keys are used once.
 pub struct PublicKey {
     plain: EncapsulationKey,
-    was_used: AtomicBool,
+    uses: AtomicU32,
     /// It has no lock, which a `fork` could leave held for ever.
     prepared: OnceBox<EncapsulationKey>,
 }
 
 impl From<EncapsulationKey> for PublicKey {
     fn from(plain: EncapsulationKey) -> Self {
-        Self { plain, was_used: AtomicBool::new(false), prepared: OnceBox::new() }
+        Self { plain, uses: AtomicU32::new(0), prepared: OnceBox::new() }
     }
 }
 
@@ -34,11 +38,20 @@ impl PublicKey {
     pub fn for_encapsulation(&self) -> &EncapsulationKey {
         match self.prepared.get() {
             Some(prepared) => prepared,
-            None if self.was_used.swap(true, Ordering::Relaxed) => {
+            None if self.uses.fetch_add(1, Ordering::Relaxed) >= self.plain_uses() => {
                 self.prepared.get_or_init(|| Box::new(self.plain.prepare()))
             }
             None => &self.plain,
         }
+    }
+
+    /// How many uses of the plain key lose as much time as preparing it takes. Waiting that long
+    /// never costs more than twice the best choice in hindsight.
+    fn plain_uses(&self) -> u32 {
+        // X25519's table takes as long as three ladders. Other keys prepare in less than one use.
+        let has_table = self.plain.algorithm().hpke_id() == Some(X_WING)
+            && Backend::current().has_x25519_lanes();
+        if has_table { 3 } else { 1 }
     }
 }
 
@@ -51,13 +64,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_second_use_prepares_a_key() {
-        let private = DecapsulationKey::generate("ML-KEM-512".parse().unwrap()).unwrap();
-        let key = PublicKey::from(private.encapsulation_key());
-        assert!(ptr::eq(key.for_encapsulation(), &key.plain));
-        assert!(key.prepared.get().is_none());
-        for _ in 0..2 {
-            assert!(ptr::eq(key.for_encapsulation(), key.prepared.get().unwrap()));
+    fn a_key_is_prepared_when_that_pays() {
+        let x_wing = if Backend::current().has_x25519_lanes() { 3 } else { 1 };
+        for (algorithm, plain_uses) in [("ML-KEM-512", 1), ("X-Wing", x_wing)] {
+            let private = DecapsulationKey::generate(algorithm.parse().unwrap()).unwrap();
+            let key = PublicKey::from(private.encapsulation_key());
+            for _ in 0..plain_uses {
+                assert!(ptr::eq(key.for_encapsulation(), &key.plain));
+            }
+            assert!(key.prepared.get().is_none());
+            for _ in 0..2 {
+                assert!(ptr::eq(key.for_encapsulation(), key.prepared.get().unwrap()));
+            }
         }
     }
 }

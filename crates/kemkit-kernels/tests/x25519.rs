@@ -7,13 +7,17 @@ use x25519_dalek::{X25519_BASEPOINT_BYTES as BASE, x25519};
 
 type Bytes = [u8; 32];
 
-/// Checks the default path, and the vector kernels where the back end has them.
+/// Checks the sequential code, the vector kernels where the back end has them, and the default choice.
 #[track_caller]
 fn check(backend: Backend, products: &[Product<'_>], expected: &[Bytes]) {
     let mut out = vec![[0xa5; 32]; products.len()];
-    backend.x25519_each(products, &mut out);
-    assert_eq!(out, expected, "{backend:?}");
-    out.fill([0xa5; 32]);
+    // Dalek is the reference, and an emulator has no time to run it again.
+    let calls = [Backend::x25519_each, Backend::x25519_sequentially];
+    for call in calls.iter().take(if is_emulated() { 1 } else { 2 }) {
+        call(backend, products, &mut out);
+        assert_eq!(out, expected, "{backend:?}");
+        out.fill([0xa5; 32]);
+    }
     let has_lanes = backend.x25519_in_lanes(products, &mut out);
     assert_eq!(has_lanes, backend.name().starts_with("avx"));
     assert!(!has_lanes || out == expected, "{backend:?}, in lanes");
@@ -150,10 +154,10 @@ fn any_number_of_products_of_mixed_kinds() {
 }
 
 #[test]
-#[ignore = "it takes about five minutes in a release build"]
+#[ignore = "it takes about ten minutes in a release build"]
 fn a_million_seeded_inputs() {
     let backends =
-        Vec::from_iter(Backend::supported().filter(|backend| backend.name().starts_with("avx")));
+        Vec::from_iter(Backend::supported().filter(|backend| backend.has_x25519_lanes()));
     assert!(!backends.is_empty(), "this CPU has no vector kernels to compare");
     let mut stream = Stream::new("a million");
     for _ in 0..1000 {

@@ -15,7 +15,7 @@ use crate::{gil, keyfile};
 /// A public key that has passed its algorithm's checks.
 ///
 /// Get one from PrivateKey.public_key(), from_public_bytes() or load_public_key().
-/// Keep it if you use it again: from its second use it holds work done ahead.
+/// Keep it if you use it again: after a few uses it holds work done ahead.
 #[pyclass(frozen, module = "kemkit")]
 pub struct PublicKey(kemkit_handles::PublicKey);
 

@@ -6,6 +6,7 @@ use std::hint::black_box;
 
 use kemkit::etm::{self, Cmac, Gmac, Kmac256, Mac, Poly1305};
 use kemkit::mlkem::{self, MlKem512, MlKem768, MlKem1024, Params};
+use kemkit::xwing;
 use kemkit_testing::{on_each_backend, slots};
 
 const STACK: usize = if cfg!(debug_assertions) { 1 << 20 } else { 64 << 10 };
@@ -100,12 +101,13 @@ fn ml_kem_etm<P: Params, M: Mac>() {
 }
 
 fn x_wing() {
-    let key = kemkit::xwing::DecapsulationKey::generate().unwrap();
+    let key = xwing::DecapsulationKey::generate().unwrap();
+    check_common!(xwing::DecapsulationKey, xwing::EncapsulationKey, key);
     let ciphertext = key.encapsulation_key().encapsulate().unwrap().0;
-    assert_eq!(allocations_in(|| kemkit::xwing::DecapsulationKey::generate().unwrap()), 0);
-    assert_eq!(allocations_in(|| key.encapsulation_key().encapsulate().unwrap()), 0);
+    let (ciphertexts, mut secrets) = (vec![ciphertext; BATCH], slots(BATCH));
     assert_eq!(allocations_in(|| key.encapsulation_key().prepare().encapsulate().unwrap()), 0);
     assert_eq!(allocations_in(|| key.decapsulate(&ciphertext).unwrap()), 0);
+    assert_eq!(allocations_in(|| key.decapsulate_batch(&ciphertexts, &mut secrets).unwrap()), 0);
 }
 
 #[test]

@@ -146,6 +146,14 @@ fn ml_kem<P: Params>() {
     );
 }
 
+fn x_wing() {
+    let key = long_term!("X-Wing", xwing::DecapsulationKey);
+    let ciphertexts = batches!("X-Wing", xwing::DecapsulationKey, xwing::EncapsulationKey);
+    let mut secrets = slots(9);
+    let call = || key.decapsulate_batch(&ciphertexts, &mut secrets);
+    clean("X-Wing decapsulate_batch", &[key.seed().unwrap()], call, nothing);
+}
+
 fn ml_kem_etm<P: Params, M: Mac>() {
     let what = std::any::type_name::<(P, M)>();
     for is_implicit in [false, true] {
@@ -171,7 +179,7 @@ fn typed_calls_leave_nothing() {
             ml_kem_etm::<MlKem768, Gmac>();
             ml_kem_etm::<MlKem768, Cmac>();
             ml_kem_etm::<MlKem1024, Kmac256>();
-            long_term!("X-Wing", xwing::DecapsulationKey);
+            x_wing();
         });
         if !is_emulated() {
             long_term!("FrodoKEM", frodo::DecapsulationKey<frodo::Frodo640Aes>, to_expanded);
@@ -309,6 +317,8 @@ fn in_files_and_messages(key: &DecapsulationKey, seed: &[&[u8]]) {
             || hpke::open(key, suite, b"", b"", &sealed),
             nothing,
         );
+        let open_batch = || hpke::open_batch(key, suite, b"", b"", &[&sealed; 9]);
+        clean(&format!("{what} open_batch"), &inputs, open_batch, nothing);
     }
 }
 

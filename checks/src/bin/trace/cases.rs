@@ -6,6 +6,7 @@ use kemkit_kernels::Backend;
 use kemkit_kernels::ct::Zeroed;
 use kemkit_kernels::keccak::{Function, Hash, PrefixedHashes};
 use kemkit_kernels::lattice::{MAX_RANK, Multiplier, NttPoly, Poly, Width};
+use kemkit_kernels::x25519::Point;
 
 use crate::stepper::trace;
 
@@ -59,7 +60,21 @@ fn poly1305(backend: Backend, secret: &Secret) {
 }
 
 fn x25519(backend: Backend, secret: &Secret) {
-    backend.x25519(first(secret), &backend.x25519_base(first(secret)), &mut [0; 32]);
+    let (mut public, scalar) = ([[0; 32]], first(secret));
+    backend.x25519_sequentially(&[(scalar, Point::Base)], &mut public);
+    backend.x25519_sequentially(&[(scalar, Point::Encoded(&public[0]))], &mut [[0; 32]]);
+}
+
+/// The points are secret too, so one of them has small order. The division is part of each case.
+fn in_lanes<const LADDERS: usize>(backend: Backend, secret: &Secret) {
+    let inputs = secret.as_chunks().0;
+    let products: [_; LADDERS] =
+        std::array::from_fn(|i| (&inputs[i], Point::Encoded(&inputs[8 + i])));
+    assert!(backend.x25519_in_lanes(&products, &mut [[0; 32]; LADDERS]));
+}
+
+fn comb(backend: Backend, secret: &Secret) {
+    assert!(backend.x25519_in_lanes(&[(first(secret), Point::Base)], &mut [[0; 32]]));
 }
 
 fn leaky_branch(_: Backend, secret: &Secret) {
@@ -105,6 +120,11 @@ pub fn check(backend: Backend) {
         ("packing", packing),
         ("Poly1305", poly1305),
     ];
+    if backend.has_x25519_lanes() {
+        cases.push(("a single ladder", in_lanes::<1>));
+        cases.push(("ladders side by side", in_lanes::<4>));
+        cases.push(("the comb", comb));
+    }
     if backend.runs_graviola() {
         cases.push(("graviola's X25519", x25519));
     }

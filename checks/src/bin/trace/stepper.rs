@@ -7,7 +7,7 @@ use std::ffi::{c_int, c_void};
 use iced_x86::{Decoder, DecoderOptions, Instruction, Mnemonic, OpKind, Register};
 
 const TRAP_FLAG: u8 = 8;
-const MAX_STEPS: usize = 1 << 19;
+const MAX_STEPS: usize = 3 << 18;
 
 /// The order in which Linux saves them for a signal handler.
 const SAVED: [Register; 17] = {

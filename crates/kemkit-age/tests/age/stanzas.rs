@@ -60,6 +60,24 @@ fn a_malformed_x_wing_stanza_is_an_error() {
 }
 
 #[test]
+fn an_x_wing_stanza_opens_at_any_position_and_a_malformed_one_is_noticed_at_any() {
+    let keys = Vec::from_iter((0..19).map(|i| key("X-Wing", &i.to_string())));
+    let file = encrypt(&recipients(&keys), b"plans");
+    for key in &keys {
+        assert_eq!(decrypt(key, &file[..]).unwrap(), b"plans");
+    }
+    assert_fails!(decrypt(&key("X-Wing", "stranger"), &file[..]), Error::NotAddressed);
+
+    let other = stanza_for(&keys[0]);
+    let malformed = other.replacen('\n', " more\n", 1);
+    for before in [0, 7, 8] {
+        let header = |last: &[&str]| [&vec![&other[..]; before], last].concat().join("-> ");
+        assert_fails!(open("X-Wing", &header(&[&malformed, &other])), Error::DamagedHeader);
+        assert_fails!(open("X-Wing", &header(&[&other, &malformed])), Error::DamagedHeader);
+    }
+}
+
+#[test]
 fn x_wing_stanzas_agree_with_the_age_crate() {
     let keys = [key("X-Wing", "a"), key("X-Wing", "b")];
     let identity: age::pq::Identity = encode_identity(&keys[1]).unwrap().parse().unwrap();

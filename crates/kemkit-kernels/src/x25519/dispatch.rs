@@ -3,7 +3,6 @@
 #[cfg(target_arch = "x86_64")]
 use super::lanes::{Lanes, Multiplicand};
 use super::point::{Multiples, Point, Product};
-use super::sequential;
 use crate::backend::Backend;
 use crate::protect::allowance;
 
@@ -33,13 +32,18 @@ impl Backend {
     pub fn x25519_each(self, products: &[Product<'_>], out: &mut [[u8; 32]]) {
         assert_eq!(products.len(), out.len());
         if !(self.lanes_are_faster(products) && self.x25519_in_lanes(products, out)) {
-            sequential::multiply(self, products, out);
+            self.x25519_sequentially(products, out);
         }
     }
 }
 
 #[cfg(target_arch = "x86_64")]
 impl Backend {
+    /// Whether the back end has vector kernels for X25519, and so tables.
+    pub fn has_x25519_lanes(self) -> bool {
+        Lanes::of(self).is_some()
+    }
+
     /// Computes the multiples of `point`, which takes about as long as three products without them.
     pub fn x25519_tabulate(self, point: &[u8; 32], multiples: &mut Multiples) {
         if let Some(lanes) = Lanes::of(self) {
@@ -83,6 +87,11 @@ fn multiplicand(point: Point<'_>) -> Multiplicand<'_> {
 
 #[cfg(not(target_arch = "x86_64"))]
 impl Backend {
+    /// Returns false, because this target has no vector kernels for X25519.
+    pub fn has_x25519_lanes(self) -> bool {
+        false
+    }
+
     /// Does nothing, because this target has no vector kernels to use a table.
     pub fn x25519_tabulate(self, _: &[u8; 32], _: &mut Multiples) {}
 

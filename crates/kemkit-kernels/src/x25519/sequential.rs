@@ -13,16 +13,17 @@ impl Backend {
             && self.level() != Level::Portable
             && fast::is_supported()
     }
-}
 
-pub(super) fn multiply(backend: Backend, products: &[Product<'_>], out: &mut [[u8; 32]]) {
-    let is_fast = backend.runs_graviola();
-    let base = if is_fast { fast::base } else { dalek::base };
-    let agree = if is_fast { fast::agree } else { dalek::agree };
-    for (&(scalar, point), out) in products.iter().zip(out) {
-        match point {
-            Point::Base => *out = base(scalar),
-            Point::Encoded(u) | Point::Tabulated(u, _) => agree(scalar, u, out),
+    /// Does [`x25519_each`](Self::x25519_each) without the vector kernels, even where they are faster.
+    pub fn x25519_sequentially(self, products: &[Product<'_>], out: &mut [[u8; 32]]) {
+        let is_fast = self.runs_graviola();
+        let base = if is_fast { fast::base } else { dalek::base };
+        let agree = if is_fast { fast::agree } else { dalek::agree };
+        for (&(scalar, point), out) in products.iter().zip(out) {
+            match point {
+                Point::Base => *out = base(scalar),
+                Point::Encoded(u) | Point::Tabulated(u, _) => agree(scalar, u, out),
+            }
         }
     }
 }

@@ -175,6 +175,15 @@ impl DecapsulationKey {
     pub fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
         self.key.decapsulate(ciphertext)
     }
+
+    /// The secret of each ciphertext, or `None` for a malformed one. Only a wrong length is an error.
+    #[cfg(feature = "hpke")]
+    pub(crate) fn decapsulate_batch(
+        &self,
+        ciphertexts: &[&[u8]],
+    ) -> Result<Vec<Option<SharedSecret>>, Error> {
+        self.key.decapsulate_batch(ciphertexts)
+    }
 }
 
 /// A private key for one decapsulation, of any algorithm. It cannot be cloned or exported.

@@ -29,7 +29,7 @@ mod suite;
 
 pub use error::Error;
 pub use kem::derive_key;
-pub use receiver::{Receiver, open};
+pub use receiver::{Receiver, open, open_batch};
 pub use schedule::Psk;
 #[cfg(feature = "getrandom")]
 pub use sender::seal;

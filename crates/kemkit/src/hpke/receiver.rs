@@ -67,12 +67,39 @@ pub fn open(
     aad: &[u8],
     sealed: &[u8],
 ) -> Result<Vec<u8>, Error> {
+    let (enc, ciphertext) = split(key, sealed)?;
+    Receiver::new(key, suite, info, None, enc)?.open(aad, ciphertext)
+}
+
+/// Does [`open`] for each of several sealed messages, and is faster than single calls. One that fails to
+/// open gives `None`, so this suits trying messages that may be for other keys.
+///
+/// If any is too short to be a sealed message, none is opened.
+pub fn open_batch(
+    key: &DecapsulationKey,
+    suite: Suite,
+    info: &[u8],
+    aad: &[u8],
+    sealed: &[impl AsRef<[u8]>],
+) -> Result<Vec<Option<Vec<u8>>>, Error> {
+    let schedule = Schedule::new(key.algorithm(), suite, info, None)?;
+    let parts = sealed.iter().map(|sealed| split(key, sealed.as_ref()));
+    let (encs, ciphertexts): (Vec<_>, Vec<_>) = parts.collect::<Result<_, _>>()?;
+    let secrets = key.decapsulate_batch(&encs).map_err(Error::Kem)?;
+    let messages = secrets.iter().zip(ciphertexts).map(|(secret, ciphertext)| {
+        let secret = secret.as_ref()?;
+        protect!(KDF_STACK, || schedule.run(secret).open(aad, ciphertext).ok())
+    });
+    Ok(messages.collect())
+}
+
+/// `enc` and `ct`.
+fn split<'a>(key: &DecapsulationKey, sealed: &'a [u8]) -> Result<(&'a [u8], &'a [u8]), Error> {
     // An unsupported algorithm is reported first, because its lengths mean nothing here.
     kem_id(key.algorithm())?;
     let enc_len = key.algorithm().ciphertext_len();
     if sealed.len() < enc_len + TAG_LEN {
         return Err(Error::Truncated { minimum: enc_len + TAG_LEN, actual: sealed.len() });
     }
-    let (enc, ciphertext) = sealed.split_at(enc_len);
-    Receiver::new(key, suite, info, None, enc)?.open(aad, ciphertext)
+    Ok(sealed.split_at(enc_len))
 }

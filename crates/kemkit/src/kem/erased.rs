@@ -104,6 +104,8 @@ pub(crate) trait Ephemeral: Send + Sync {
 pub(crate) trait Reusable: Any + Ephemeral {
     fn seed(&self) -> Option<&[u8]>;
     fn to_expanded(&self) -> Option<Zeroizing<Vec<u8>>>;
+    #[cfg_attr(not(feature = "hpke"), expect(dead_code))]
+    fn decapsulate_batch(&self, ciphertexts: &[&[u8]]) -> Result<Vec<Option<SharedSecret>>, Error>;
 }
 
 impl<K: Kem> Target for PreparedKey<K> {
@@ -149,5 +151,9 @@ impl<K: Storage> Reusable for PrivateKey<K> {
 
     fn to_expanded(&self) -> Option<Zeroizing<Vec<u8>>> {
         protect!(K::STACK.decapsulate, || K::to_expanded(self.get()))
+    }
+
+    fn decapsulate_batch(&self, ciphertexts: &[&[u8]]) -> Result<Vec<Option<SharedSecret>>, Error> {
+        self.decapsulate_batch(ciphertexts)
     }
 }

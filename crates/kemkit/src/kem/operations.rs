@@ -96,6 +96,19 @@ pub(crate) trait Operations: Sized + 'static {
     fn decapsulate_implicit(key: &Self::Private, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
         Self::decapsulate(key, ciphertext)
     }
+
+    /// Does [`decapsulate_implicit`](Self::decapsulate_implicit) for up to [`GROUP`](crate::batch::GROUP)
+    /// ciphertexts, which some KEMs do faster together. A malformed one gives `None`.
+    #[inline(always)]
+    fn decapsulate_group(
+        key: &Self::Private,
+        group: &[&[u8]],
+        secrets: &mut [Option<SharedSecret>],
+    ) {
+        for (ciphertext, secret) in group.iter().zip(secrets) {
+            *secret = Self::decapsulate_implicit(key, ciphertext).ok();
+        }
+    }
 }
 
 /// The forms in which a long-term key is stored. Every KEM has the seed.
@@ -185,6 +198,12 @@ impl<T> Place<T> {
     #[inline(always)]
     pub fn put(&mut self, key: T) -> &mut T {
         self.0.insert(key)
+    }
+
+    #[cfg(feature = "xwing")]
+    #[inline(always)]
+    pub fn get_mut(&mut self) -> &mut T {
+        self.0.as_mut().expect("the key was put there first")
     }
 
     #[inline(always)]

@@ -3,12 +3,14 @@
 
 use alloc::boxed::Box;
 use alloc::sync::Arc;
+use alloc::vec::Vec;
 
 use kemkit_kernels::ct::SecretSlice;
 use kemkit_kernels::protect;
 
 use super::operations::{Kem, Place};
 use super::public_key::EncapsulationKey;
+use crate::batch::{GROUP, ranges};
 use crate::error::ensure_length;
 use crate::{Error, RandomSource, SharedSecret};
 
@@ -59,6 +61,21 @@ impl<K: Kem> PrivateKey<K> {
     pub fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
         ensure_length!(CiphertextLength, ciphertext.len(), K::CIPHERTEXT_LEN);
         protect!(K::STACK.decapsulate, || K::decapsulate(self.get(), ciphertext))
+    }
+
+    /// The secret of each ciphertext, or `None` for a malformed one.
+    pub fn decapsulate_batch(
+        &self,
+        ciphertexts: &[&[u8]],
+    ) -> Result<Vec<Option<SharedSecret>>, Error> {
+        for ciphertext in ciphertexts {
+            ensure_length!(CiphertextLength, ciphertext.len(), K::CIPHERTEXT_LEN);
+        }
+        let mut secrets = Vec::from_iter(ciphertexts.iter().map(|_| None));
+        protect!(K::STACK.decapsulate, || for group in ranges(ciphertexts.len(), GROUP) {
+            K::decapsulate_group(self.get(), &ciphertexts[group.clone()], &mut secrets[group]);
+        });
+        Ok(secrets)
     }
 
     pub fn decapsulate_implicit(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {

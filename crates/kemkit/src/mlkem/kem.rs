@@ -72,6 +72,15 @@ impl<P: Params> Operations for MlKem<P> {
     fn decapsulate(key: &Self::Private, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
         Ok(key.decaps(ciphertext))
     }
+
+    #[inline(always)]
+    fn decapsulate_group(
+        key: &Self::Private,
+        group: &[&[u8]],
+        secrets: &mut [Option<SharedSecret>],
+    ) {
+        key.decaps_group(group, secrets);
+    }
 }
 
 #[cfg(feature = "alloc")]

@@ -3,7 +3,7 @@
 use kemkit::keyfile::{self, Form, ReadOptions};
 use kemkit::xwing::{DecapsulationKey, EncapsulationKey};
 use kemkit::{Error, any};
-use kemkit_testing::{Stream, flipped, on_each_backend, vector_path};
+use kemkit_testing::{Stream, flipped, on_each_backend, replay, vector_path};
 use x_wing::{Decapsulate, Decapsulator, KeyExport};
 
 use crate::algorithm;
@@ -72,4 +72,46 @@ fn exchanges_with_the_x_wing_crate_in_both_directions() {
             );
         }
     });
+}
+
+/// Any 32 bytes are an X25519 key, so these are on the curve, on its twist, and of small order.
+#[test]
+fn a_prepared_key_gives_what_the_plain_one_gives_whatever_its_point() {
+    on_each_backend(|| {
+        let mut stream = Stream::new("prepared");
+        let mut bytes =
+            DecapsulationKey::generate().unwrap().encapsulation_key().as_bytes().to_vec();
+        for round in 0..40 {
+            let point = if round < 2 {
+                [round, 0].map(u128::to_le_bytes).concat()
+            } else {
+                stream.bytes(32)
+            };
+            bytes[1184..].copy_from_slice(&point);
+            let coins = stream.bytes(64);
+            let plain = EncapsulationKey::from_bytes(&bytes).unwrap();
+            let expected = plain.encapsulate_with_rng(&mut replay(&coins)).unwrap();
+            assert_eq!(
+                plain.prepare().encapsulate_with_rng(&mut replay(&coins)).unwrap(),
+                expected
+            );
+            let by_name =
+                any::EncapsulationKey::from_bytes(algorithm("X-Wing"), &bytes).unwrap().prepare();
+            let (ciphertext, secret) = by_name.encapsulate_with_rng(&mut replay(&coins)).unwrap();
+            assert_eq!((&ciphertext[..], secret), (&expected.0[..], expected.1));
+        }
+    });
+}
+
+#[test]
+fn a_batch_with_a_wrong_length_does_nothing() {
+    let key = DecapsulationKey::generate().unwrap();
+    let good = key.encapsulation_key().encapsulate().unwrap().0;
+    let mut secrets = [None, None];
+    let error = key.decapsulate_batch(&[&good[..], &good[1..]], &mut secrets).unwrap_err();
+    assert_eq!(error, Error::CiphertextLength { expected: 1120, actual: 1119 });
+    let error = key.decapsulate_batch(&[good], &mut secrets).unwrap_err();
+    assert_eq!((error, secrets), (Error::BatchLength { expected: 1, actual: 2 }, [None, None]));
+    let error = EncapsulationKey::encapsulate_batch(&[], &mut [None]).unwrap_err();
+    assert_eq!(error, Error::BatchLength { expected: 0, actual: 1 });
 }

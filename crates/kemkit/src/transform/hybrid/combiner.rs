@@ -7,6 +7,7 @@ use kemkit_kernels::ct::{Secret, declassify};
 use kemkit_kernels::keccak::{Function, Hash};
 
 use super::group::Group;
+use crate::batch::GROUP;
 use crate::kem::{C2pri, Kem, Operations, Place, Stack};
 use crate::{Error, RandomSource, SharedSecret};
 
@@ -85,7 +86,7 @@ impl<'a> EncodedKey<'a> {
 pub(crate) struct PrivateKey<K> {
     pub seed: Secret<[u8; SEED_LEN]>,
     pub kem: Place<K>,
-    scalar: Scalar,
+    pub scalar: Scalar,
 }
 
 impl<K> PrivateKey<K> {
@@ -126,6 +127,41 @@ impl<K> PrivateKey<K> {
         let group_secret = &mut group_secret[..S::Group::SECRET_LEN];
         S::Group::agree(&self.scalar[..S::Group::SCALAR_LEN], element, group_secret);
         Ok(combine::<S>(&kem_secret, group_secret, ciphertext, public))
+    }
+
+    /// Decapsulates up to [`GROUP`] ciphertexts, each half of them all together. A malformed one gives `None`.
+    #[inline(always)]
+    pub fn decapsulate_group<S: Scheme<Kem: Operations<Private = K>>>(
+        &self,
+        public: EncodedKey<'_>,
+        ciphertexts: &[&[u8]],
+        secrets: &mut [Option<SharedSecret>],
+    ) {
+        let (mut kem_halves, mut elements) = ([&[][..]; GROUP], [public.element; GROUP]);
+        let mut is_well_formed = [false; GROUP];
+        for (i, ciphertext) in ciphertexts.iter().enumerate() {
+            let element;
+            (kem_halves[i], element) = ciphertext.split_at(S::Kem::CIPHERTEXT_LEN);
+            // The key's own element stands in for one that must not be multiplied.
+            if S::Group::is_element(element) {
+                (elements[i], is_well_formed[i]) = (element, true);
+            }
+        }
+        let (count, len) = (ciphertexts.len(), S::Group::SECRET_LEN);
+        S::Kem::decapsulate_group(self.kem.get(), &kem_halves[..count], secrets);
+        let mut agreed = Secret::<[u8; GROUP * MAX_SCALAR_LEN]>::ZERO;
+        let scalar = &self.scalar[..S::Group::SCALAR_LEN];
+        S::Group::agree_each(scalar, &elements[..count], &mut agreed[..count * len]);
+
+        for (i, secret) in secrets.iter_mut().enumerate() {
+            match secret {
+                Some(secret) if is_well_formed[i] => {
+                    *secret =
+                        combine::<S>(secret, &agreed[i * len..][..len], ciphertexts[i], public);
+                }
+                _ => *secret = None,
+            }
+        }
     }
 }
 

@@ -94,6 +94,15 @@ impl<S: Scheme> Operations for Hybrid<S> {
     fn decapsulate((key, bytes): &Self::Private, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
         key.decapsulate::<S>(EncodedKey::split::<S>(bytes), ciphertext)
     }
+
+    #[inline(always)]
+    fn decapsulate_group(
+        (key, bytes): &Self::Private,
+        group: &[&[u8]],
+        secrets: &mut [Option<SharedSecret>],
+    ) {
+        key.decapsulate_group::<S>(EncodedKey::split::<S>(bytes), group, secrets);
+    }
 }
 
 /// The drafts forbid exporting the expanded form, so there is only the seed to store.

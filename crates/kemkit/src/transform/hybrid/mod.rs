@@ -41,11 +41,13 @@ mod x25519;
 pub use check::check;
 pub use combiner::{Combiner, Scheme};
 #[cfg(feature = "xwing")]
-pub(crate) use combiner::{EncodedKey, PrivateKey, SEED_LEN, encapsulate, stack};
+pub(crate) use combiner::{EncodedKey, PrivateKey, SEED_LEN, combine, encapsulate, stack};
 pub use group::Group;
 #[cfg(feature = "alloc")]
 pub use kem::Hybrid;
 #[cfg(feature = "nist_curves")]
 pub use nist::{P256, P384};
+#[cfg(feature = "xwing")]
+pub(crate) use x25519::Table;
 #[cfg(feature = "xwing")]
 pub use x25519::X25519;

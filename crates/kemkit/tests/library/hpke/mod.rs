@@ -4,7 +4,7 @@ mod contexts;
 mod vectors;
 
 use kemkit::any::{Algorithm, DecapsulationKey, EphemeralKey};
-use kemkit::hpke::{Error, Suite, derive_key, open, seal};
+use kemkit::hpke::{Error, Suite, derive_key, open, open_batch, seal};
 use kemkit_testing::flipped;
 
 use crate::algorithm;
@@ -43,6 +43,29 @@ fn a_message_opens_only_with_all_that_it_was_sealed_with() {
             assert_eq!(open(&key, suite, b"", b"aad", &sealed), Err(Error::Rejected));
             assert_eq!(open(&key, suite, b"info", b"", &sealed), Err(Error::Rejected));
         }
+    }
+}
+
+#[test]
+fn a_batch_opens_what_single_calls_open() {
+    for algorithm in kems() {
+        let keys = [(); 2].map(|()| DecapsulationKey::generate(algorithm).unwrap());
+        let mut sealed = Vec::from_iter((0..19).map(|i: usize| {
+            let public = keys[i % 2].encapsulation_key();
+            let sealed = seal(&public, SUITES[0], b"info", b"aad", &[i as u8; 20][..i]).unwrap();
+            // The last byte of a hybrid's `enc` is its point's, which then leaves a NIST curve.
+            if i % 3 == 1 { flipped(&sealed, algorithm.ciphertext_len() - 1) } else { sealed }
+        }));
+        let singly = Vec::from_iter(
+            sealed.iter().map(|s| open(&keys[0], SUITES[0], b"info", b"aad", s).ok()),
+        );
+        assert_eq!(singly.iter().flatten().count(), 7);
+        assert_eq!(open_batch(&keys[0], SUITES[0], b"info", b"aad", &sealed), Ok(singly));
+
+        sealed[18].truncate(5);
+        let minimum = algorithm.ciphertext_len() + 16;
+        let result = open_batch(&keys[0], SUITES[0], b"info", b"aad", &sealed);
+        assert_eq!(result, Err(Error::Truncated { minimum, actual: 5 }));
     }
 }
 
