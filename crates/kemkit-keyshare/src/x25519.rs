@@ -38,8 +38,9 @@ impl Point {
         protect!(STACK_LEN, || {
             let mut scalar = Secret::<[u8; Self::LEN]>::ZERO;
             rng.fill(&mut *scalar)?;
-            Backend::current().x25519(&scalar, &self.0, secret);
-            Ok(Self(Backend::current().x25519_base(&scalar)))
+            let mut point = [0; Self::LEN];
+            X25519::exchange(&*scalar, &self.0, None, &mut point, secret);
+            Ok(Self(point))
         })
     }
 }
