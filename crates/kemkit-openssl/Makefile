@@ -16,7 +16,7 @@ MODULE := $(release_module)
 module := $(LIBDIR)/ossl-modules/kemkit.so
 configuration := $(PREFIX)/share/kemkit/openssl.cnf
 check := $(PREFIX)/bin/kemkit-openssl-check
-sources := $(shell find . $(addprefix ../kemkit,-handles -kernels -keyshare -wire /) -path '*/src/*' -o -name Cargo.toml)
+sources := $(shell find . $(addprefix ../kemkit,-handles -kernels -keyshare -wire /) -path '*/src/*' -o -name Cargo.toml -o -name build.rs)
 
 .PHONY: all install uninstall
 .ONESHELL:

@@ -7,7 +7,7 @@ use crate::value::Value;
 
 /// kemkit is not a validated module, so a query for `fips=yes` never finds it. A query can name
 /// only one `provider`, so one that already prefers another can prefer kemkit by the last property.
-pub const PROPERTIES: &CStr = c"provider=kemkit,fips=no,provider.kemkit=yes";
+pub const PROPERTIES: &str = "provider=kemkit,fips=no,provider.kemkit=yes";
 
 pub const NAME: &CStr = c"name";
 pub const VERSION: &CStr = c"version";

@@ -3,13 +3,15 @@
 use std::ffi::CStr;
 use std::fmt;
 
+use kemkit::keyfile;
 use kemkit_handles::Refusal;
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Debug)]
 pub enum Error {
     Kem(kemkit::Error),
+    File(keyfile::Error),
     Refused(Refusal),
     NoPublicKey,
     NoPrivateKey,
@@ -20,6 +22,9 @@ pub enum Error {
     PrivateHalf,
     /// The algorithm has no such parameter.
     Unsupported(&'static CStr),
+    /// A key file was to be encrypted with a cipher that kemkit does not write.
+    Cipher,
+    NoPassword,
     ParameterType,
     NullPointer,
     BufferTooSmall {
@@ -41,7 +46,7 @@ pub enum Reason {
 }
 
 impl Error {
-    pub fn reason(self) -> Reason {
+    pub fn reason(&self) -> Reason {
         use kemkit::Error::*;
         match self {
             Self::Kem(CiphertextLength { .. } | CiphertextElement | Rejected) => {
@@ -49,12 +54,15 @@ impl Error {
             }
             Self::Kem(Randomness) | Self::Panic => Reason::Internal,
             Self::Kem(CoinsLength { .. })
+            | Self::File(keyfile::Error::EmptyPassword)
+            | Self::Cipher
+            | Self::NoPassword
             | Self::KeyIsSet
             | Self::Unsupported(_)
             | Self::ParameterType
             | Self::NullPointer
             | Self::BufferTooSmall { .. } => Reason::InvalidArgument,
-            Self::Kem(_) | Self::Mismatch(_) => Reason::InvalidKey,
+            Self::Kem(_) | Self::File(_) | Self::Mismatch(_) => Reason::InvalidKey,
             Self::NoPublicKey | Self::NoPrivateKey => Reason::MissingKey,
             Self::Refused(_) | Self::PrivateHalf => Reason::SingleUse,
         }
@@ -67,10 +75,21 @@ impl From<kemkit::Error> for Error {
     }
 }
 
+impl From<keyfile::Error> for Error {
+    fn from(error: keyfile::Error) -> Self {
+        Self::File(error)
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
+        match self {
+            // Every X25519 point is on the curve or its twist, so only a small order is refused.
+            Self::Kem(kemkit::Error::CiphertextElement) => {
+                f.write_str("the ciphertext's X25519 half is a point of small order")
+            }
             Self::Kem(error) => error.fmt(f),
+            Self::File(error) => error.fmt(f),
             Self::Refused(Refusal::Spent) => {
                 f.write_str("the key has already decapsulated; generate one for each ciphertext")
             }
@@ -86,6 +105,10 @@ impl fmt::Display for Error {
                  a copy could decapsulate again",
             ),
             Self::Unsupported(name) => write!(f, "this algorithm takes no {name:?}"),
+            Self::Cipher => f.write_str(
+                "kemkit encrypts keys with AES-256-CBC; for another cipher, use `openssl pkcs8 -topk8`",
+            ),
+            Self::NoPassword => f.write_str("no password was given"),
             Self::ParameterType => f.write_str("a parameter has the wrong data type"),
             Self::NullPointer => f.write_str("a buffer or its length is a null pointer"),
             Self::BufferTooSmall { needed, actual } => {

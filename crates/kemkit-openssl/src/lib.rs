@@ -10,6 +10,7 @@
 mod abi;
 mod description;
 mod error;
+mod file;
 mod generation;
 mod key;
 mod material;

@@ -35,11 +35,11 @@ pub fn fixed(bytes: &[u8]) -> impl RandomSource {
 }
 
 impl Material {
-    fn of_public(scheme: &'static Scheme, key: EncapsulationKey, point: Option<Point>) -> Self {
+    pub fn of_public(scheme: &'static Scheme, key: EncapsulationKey, point: Option<Point>) -> Self {
         Self { scheme, public: key.into(), point, private: None }
     }
 
-    fn of_private(scheme: &'static Scheme, key: PrivateKey, x25519: Option<X25519Key>) -> Self {
+    pub fn of_private(scheme: &'static Scheme, key: PrivateKey, x25519: Option<X25519Key>) -> Self {
         let (public, point) = (key.public().into(), x25519.as_ref().map(|key| *key.point()));
         Self { scheme, public, point, private: Some((key, x25519)) }
     }
@@ -98,16 +98,26 @@ impl Material {
     }
 
     pub fn without_private(&self) -> Self {
-        Self::of_public(self.scheme, self.public.plain().clone(), self.point)
+        Self::of_public(self.scheme, self.public().clone(), self.point)
     }
 
     pub fn has_private(&self) -> bool {
         self.private.is_some()
     }
 
+    /// The KEM's public key.
+    pub fn public(&self) -> &EncapsulationKey {
+        self.public.plain()
+    }
+
+    /// The KEM's private key, if it may leave the provider.
+    pub fn long_term(&self) -> Result<&DecapsulationKey> {
+        Ok(self.private.as_ref().ok_or(Error::NoPrivateKey)?.0.long_term()?)
+    }
+
     /// The public key, which is also a TLS client's share.
     pub fn public_bytes(&self) -> Vec<u8> {
-        share(self.public.plain().as_bytes(), self.point.as_ref())
+        share(self.public().as_bytes(), self.point.as_ref())
     }
 
     /// The private key, in the form that [`Family`] describes. A single-use one is an error.

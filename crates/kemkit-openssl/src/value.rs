@@ -33,7 +33,8 @@ pub mod name {
     pub const SEED: &CStr = c"seed";
     /// The coins of an encapsulation.
     pub const IKME: &CStr = c"ikme";
-    /// Chooses the hashes of OpenSSL's own ML-KEM. It is accepted, and has nothing to choose here.
+    pub const CIPHER: &CStr = c"cipher";
+    /// Chooses the hashes and ciphers that OpenSSL's own code uses. It is accepted, and has nothing to choose here.
     pub const PROPERTIES: &CStr = c"properties";
 }
 
@@ -43,6 +44,8 @@ pub mod name {
 pub struct Selection(pub std::ffi::c_int);
 
 impl Selection {
+    pub const KEY_PAIR: Self = Self(3);
+
     pub fn has_private(self) -> bool {
         self.0 & 1 != 0
     }

@@ -3,6 +3,7 @@
 use std::ffi::{c_int, c_void};
 
 use super::boundary::{Object, Provider, free};
+use super::decoder;
 use super::params::{self, Callback, Param};
 use super::tables::{Dispatch, dispatch};
 use crate::error::{Error, Result};
@@ -23,6 +24,7 @@ pub const fn functions<const I: usize>() -> &'static [Dispatch] {
             5 => gen_settable_params,
             6 => generate,
             7 => free::<Generation>,
+            8 => decoder::load,
             10 => free::<Key>,
             11 => get_params,
             12 => gettable_params,

@@ -7,8 +7,12 @@
 //! and a buffer has the size that is given with it.
 
 mod boundary;
+mod core;
+mod decoder;
+mod encoder;
 mod kem;
 mod keymgmt;
+mod offer;
 mod params;
 mod provider;
 mod tables;

@@ -48,6 +48,11 @@ impl Param {
     pub const fn text_pointer(name: &'static CStr) -> Self {
         Self::new(name, UTF8_PTR, ptr::null(), 0)
     }
+
+    /// Asks OpenSSL to point `place` to a text.
+    pub fn text_request(name: &'static CStr, place: *mut *const c_char) -> Self {
+        Self::new(name, UTF8_PTR, place.cast(), 0)
+    }
 }
 
 /// The entries of `list`, with their names. `list` is null or terminated, and outlives the iterator.
@@ -71,13 +76,29 @@ pub unsafe fn input<'a>(start: *const u8, len: usize) -> Result<&'a [u8]> {
 
 /// The bytes under `name`. `list` is null or terminated, and stays unchanged for `'a`.
 pub unsafe fn bytes<'a>(list: *const Param, name: &CStr) -> Result<Option<&'a [u8]>> {
+    // SAFETY: the caller's promise.
+    unsafe { string(list, name, [OCTET_STRING, OCTET_PTR]) }
+}
+
+/// The same, for a text.
+pub unsafe fn text<'a>(list: *const Param, name: &CStr) -> Result<Option<&'a [u8]>> {
+    // SAFETY: the caller's promise.
+    unsafe { string(list, name, [UTF8_STRING, UTF8_PTR]) }
+}
+
+/// A string has two types: one whose data is the string, and one whose data is a pointer to it.
+unsafe fn string<'a>(
+    list: *const Param,
+    name: &CStr,
+    [direct, indirect]: [c_uint; 2],
+) -> Result<Option<&'a [u8]>> {
     // SAFETY: an entry's type says what its data is.
     unsafe {
         let Some((_, entry)) = entries(list).find(|entry| entry.0 == name) else { return Ok(None) };
         let Param { kind, data, len, .. } = *entry;
         match kind {
-            OCTET_STRING => input(data.cast(), len).map(Some),
-            OCTET_PTR if !data.is_null() => input(*data.cast(), len).map(Some),
+            _ if kind == direct => input(data.cast(), len).map(Some),
+            _ if kind == indirect && !data.is_null() => input(*data.cast(), len).map(Some),
             _ => Err(Error::ParameterType),
         }
     }

@@ -3,16 +3,16 @@
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ptr;
 
-use super::boundary::{Core, Provider, free};
+use super::boundary::{Loaded, Provider, free};
+use super::core::Core;
+use super::offer;
 use super::params::{self, Callback, Param};
 use super::tables::{Algorithm, Dispatch, Item, dispatch};
-use super::{kem, keymgmt};
-use crate::description::{self, Description, PROPERTIES};
+use crate::description::{self, Description};
 use crate::error::Reason;
-use crate::scheme::SCHEMES;
 
 const FUNCTIONS: &[Dispatch] = dispatch! {
-    1024 => free::<Description>,
+    1024 => free::<Loaded>,
     1025 => gettable_params,
     1026 => get_params,
     1027 => query_operation,
@@ -31,7 +31,10 @@ unsafe extern "C" fn OSSL_provider_init(
     // SAFETY: the contract, and the last two arguments are the places for our results.
     unsafe {
         let Some(core) = Core::new(handle, core_functions) else { return 0 };
-        let created = core.create(|| Ok(Description::new()));
+        let created = core.create(|| {
+            let operations = offer::operations(core.version() >= [3, 5]);
+            Ok(Loaded { description: Description::new(), operations })
+        });
         functions.write(FUNCTIONS.as_ptr());
         provider.write(created);
         (!created.is_null()).into()
@@ -51,41 +54,20 @@ extern "C" fn gettable_params(_: *const c_void) -> *const Param {
 
 unsafe extern "C" fn get_params(provider: &Provider, list: *mut Param) -> c_int {
     // SAFETY: the contract, and the texts last as long as the provider.
-    provider.core.run(|| unsafe { params::answer(list, |name| Ok(provider.value.parameter(name))) })
+    provider.core.run(|| unsafe {
+        params::answer(list, |name| Ok(provider.value.description.parameter(name)))
+    })
 }
 
-/// The table of all schemes, each with its functions.
-const fn algorithms(
-    functions: [&'static [Dispatch]; SCHEMES.len()],
-) -> [Algorithm; SCHEMES.len() + 1] {
-    let mut table = [Algorithm::END; _];
-    let mut i = 0;
-    while i < SCHEMES.len() {
-        table[i].names = SCHEMES[i].names.as_ptr();
-        table[i].properties = PROPERTIES.as_ptr();
-        table[i].functions = functions[i].as_ptr();
-        i += 1;
-    }
-    table
-}
-
-extern "C" fn query_operation(
-    _: *const c_void,
+unsafe extern "C" fn query_operation(
+    provider: &Provider,
     id: c_int,
     no_cache: *mut c_int,
 ) -> *const Algorithm {
-    use keymgmt::functions as of;
-    const KEYMGMT: &[Algorithm] =
-        &algorithms([of::<0>(), of::<1>(), of::<2>(), of::<3>(), of::<4>(), of::<5>(), of::<6>()]);
-    const KEM: &[Algorithm] = &algorithms([kem::FUNCTIONS; _]);
-
     // SAFETY: OpenSSL gives a place for this flag.
     unsafe { no_cache.write(0) };
-    match id {
-        10 => KEYMGMT.as_ptr(),
-        14 => KEM.as_ptr(),
-        _ => ptr::null(),
-    }
+    let found = provider.value.operations.iter().find(|(operation, _)| *operation == id);
+    found.map_or(ptr::null(), |(_, algorithms)| algorithms.as_ptr())
 }
 
 extern "C" fn reason_strings(_: *const c_void) -> *const Item {
@@ -111,7 +93,7 @@ unsafe extern "C" fn capabilities(
     // SAFETY: the capability is a C string, and the argument came with the callback.
     provider.core.ask(|| unsafe {
         let is_groups = CStr::from_ptr(capability).to_bytes().eq_ignore_ascii_case(b"TLS-GROUP");
-        let mut groups = provider.value.tls_groups();
+        let mut groups = provider.value.description.tls_groups();
         Ok(!is_groups || groups.all(|group| params::pass(&group, callback, argument)))
     })
 }

@@ -1,6 +1,6 @@
 //! The tables through which OpenSSL and a provider find each other's functions.
 
-use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
 use std::ptr;
 
 /// `OSSL_DISPATCH`.
@@ -36,19 +36,41 @@ pub unsafe fn find<F: Copy>(mut table: *const Dispatch, id: c_int) -> Option<F> 
 /// `OSSL_ALGORITHM`.
 #[repr(C)]
 pub struct Algorithm {
-    pub names: *const c_char,
-    pub properties: *const c_char,
-    pub functions: *const Dispatch,
-    pub description: *const c_char,
+    names: *const c_char,
+    properties: *const c_char,
+    functions: *const Dispatch,
+    description: *const c_char,
 }
 
-impl Algorithm {
-    pub const END: Self = Self {
+/// A terminated table of `OSSL_ALGORITHM`, and the texts that it points to.
+pub struct Algorithms {
+    table: Vec<Algorithm>,
+    properties: Vec<CString>,
+}
+
+impl Algorithms {
+    const END: Algorithm = Algorithm {
         names: ptr::null(),
         properties: ptr::null(),
         functions: ptr::null(),
         description: ptr::null(),
     };
+
+    pub fn new() -> Self {
+        Self { table: vec![Self::END], properties: Vec::new() }
+    }
+
+    pub fn add(&mut self, names: &'static CStr, properties: &str, functions: &'static [Dispatch]) {
+        let index = self.properties.len();
+        self.properties.push(CString::new(properties).expect("our own texts have no NUL"));
+        let (names, properties) = (names.as_ptr(), self.properties[index].as_ptr());
+        let functions = functions.as_ptr();
+        self.table.insert(index, Algorithm { names, properties, functions, ..Self::END });
+    }
+
+    pub fn as_ptr(&self) -> *const Algorithm {
+        self.table.as_ptr()
+    }
 }
 
 /// `OSSL_ITEM`.
