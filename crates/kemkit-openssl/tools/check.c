@@ -55,16 +55,14 @@ static const char *diagnose(SSL *client) {
     if (EVP_default_properties_is_fips_enabled(NULL)) return "FIPS is required, and kemkit is not validated.";
     if (SSL_version(client) != TLS1_3_VERSION) return "the configuration does not allow TLS 1.3.";
     if (!is_post_quantum(client)) {
-        return "the group is classical. `Groups` must begin with X25519MLKEM768, in that case, and before "
-               "OpenSSL 3.5 have only known names between colons. Install again for this OpenSSL.";
+        return "the group is classical. `Groups` must begin with X25519MLKEM768, in capitals. Before "
+               "OpenSSL 3.5, an unknown name, a ? or a * voids the list. Install again for this OpenSSL.";
     }
     return "another provider served the group. `default_properties` must have ?provider=kemkit, and the "
            "first group must be one of kemkit's.";
 }
 
-static void check_in_memory(SSL_CTX *client_context) {
-    SSL_CTX *server_context = new_server_context(NULL, NULL);
-    if (!server_context) fail("this configuration cannot make a TLS server.");
+static void check_in_memory(SSL_CTX *client_context, SSL_CTX *server_context) {
     SSL *client = SSL_new(client_context), *server = SSL_new(server_context);
     if (!join(client, server) || !shake_hands(client, server)) fail("the handshake failed.");
 
@@ -82,7 +80,26 @@ static void check_in_memory(SSL_CTX *client_context) {
     EVP_PKEY_free(received_key);
     SSL_free(client);
     SSL_free(server);
-    SSL_CTX_free(server_context);
+}
+
+// Whether a client that offers `groups`, or else the configuration's, connects to a server without TLS 1.3.
+static bool reaches_an_old_server(SSL_CTX *client_context, SSL_CTX *server_context, const char *groups) {
+    SSL *client = SSL_new(client_context), *server = SSL_new(server_context);
+    bool result = join(client, server) && SSL_set_max_proto_version(server, TLS1_2_VERSION) &&
+                  (!groups || SSL_set1_groups_list(client, groups)) && shake_hands(client, server);
+    SSL_free(client);
+    SSL_free(server);
+    ERR_clear_error();
+    return result;
+}
+
+// Early releases of 3.0 choose a group for TLS 1.2 without asking whether it works there.
+static void check_tls_1_2(SSL_CTX *client_context, SSL_CTX *server_context) {
+    if (reaches_an_old_server(client_context, server_context, "P-384") &&
+        !reaches_an_old_server(client_context, server_context, NULL)) {
+        puts("warning:       with this OpenSSL, a server that has TLS 1.3 turned off refuses every client\n"
+             "               that offers a post-quantum group. Turn TLS 1.3 on in each server first.");
+    }
 }
 
 static void time_out(int number) {
@@ -124,9 +141,13 @@ int main(int argc, char **argv) {
     OPENSSL_free(path);
 
     SSL_CTX *client_context = SSL_CTX_new(TLS_client_method());
-    if (!client_context) fail("this configuration cannot make a TLS client.");
-    check_in_memory(client_context);
+    // The strictest policies still allow this curve.
+    SSL_CTX *server_context = new_server_context("P-384");
+    if (!client_context || !server_context) fail("this configuration cannot make a TLS client and server.");
+    check_in_memory(client_context, server_context);
+    check_tls_1_2(client_context, server_context);
     if (argc == 2) check_server(client_context, argv[1]);
     SSL_CTX_free(client_context);
+    SSL_CTX_free(server_context);
     return 0;
 }

@@ -3,11 +3,11 @@
 #include <openssl/ssl.h>
 #include <stdbool.h>
 
-// A server's context, with a fresh self-signed certificate. P-384 is allowed by the strictest policies.
-static inline SSL_CTX *new_server_context(OSSL_LIB_CTX *library, const char *properties) {
-    SSL_CTX *context = SSL_CTX_new_ex(library, properties, TLS_server_method());
-    EVP_PKEY *key = EVP_PKEY_Q_keygen(library, NULL, "EC", "P-384");
-    X509 *certificate = X509_new_ex(library, NULL);
+// A server's context, with a fresh self-signed certificate on this curve.
+static inline SSL_CTX *new_server_context(const char *curve) {
+    SSL_CTX *context = SSL_CTX_new(TLS_server_method());
+    EVP_PKEY *key = EVP_PKEY_Q_keygen(NULL, NULL, "EC", curve);
+    X509 *certificate = X509_new();
     bool is_ready = context && key && certificate && X509_set_pubkey(certificate, key) &&
                     X509_gmtime_adj(X509_getm_notBefore(certificate), 0) &&
                     X509_gmtime_adj(X509_getm_notAfter(certificate), 3600) &&
