@@ -66,6 +66,18 @@ run_examples() {
 stage openssl debug 'keys and handshakes with OpenSSL and stock rustls' apt:build-essential openssl
 run_openssl() { interop/openssl; }
 
+stage provider debug "the OpenSSL provider as installed, with Debian's OpenSSL and the newest" \
+    apt:{binutils,build-essential,libssl-dev,openssl,valgrind} openssl
+run_provider() {
+    cargo build --locked --quiet --all-targets # This is how `cargo test` builds it, so that the two share.
+    OPENSSL=/usr/bin/openssl crates/kemkit-openssl/check
+    crates/kemkit-openssl/check
+}
+
+stage provider-peers debug 'the provider in nginx, HAProxy, curl and Python, against Go, rustls and OpenSSL' \
+    apt:{build-essential,curl,haproxy,libssl-dev,nginx-light,openssl,python3} openssl go
+run_provider-peers() { interop/provider; }
+
 stage age debug "files with Go's age and rage" apt:jq age
 run_age() { PATH=$tools/age/bin:$PATH interop/age; }
 

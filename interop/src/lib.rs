@@ -15,8 +15,11 @@ pub static GROUPS: [(&str, &dyn SupportedKxGroup); 5] = [
     ("X25519MLKEM_ETM768", kemkit::X25519MLKEM_ETM768),
 ];
 
-/// aws-lc-rs with kemkit's groups: the usual choice, or only the one named.
+/// aws-lc-rs with kemkit's groups: the usual choice, or only the one named. `stock` leaves kemkit out.
 pub fn provider(only: Option<&String>) -> Result<Arc<CryptoProvider>> {
+    if only.is_some_and(|only| only == "stock") {
+        return Ok(Arc::new(aws_lc_rs::default_provider()));
+    }
     // This is the one line that a service changes.
     let mut provider = kemkit::provider(aws_lc_rs::default_provider());
     if let Some(only) = only {
