@@ -31,8 +31,8 @@ $(release_module): $(sources) ../../Cargo.toml ../../Cargo.lock
 
 # Nothing is installed until all three files are made.
 install: all
-	$(if $(filter-out /%,$(PREFIX) $(LIBDIR) $(BASE_CONF)),$(error PREFIX, LIBDIR and BASE_CONF must be absolute, without spaces))
-	@work=$$(mktemp -d)
+	@$(if $(filter-out /%,$(PREFIX) $(LIBDIR) $(BASE_CONF)),$(error PREFIX, LIBDIR and BASE_CONF must be absolute, without spaces))
+	work=$$(mktemp -d)
 	trap 'rm -rf "$$work"' EXIT
 	tools/compile "$$work/check" tools/check.c
 	tools/compile "$$work/configure" tools/configure.c
