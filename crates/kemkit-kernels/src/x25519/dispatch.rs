@@ -30,7 +30,6 @@ impl Backend {
 
     /// Puts the result of each product in the same place in `out`.
     pub fn x25519_each(self, products: &[Product<'_>], out: &mut [[u8; 32]]) {
-        assert_eq!(products.len(), out.len());
         if !(self.lanes_are_faster(products) && self.x25519_in_lanes(products, out)) {
             self.x25519_sequentially(products, out);
         }
@@ -46,14 +45,16 @@ impl Backend {
 
     /// Computes the multiples of `point`, which takes about as long as three products without them.
     pub fn x25519_tabulate(self, point: &[u8; 32], multiples: &mut Multiples) {
-        if let Some(lanes) = Lanes::of(self) {
-            lanes.tabulate(point, &mut multiples.table);
+        match Lanes::of(self) {
+            Some(lanes) => lanes.tabulate(point, &mut multiples.table),
+            None => multiples.table = None,
         }
     }
 
     /// Does [`x25519_each`](Self::x25519_each) in the vector kernels, even where they are slower. If the
     /// back end has none, it returns false.
     pub fn x25519_in_lanes(self, products: &[Product<'_>], out: &mut [[u8; 32]]) -> bool {
+        assert_eq!(products.len(), out.len());
         let products = products.iter().map(|&(scalar, point)| (scalar, multiplicand(point)));
         Lanes::of(self).map(|lanes| lanes.multiply(products, out)).is_some()
     }

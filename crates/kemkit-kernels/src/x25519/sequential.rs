@@ -16,6 +16,7 @@ impl Backend {
 
     /// Does [`x25519_each`](Self::x25519_each) without the vector kernels, even where they are faster.
     pub fn x25519_sequentially(self, products: &[Product<'_>], out: &mut [[u8; 32]]) {
+        assert_eq!(products.len(), out.len());
         let is_fast = self.runs_graviola();
         let base = if is_fast { fast::base } else { dalek::base };
         let agree = if is_fast { fast::agree } else { dalek::agree };

@@ -45,6 +45,7 @@ pub(super) use intrinsics;
 
 impl Vector for Ymm {
     const LANES: usize = 4;
+    type Mask = __m256i;
 
     intrinsics! {
         fn splat(value: u64) -> Self { Self(_mm256_set1_epi64x(value as i64)) }
@@ -52,7 +53,6 @@ impl Vector for Ymm {
         fn store(self, words: &mut [u64]) { store::<_, 4>(&mut words.as_chunks_mut().0[0], self.0) }
         fn add(self, other: Self) -> Self { Self(_mm256_add_epi64(self.0, other.0)) }
         fn sub(self, other: Self) -> Self { Self(_mm256_sub_epi64(self.0, other.0)) }
-        fn xor(self, other: Self) -> Self { Self(_mm256_xor_si256(self.0, other.0)) }
         fn low_bits(self, count: u32) -> Self {
             Self(_mm256_and_si256(self.0, Self::splat((1 << count) - 1).0))
         }
@@ -68,11 +68,14 @@ impl Vector for Ymm {
             Self(_mm256_permutevar8x32_epi32(self.0, order))
         }
         fn pin(self) -> Self { Self(pin(self.0)) }
-        fn mask_of_bit(self, bit: u32) -> Self {
-            Self(opaque(_mm256_cmpgt_epi64(_mm256_setzero_si256(), self.shift_left(63 - bit).0)))
+        fn mask_of_bit(self, bit: u32) -> __m256i {
+            opaque(_mm256_cmpgt_epi64(_mm256_setzero_si256(), self.shift_left(63 - bit).0))
         }
-        fn select(self, if_set: Self, if_clear: Self) -> Self {
-            Self(_mm256_blendv_epi8(if_clear.0, if_set.0, self.0))
+        fn masks_differ(a: __m256i, b: __m256i) -> __m256i { _mm256_xor_si256(a, b) }
+        // In a build for a CPU with AVX-512, the compiler would merge this and a load into a masked load,
+        // which need not touch the cache for the lanes that it skips. So both go through registers.
+        fn select(mask: __m256i, if_set: Self, if_clear: Self) -> Self {
+            Self(_mm256_blendv_epi8(opaque(if_clear.0), opaque(if_set.0), mask))
         }
     }
 }
@@ -83,7 +86,7 @@ impl FourLanes for Ymm {
         fn blend(self, other: Self, lanes: [bool; 4]) -> Self {
             let [a, b, c, d] = lanes;
             let mask = _mm256_setr_epi64x(-i64::from(a), -i64::from(b), -i64::from(c), -i64::from(d));
-            Self(mask).select(other, self)
+            Self(_mm256_blendv_epi8(self.0, other.0, mask))
         }
     }
 }

@@ -34,6 +34,7 @@ struct Zmm(__m512i);
 
 impl Vector for Zmm {
     const LANES: usize = 8;
+    type Mask = __m512i;
 
     intrinsics! {
         fn splat(value: u64) -> Self { Self(_mm512_set1_epi64(value as i64)) }
@@ -41,7 +42,6 @@ impl Vector for Zmm {
         fn store(self, words: &mut [u64]) { store(words, self.0) }
         fn add(self, other: Self) -> Self { Self(_mm512_add_epi64(self.0, other.0)) }
         fn sub(self, other: Self) -> Self { Self(_mm512_sub_epi64(self.0, other.0)) }
-        fn xor(self, other: Self) -> Self { Self(_mm512_xor_si512(self.0, other.0)) }
         fn low_bits(self, count: u32) -> Self {
             Self(_mm512_and_si512(self.0, Self::splat((1 << count) - 1).0))
         }
@@ -52,17 +52,18 @@ impl Vector for Zmm {
             Self(_mm512_srl_epi64(self.0, _mm_cvtsi32_si128(count as i32)))
         }
         fn exchange_lanes(self, distance: usize) -> Self {
-            let order = Self::load(&[0, 1, 2, 3, 4, 5, 6, 7]).xor(Self::splat(distance as u64));
-            Self(_mm512_permutexvar_epi64(order.0, self.0))
+            let order = _mm512_xor_si512(load(&[0u64, 1, 2, 3, 4, 5, 6, 7]), _mm512_set1_epi64(distance as i64));
+            Self(_mm512_permutexvar_epi64(order, self.0))
         }
         fn pin(self) -> Self { Self(opaque(self.0)) }
-        fn mask_of_bit(self, bit: u32) -> Self {
-            Self(opaque(_mm512_srai_epi64::<63>(self.shift_left(63 - bit).0)))
+        fn mask_of_bit(self, bit: u32) -> __m512i {
+            opaque(_mm512_srai_epi64::<63>(self.shift_left(63 - bit).0))
         }
+        fn masks_differ(a: __m512i, b: __m512i) -> __m512i { _mm512_xor_si512(a, b) }
         // A mask register would let the compiler use masked loads, which need not touch the cache for
         // the lanes that they skip. So the mask is a vector.
-        fn select(self, if_set: Self, if_clear: Self) -> Self {
-            Self(_mm512_ternarylogic_epi64::<0xca>(self.0, if_set.0, if_clear.0))
+        fn select(mask: __m512i, if_set: Self, if_clear: Self) -> Self {
+            Self(_mm512_ternarylogic_epi64::<0xca>(mask, if_set.0, if_clear.0))
         }
     }
 }

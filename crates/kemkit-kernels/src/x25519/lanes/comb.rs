@@ -32,12 +32,12 @@ fn signs(scalar: &[u8; 32]) -> [u64; COMBS] {
 }
 
 /// A table's entry in each lane.
-struct Entries<V> {
+struct Entries<V: Vector> {
     half_y_plus_x: [V; 4],
     half_y_minus_x: [V; 4],
     /// This is still to be negated, in the lanes that are not positive.
     dxy: [V; 4],
-    is_positive: V,
+    is_positive: V::Mask,
 }
 
 impl<V: Vector> Entries<V> {
@@ -48,21 +48,22 @@ impl<V: Vector> Entries<V> {
         let is_positive = signs.mask_of_bit((round + (TEETH - 1) * SPACING) as u32);
         let mut differs = [is_positive; TEETH - 1];
         for (tooth, differs) in differs.iter_mut().enumerate() {
-            *differs = differs.xor(signs.mask_of_bit((round + tooth * SPACING) as u32));
+            *differs =
+                V::masks_differ(is_positive, signs.mask_of_bit((round + tooth * SPACING) as u32));
         }
 
-        let mut words = [[is_positive; 4]; 3];
+        let mut words = [[V::splat(0); 4]; 3];
         for (element, words) in words.iter_mut().enumerate() {
             for (i, word) in words.iter_mut().enumerate() {
                 // Each tooth halves the candidates.
-                let mut candidates = [is_positive; 8];
+                let mut candidates = [V::splat(0); 8];
                 unrolled!(for j in [0, 1, 2, 3, 4, 5, 6, 7] {
                     candidates[j] = V::load(&table.0[j][element][i][first..]);
                 });
                 unrolled!(for tooth in [0, 1, 2] {
                     for j in 0..4 >> tooth {
                         candidates[j] =
-                            differs[tooth].select(candidates[2 * j], candidates[2 * j + 1]);
+                            V::select(differs[tooth], candidates[2 * j], candidates[2 * j + 1]);
                     }
                 });
                 *word = candidates[0];
@@ -73,7 +74,7 @@ impl<V: Vector> Entries<V> {
         let [mut plus, mut minus, dxy] = words;
         for (plus, minus) in plus.iter_mut().zip(&mut minus) {
             (*plus, *minus) =
-                (is_positive.select(*plus, *minus), is_positive.select(*minus, *plus));
+                (V::select(is_positive, *plus, *minus), V::select(is_positive, *minus, *plus));
         }
         Self { half_y_plus_x: plus, half_y_minus_x: minus, dxy, is_positive }
     }

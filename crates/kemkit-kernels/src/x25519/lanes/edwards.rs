@@ -36,7 +36,7 @@ impl Point {
         Self { x: e.mul(f), y: g.mul(h), z: f.mul(g), t: e.mul(h) }
     }
 
-    /// Doubles the point `count` times.
+    /// Doubles the point `count` times, which must be at least one.
     pub const fn double(mut self, mut count: usize) -> Self {
         loop {
             let (xx, yy, zz) = (self.x.square(), self.y.square(), self.z.square());

@@ -96,11 +96,11 @@ pub(super) trait Field: Copy {
     fn from_words(words: &[Self::Vector; 4]) -> Self {
         operation!(each_limb!(|i| {
             let (word, shift) = (Self::OFFSETS[i] as usize >> 6, Self::OFFSETS[i] & 63);
-            let mut bits = words[word].shift_right(shift);
-            if shift + Self::width(i) > 64 {
-                bits = bits.xor(words[word + 1].shift_left(64 - shift));
+            let (bits, available) = (words[word].shift_right(shift), 64 - shift);
+            match Self::width(i).checked_sub(available) {
+                None | Some(0) => bits.low_bits(Self::width(i)),
+                Some(missing) => bits.add(words[word + 1].low_bits(missing).shift_left(available)),
             }
-            bits.low_bits(Self::width(i))
         }))
     }
 
@@ -145,14 +145,14 @@ pub(super) trait Field: Copy {
 
     /// Negates the lanes in which `mask` is clear.
     #[inline(always)]
-    fn negate_unless(&self, mask: Self::Vector) -> Self {
-        each_limb!(|i| mask.select(self.limbs()[i], self.negated_limb(i)))
+    fn negate_unless(&self, mask: <Self::Vector as Vector>::Mask) -> Self {
+        each_limb!(|i| Self::Vector::select(mask, self.limbs()[i], self.negated_limb(i)))
     }
 
     /// Takes each lane from `if_set` or from `if_clear`, as `mask` says.
     #[inline(always)]
-    fn select(mask: Self::Vector, if_set: &Self, if_clear: &Self) -> Self {
-        each_limb!(|i| mask.select(if_set.limbs()[i], if_clear.limbs()[i]))
+    fn select(mask: <Self::Vector as Vector>::Mask, if_set: &Self, if_clear: &Self) -> Self {
+        each_limb!(|i| Self::Vector::select(mask, if_set.limbs()[i], if_clear.limbs()[i]))
     }
 
     #[inline(always)]

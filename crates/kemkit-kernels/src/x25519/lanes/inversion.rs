@@ -2,7 +2,7 @@
 //!
 //! The inversion is that of Bernstein and Yang, "Fast constant-time gcd computation and modular
 //! inversion". It starts from δ = 1/2, for which Wuille's analysis shows that 590 division steps
-//! suffice for any 256-bit numbers.
+//! suffice for an odd f of 256 bits and any g from 0 to f.
 
 use super::element::Element;
 use crate::simd::unrolled;
@@ -78,7 +78,7 @@ fn invert(x: Element) -> Element {
         power
     };
 
-    // After n steps, 2ⁿ f = d x and 2ⁿ g = e x, modulo p.
+    // The bound on the steps needs g below f. After n steps, 2ⁿ f = d x and 2ⁿ g = e x, modulo p.
     let (mut f, mut g) = (integer(P), integer(x.canonical()));
     let (mut d, mut e) = (Element::ZERO, Element::ONE);
     let mut minus_two_delta = -1;

@@ -1,7 +1,7 @@
 //! The Montgomery ladder of RFC 7748, section 5, whose names the variables have.
 //!
-//! A step's differential addition is the same whichever of its two points comes first. So the ladders
-//! do not swap the points, and only select the one to double.
+//! A step's differential addition is the same whichever of its two points comes first. So the bits of
+//! the scalar only select which point to double. The last bit is clear, so the result is always in x2 and z2.
 
 use super::element::{Element, words_of};
 use super::field::Field;

@@ -15,7 +15,7 @@ impl<V: Multiply52> Radix51<V> {
     #[inline(always)]
     fn factor(&self) -> [V; 5] {
         let mut limbs = self.0;
-        limbs[0] = limbs[0].low_bits(51).add_low_product(self.0[4].shift_right(51), V::splat(19));
+        limbs[0] = limbs[0].low_bits(51).add_small_product(self.0[4].shift_right(51), V::splat(19));
         unrolled!(for i in [1, 2, 3, 4] {
             limbs[i] = limbs[i].low_bits(51).add(self.0[i - 1].shift_right(51));
         });
@@ -97,7 +97,7 @@ impl<V: Multiply52> Field for Radix51<V> {
             let high = V::splat(0).add_high_product(a[i], factor);
             let (next, worth) = if i < 4 { (i + 1, 2) } else { (0, 2 * 19) };
             sum.0[i] = sum.0[i].add_low_product(a[i], factor);
-            sum.0[next] = sum.0[next].add_low_product(high, V::splat(worth));
+            sum.0[next] = sum.0[next].add_small_product(high, V::splat(worth));
         });
         sum
     }

@@ -5,9 +5,11 @@
 /// The most lanes that a vector has.
 pub(super) const MAX_LANES: usize = 8;
 
-/// Unsigned 64-bit lanes. The arithmetic never relies on a sum or a difference wrapping around.
+/// Unsigned 64-bit lanes. The arithmetic never relies on a sum, a difference or a shift wrapping around.
 pub(super) trait Vector: Copy {
     const LANES: usize;
+    /// A secret truth value for each lane.
+    type Mask: Copy;
 
     /// A constant in every lane.
     fn splat(value: u64) -> Self;
@@ -18,7 +20,6 @@ pub(super) trait Vector: Copy {
 
     fn add(self, other: Self) -> Self;
     fn sub(self, other: Self) -> Self;
-    fn xor(self, other: Self) -> Self;
     fn low_bits(self, count: u32) -> Self;
     fn shift_left(self, count: u32) -> Self;
     fn shift_right(self, count: u32) -> Self;
@@ -27,10 +28,11 @@ pub(super) trait Vector: Copy {
 
     /// Has the value computed by this point of the program, and held in a register.
     fn pin(self) -> Self;
-    /// All ones in each lane that has the bit set. The optimizer cannot see that it is a mask.
-    fn mask_of_bit(self, bit: u32) -> Self;
-    /// Takes each lane from `if_set` or from `if_clear`, as the mask `self` says.
-    fn select(self, if_set: Self, if_clear: Self) -> Self;
+    /// True in each lane that has the bit set. The optimizer cannot see that it has only two values.
+    fn mask_of_bit(self, bit: u32) -> Self::Mask;
+    fn masks_differ(a: Self::Mask, b: Self::Mask) -> Self::Mask;
+    /// Takes each lane from `if_set` or from `if_clear`. Both are read whole, whatever the mask.
+    fn select(mask: Self::Mask, if_set: Self, if_clear: Self) -> Self;
 
     /// `19 · self`, for lanes that may be too wide for the multiplier.
     #[inline(always)]
@@ -68,4 +70,10 @@ pub(super) trait Multiply52: Vector {
     fn add_low_product(self, a: Self, b: Self) -> Self;
     /// Adds the high 52 bits of `a · b`.
     fn add_high_product(self, a: Self, b: Self) -> Self;
+
+    /// Adds all of `a · b`, which must be below 2⁵².
+    #[inline(always)]
+    fn add_small_product(self, a: Self, b: Self) -> Self {
+        self.add_low_product(a, b)
+    }
 }

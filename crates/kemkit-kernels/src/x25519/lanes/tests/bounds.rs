@@ -1,8 +1,8 @@
 //! The proof that no limb overflows, for any scalar, point and table.
 //!
 //! Each kernel runs from start to end on intervals that hold every possible input. The arithmetic is
-//! exact if no sum overflows, no difference is negative and each factor fits the multiplier, and the
-//! intervals check all three at every operation.
+//! exact if no sum or shift overflows, no difference is negative, each factor fits the multiplier and no
+//! product loses a half. The intervals check that at every operation.
 
 use super::interval::Intervals;
 use crate::x25519::lanes::field::Field;
@@ -61,4 +61,11 @@ fn a_sum_of_twelve_is_refused_as_the_first_factor() {
 fn subtracting_a_difference_is_refused() {
     let x = any_product::<Ifma<4>>();
     x.sub(&x.sub(&x));
+}
+
+#[test]
+#[should_panic(expected = "can lose its high half")]
+fn scaling_by_a_large_factor_is_refused() {
+    let x = any_product::<Ifma<4>>();
+    x.scale_add(1 << 50, &x);
 }

@@ -54,6 +54,8 @@ impl<const N: usize, const ANY: bool> Intervals<N, ANY> {
 
 impl<const N: usize, const ANY: bool> Vector for Intervals<N, ANY> {
     const LANES: usize = N;
+    /// `None` is a lane that can be either.
+    type Mask = [Option<bool>; N];
 
     fn splat(value: u64) -> Self {
         Self([Interval::exactly(value); N])
@@ -79,21 +81,15 @@ impl<const N: usize, const ANY: bool> Vector for Intervals<N, ANY> {
         })
     }
 
-    fn xor(self, other: Self) -> Self {
-        Self::each(|i| match (self.0[i].value(), other.0[i].value()) {
-            (Some(a), Some(b)) => Interval::exactly(a ^ b),
-            _ => Interval::ANY,
-        })
-    }
-
     fn low_bits(self, count: u32) -> Self {
         Self::each(|i| Interval::low_bits([self.0[i].0.into(), self.0[i].1.into()], count))
     }
 
-    /// Splitting words into limbs may shift bits out. In arithmetic, that makes the next sum fail.
     fn shift_left(self, count: u32) -> Self {
-        let shifted = |bound: u64| u128::from(bound) << count;
-        Self::each(|i| Interval::low_bits([shifted(self.0[i].0), shifted(self.0[i].1)], 64))
+        Self::each(|i| {
+            assert!(self.0[i].1.leading_zeros() >= count, "a shift can overflow");
+            Interval(self.0[i].0 << count, self.0[i].1 << count)
+        })
     }
 
     fn shift_right(self, count: u32) -> Self {
@@ -108,16 +104,18 @@ impl<const N: usize, const ANY: bool> Vector for Intervals<N, ANY> {
         self
     }
 
-    fn mask_of_bit(self, bit: u32) -> Self {
-        let mask = |word: u64| Interval::exactly((word >> bit & 1).wrapping_neg());
-        Self::each(|i| self.0[i].value().map_or(Interval::ANY, mask))
+    fn mask_of_bit(self, bit: u32) -> Self::Mask {
+        self.0.map(|lane| lane.value().map(|word| word >> bit & 1 == 1))
     }
 
-    fn select(self, if_set: Self, if_clear: Self) -> Self {
-        Self::each(|i| match (self.0[i].value(), if_set.0[i], if_clear.0[i]) {
-            (Some(u64::MAX), chosen, _) | (Some(0), _, chosen) => chosen,
+    fn masks_differ(a: Self::Mask, b: Self::Mask) -> Self::Mask {
+        from_fn(|i| Some(a[i]? != b[i]?))
+    }
+
+    fn select(mask: Self::Mask, if_set: Self, if_clear: Self) -> Self {
+        Self::each(|i| match (mask[i], if_set.0[i], if_clear.0[i]) {
+            (Some(true), chosen, _) | (Some(false), _, chosen) => chosen,
             (None, a, b) => Interval(a.0.min(b.0), a.1.max(b.1)),
-            (Some(_), ..) => panic!("a mask is neither all ones nor all zeros"),
         })
     }
 }
@@ -150,6 +148,12 @@ impl<const N: usize, const ANY: bool> Multiply32 for Intervals<N, ANY> {
 impl<const N: usize, const ANY: bool> Multiply52 for Intervals<N, ANY> {
     fn add_low_product(self, a: Self, b: Self) -> Self {
         Self::each(|i| self.0[i].add(Interval::low_bits(a.0[i].product(b.0[i], 52), 52)))
+    }
+
+    fn add_small_product(self, a: Self, b: Self) -> Self {
+        let fits = (0..N).all(|i| a.0[i].product(b.0[i], 52)[1] >> 52 == 0);
+        assert!(fits, "a product can lose its high half");
+        self.add_low_product(a, b)
     }
 
     fn add_high_product(self, a: Self, b: Self) -> Self {
