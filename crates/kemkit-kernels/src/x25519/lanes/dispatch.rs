@@ -62,9 +62,9 @@ impl Lanes {
             for (place, (scalar, point)) in (0..out.len()).zip(&mut products) {
                 match point {
                     Multiplicand::Coordinate(u) => waiting.push((scalar, u), place, quotients),
-                    // SAFETY: `self` came from the row of a back end that this CPU has.
                     Multiplicand::Table(table) => {
-                        quotients[place] = unsafe { (self.0.comb)(scalar, table) }
+                        // SAFETY: `self` came from the row of a back end that this CPU has.
+                        quotients[place] = unsafe { (self.0.comb)(scalar, table) };
                     }
                 }
             }
