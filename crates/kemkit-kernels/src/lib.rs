@@ -1,5 +1,5 @@
 //! The arithmetic under `kemkit`: Keccak in lanes, ML-KEM's ring, Goppa codes, Frodo's matrices,
-//! Poly1305 and X25519.
+//! ChaCha20, Poly1305 and X25519.
 //!
 //! This crate makes no API promise, and `kemkit` pins its exact version. It holds all of the
 //! library's `unsafe` code, behind a safe interface: a [`Backend`] proves that the CPU can run the
@@ -18,6 +18,8 @@ extern crate alloc;
 extern crate std;
 
 mod backend;
+#[cfg(feature = "chacha20")]
+mod chacha20;
 mod cpu;
 pub mod ct;
 #[cfg(feature = "frodo")]

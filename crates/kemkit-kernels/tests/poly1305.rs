@@ -20,7 +20,7 @@ fn check(key: &[u8; 32], message: &[u8]) {
 #[test]
 fn random_and_extreme_inputs_of_every_length() {
     let mut stream = Stream::new("poly1305");
-    for len in (0..700).chain([768, 1088, 1568, 5000]) {
+    for len in (0..700).chain([768, 1088, 1568, 5000, 65_552]) {
         for key in [stream.array(), [0xff; 32], [0; 32]] {
             for message in [stream.bytes(len), vec![0xff; len], vec![0; len]] {
                 check(&key, &message);

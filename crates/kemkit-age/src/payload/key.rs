@@ -1,13 +1,11 @@
 //! Sealing and opening one chunk.
 //!
-//! The AEAD is that of RFC 8439, section 2.8, with no associated data. It joins the `chacha20`
-//! crate to the kernels' Poly1305, which is faster than the one in the `chacha20poly1305` crate.
+//! The AEAD is that of RFC 8439, section 2.8, with no associated data. It is put together from the
+//! kernels' ChaCha20 and Poly1305, which with AVX2 are faster than any crate that needs no C compiler.
 
 use age_core::format::FileKey;
 use age_core::primitives::hkdf_into;
 use age_core::secrecy::{ExposeSecret, SecretBox};
-use chacha20::ChaCha20;
-use chacha20::cipher::{KeyIvInit, StreamCipher};
 use kemkit_kernels::ct::Mask;
 use kemkit_kernels::{Backend, protect};
 
@@ -32,9 +30,8 @@ impl PayloadKey {
     /// Encrypts a chunk in place, and appends its tag.
     pub(super) fn seal(&self, mut chunk: Chunk) -> Chunk {
         protect!(STACK, || {
-            let (mut cipher, mac_key) = self.start(&chunk);
-            cipher.apply_keystream(&mut chunk.buffer[..chunk.len]);
-            let tag = tag_of(&mut chunk, &mac_key);
+            self.apply_key_stream(&mut chunk);
+            let tag = self.tag(&mut chunk);
             chunk.buffer[chunk.len..][..TAG_LEN].copy_from_slice(&tag);
         });
         chunk.len += TAG_LEN;
@@ -62,36 +59,38 @@ impl PayloadKey {
     }
 
     fn decrypt_if_authentic(&self, chunk: &mut Chunk, tag: &[u8; TAG_LEN]) -> bool {
-        let (mut cipher, mac_key) = self.start(chunk);
         // The verdict is public, because a failure ends the decryption.
-        let is_authentic = Mask::equal(&tag_of(chunk, &mac_key), tag).declassify();
+        let is_authentic = Mask::equal(&self.tag(chunk), tag).declassify();
         if is_authentic {
-            cipher.apply_keystream(&mut chunk.buffer[..chunk.len]);
+            self.apply_key_stream(chunk);
         }
         is_authentic
     }
 
-    /// Returns the chunk's cipher at block 1, and the Poly1305 key from block 0.
-    fn start(&self, chunk: &Chunk) -> (ChaCha20, [u8; 32]) {
-        // The nonce is the index in 11 big-endian bytes, and then the flag of the last chunk.
-        let mut nonce = [0; 12];
-        nonce[3..11].copy_from_slice(&chunk.index.to_be_bytes());
-        nonce[11] = chunk.is_last.into();
+    fn apply_key_stream(&self, chunk: &mut Chunk) {
+        let (key, nonce) = (self.0.expose_secret(), nonce_of(chunk));
+        Backend::current().chacha20(key, &nonce, 1, &mut chunk.buffer[..chunk.len]);
+    }
 
-        let mut cipher = ChaCha20::new(self.0.expose_secret().into(), &nonce.into());
-        let mut block = [[0; 32]; 2];
-        cipher.apply_keystream(block.as_flattened_mut());
-        (cipher, block[0])
+    /// The tag of a chunk's ciphertext, under a key from block 0 of the key stream.
+    fn tag(&self, chunk: &mut Chunk) -> [u8; TAG_LEN] {
+        let (backend, mut mac_key) = (Backend::current(), [0; 32]);
+        backend.chacha20(self.0.expose_secret(), &nonce_of(chunk), 0, &mut mac_key);
+
+        // Poly1305 takes one slice, so the rest of its message is written after the ciphertext:
+        // zeros for the padding and the length of the associated data, and then the length.
+        let padded_len = chunk.len.next_multiple_of(16);
+        let message = &mut chunk.buffer[..padded_len + 16];
+        message[chunk.len..padded_len + 8].fill(0);
+        message[padded_len + 8..].copy_from_slice(&(chunk.len as u64).to_le_bytes());
+        backend.poly1305(&mac_key, message)
     }
 }
 
-/// The tag of a chunk's ciphertext. Poly1305 also covers some padding and two lengths, and takes
-/// one slice, so these are written after the ciphertext.
-fn tag_of(chunk: &mut Chunk, mac_key: &[u8; 32]) -> [u8; TAG_LEN] {
-    let message = &mut chunk.buffer[..chunk.len.next_multiple_of(16) + 16];
-    let (zeros, ciphertext_len) = message[chunk.len..].split_last_chunk_mut().expect("it has 16");
-    // They are the padding, and the length of the associated data.
-    zeros.fill(0);
-    *ciphertext_len = (chunk.len as u64).to_le_bytes();
-    Backend::current().poly1305(mac_key, message)
+/// The index in 11 big-endian bytes, and then the flag of the last chunk.
+fn nonce_of(chunk: &Chunk) -> [u8; 12] {
+    let mut nonce = [0; 12];
+    nonce[3..11].copy_from_slice(&chunk.index.to_be_bytes());
+    nonce[11] = chunk.is_last.into();
+    nonce
 }
