@@ -113,7 +113,7 @@ pub fn bulk() {
     let jobs = [("encrypt", "-R team", "long"), ("decrypt", "-i team.key", "long.age")];
     let ways = [
         ("a file to nowhere", "COMMAND INPUT", 7),
-        ("a pipe to nowhere", "cat INPUT | COMMAND", 3),
+        ("a pipe to nowhere", "cat INPUT | COMMAND", 5),
         // kemkit syncs its file, and Go's age does not.
         ("a file to the disk, synced", "COMMAND -o out INPUT && sync out", 3),
     ];
