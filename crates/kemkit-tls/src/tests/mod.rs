@@ -8,6 +8,7 @@ mod handshakes;
 mod messages;
 mod records;
 mod residue;
+mod returning;
 mod roles;
 mod streams;
 mod tampering;
