@@ -14,13 +14,14 @@ pub type Seed = [u8; 32];
 
 /// One of the standard's three parameter sets.
 pub struct ParameterSet {
-    key_gen: fn(seed: &Seed) -> (Zeroizing<Vec<u8>>, Vec<u8>),
+    key_gen: KeyGen,
     sign: Sign,
     verify: Verify,
     /// The most stack that libcrux uses in an optimized build, with a fifth to spare.
     stack: usize,
 }
 
+type KeyGen = fn(seed: &Seed) -> (Zeroizing<Vec<u8>>, Vec<u8>);
 type Sign = fn(key: &[u8], message: &[u8], context: &[u8], rnd: &[u8; 32]) -> Option<Vec<u8>>;
 type Verify = fn(key: &[u8], message: &[u8], context: &[u8], signature: &[u8]) -> Option<()>;
 
