@@ -16,7 +16,7 @@ use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 
 use super::symbols::find_function;
 
-/// The function's name, on the architectures that have vector kernels. On both it has C's calling convention.
+/// The function's name on x86-64 and 64-bit Arm, where it has C's calling convention.
 const NAME: Option<&CStr> = if cfg!(target_arch = "x86_64") {
     Some(c"__vdso_getrandom")
 } else if cfg!(target_arch = "aarch64") {
