@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, CString};
 
-use crate::scheme::SCHEMES;
+use crate::scheme::{Family, SCHEMES, Scheme};
 use crate::value::Value;
 
 /// kemkit is not a validated module, so a query for `fips=yes` never finds it. A query can name
@@ -27,10 +27,13 @@ pub struct Description {
 }
 
 impl Description {
-    pub fn new() -> Self {
+    /// An OpenSSL that has ML-KEM describes the standard groups itself, and fetches their algorithms from
+    /// whichever provider is preferred. It would list a group twice if that were described here too.
+    pub fn new(has_own_ml_kem: bool) -> Self {
         let text = |text: &str| CString::new(text).expect("our own texts have no NUL");
         let backend = kemkit_kernels::Backend::current().name();
-        let groups = SCHEMES.iter().filter_map(|scheme| {
+        let is_new = |scheme: &&Scheme| !has_own_ml_kem || scheme.family == Family::SingleUse;
+        let groups = SCHEMES.iter().filter(is_new).filter_map(|scheme| {
             scheme.group.map(|group| (text(group.name), group.code_point, scheme.security_bits()))
         });
         Self {

@@ -27,6 +27,10 @@ for algorithm in "${algorithms[@]}"; do
 done
 has_ml_kem || return 0
 
+# Each group is listed once, and only the research groups are new.
+groups() { "$1" list -all-tls-groups -tls1_3 | tr : '\n'; }
+diff <(groups ours | sort) <({ groups theirs; printf '%s\n' {,X25519}MLKEM_ETM768; } | sort)
+
 hex() { od -An -v -tx1 "$1" | tr -d ' \n'; }
 ours genpkey -algorithm X-Wing -out key -outpubkey key.pub
 ours pkeyutl -encap -pubin -inkey key.pub -out ciphertext -secret secret

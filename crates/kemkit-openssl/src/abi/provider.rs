@@ -31,9 +31,10 @@ unsafe extern "C" fn OSSL_provider_init(
     // SAFETY: the contract, and the last two arguments are the places for our results.
     unsafe {
         let Some(core) = Core::new(handle, core_functions) else { return 0 };
+        let has_own_ml_kem = core.version() >= [3, 5];
         let created = core.create(|| {
-            let operations = offer::operations(core.version() >= [3, 5]);
-            Ok(Loaded { description: Description::new(), operations })
+            let operations = offer::operations(has_own_ml_kem);
+            Ok(Loaded { description: Description::new(has_own_ml_kem), operations })
         });
         functions.write(FUNCTIONS.as_ptr());
         provider.write(created);
