@@ -1,7 +1,7 @@
 //! Why a call failed. OpenSSL's error queue gets a short reason, and the cause in full.
 
 use std::ffi::CStr;
-use std::fmt;
+use std::{fmt, io};
 
 use kemkit::keyfile;
 use kemkit_handles::Refusal;
@@ -31,6 +31,8 @@ pub enum Error {
         needed: usize,
         actual: usize,
     },
+    /// The system gave no memory for the provider's stack.
+    Stack(io::Error),
     Panic,
 }
 
@@ -52,7 +54,7 @@ impl Error {
             Self::Kem(CiphertextLength { .. } | CiphertextElement | Rejected) => {
                 Reason::InvalidCiphertext
             }
-            Self::Kem(Randomness) | Self::Panic => Reason::Internal,
+            Self::Kem(Randomness) | Self::Stack(_) | Self::Panic => Reason::Internal,
             Self::Kem(CoinsLength { .. })
             | Self::File(keyfile::Error::EmptyPassword)
             | Self::Cipher
@@ -78,6 +80,12 @@ impl From<kemkit::Error> for Error {
 impl From<keyfile::Error> for Error {
     fn from(error: keyfile::Error) -> Self {
         Self::File(error)
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::Stack(error)
     }
 }
 
@@ -114,6 +122,7 @@ impl fmt::Display for Error {
             Self::BufferTooSmall { needed, actual } => {
                 write!(f, "the buffer has {actual} bytes, and needs {needed}")
             }
+            Self::Stack(error) => write!(f, "cannot map a stack: {error}"),
             Self::Panic => f.write_str("kemkit panicked, which is a bug in it"),
         }
     }

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::key::Key;
 use crate::material::Material;
 use crate::scheme::Scheme;
+use crate::stack;
 use crate::value::{Selection, Value};
 
 type SecretBytes = Zeroizing<Vec<u8>>;
@@ -139,11 +140,13 @@ pub fn decode(
     if !oid.is_ok_and(|oid| scheme.exchange.kem().oid() == Some(&oid.to_string())) {
         return Ok(None);
     }
-    let file = keyfile::read(&der, &ReadOptions::default())?;
-    Ok(Some(Key::from(match is_private {
-        true => Material::of_private(scheme, file.decapsulation_key()?.into(), None),
-        false => Material::of_public(scheme, file.encapsulation_key(), None),
-    })))
+    stack::run(|| {
+        let file = keyfile::read(&der, &ReadOptions::default())?;
+        Ok(Some(Key::from(match is_private {
+            true => Material::of_private(scheme, file.decapsulation_key()?.into(), None),
+            false => Material::of_public(scheme, file.encapsulation_key(), None),
+        })))
+    })
 }
 
 /// Reads one DER value and no more, because another may follow it.

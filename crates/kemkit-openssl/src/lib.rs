@@ -16,4 +16,5 @@ mod key;
 mod material;
 mod operation;
 mod scheme;
+mod stack;
 mod value;

@@ -5,6 +5,7 @@
 
 #include <malloc.h>
 #include <pthread.h>
+#include <sys/param.h>
 
 #include "../tools/handshake.h"
 
@@ -127,10 +128,14 @@ static void *connect_with_each_group(void *unused) {
     return unused;
 }
 
+// The threads' stacks are as small as an asynchronous job's. Unlike that, they have a guard page.
 static void test_threads(void) {
     pthread_t threads[8];
-    for (size_t i = 0; i < COUNT(threads); i++) ENSURE(!pthread_create(&threads[i], NULL, connect_with_each_group, NULL));
+    pthread_attr_t small;
+    ENSURE(!pthread_attr_init(&small) && !pthread_attr_setstacksize(&small, MAX(32 << 10, PTHREAD_STACK_MIN)));
+    for (size_t i = 0; i < COUNT(threads); i++) ENSURE(!pthread_create(&threads[i], &small, connect_with_each_group, NULL));
     for (size_t i = 0; i < COUNT(threads); i++) pthread_join(threads[i], NULL);
+    pthread_attr_destroy(&small);
 }
 
 // Each worker serves handshakes, and draws other keys than its siblings and its parent.

@@ -1,5 +1,5 @@
-// Runs each call on a stack of its own and searches that for the call's secrets. After a key is freed, it
-// searches the heap too.
+// Runs each call on a stack of its own, and searches that and the provider's stack for the call's secrets.
+// After a key is freed, it searches the heap too.
 
 #include "testing.h"
 
@@ -16,10 +16,13 @@ static bytes drawn, secret, private;
 static bytes ciphertext;
 static EVP_PKEY *key;
 static bool is_recording;
+// An address in the stack on which the provider draws its randomness.
+static unsigned char *in_its_stack;
 
 // This learns seeds, coins and scalars.
 static ssize_t system_getrandom(void *buffer, size_t len) {
     ssize_t result = getrandom(buffer, len, 0);
+    in_its_stack = __builtin_frame_address(0);
     // Copying byte by byte leaves no piece in a register.
     for (size_t i = 0; is_recording && i < len; i++) drawn.data[drawn.len++] = ((volatile unsigned char *)buffer)[i];
     return result;
@@ -42,6 +45,16 @@ static bool holds_a_secret(const void *start, size_t len) {
     return holds(start, len, &drawn) || holds(start, len, &secret) || holds(start, len, &private);
 }
 
+static bool its_stack_holds_a_secret(void) {
+    FILE *mappings = fopen("/proc/self/maps", "r");
+    unsigned char *start, *end;
+    do ENSURE(mappings && fscanf(mappings, "%p-%p%*[^\n]", (void **)&start, (void **)&end) == 2);
+    while (end <= in_its_stack);
+    fclose(mappings);
+    // A provider that stays on its caller's stack has none to search.
+    return (in_its_stack < stack || in_its_stack >= stack + sizeof stack) && holds_a_secret(start, end - start);
+}
+
 static bool leaves_a_secret(void (*step)(void)) {
     static ucontext_t caller, callee;
     memset(stack, 0, sizeof stack);
@@ -50,7 +63,7 @@ static bool leaves_a_secret(void (*step)(void)) {
     callee.uc_link = &caller;
     makecontext(&callee, step, 0);
     swapcontext(&caller, &callee);
-    return holds_a_secret(stack, sizeof stack);
+    return holds_a_secret(stack, sizeof stack) || its_stack_holds_a_secret();
 }
 
 static void make_key(void) { ENSURE(key = generate(subject, NULL, NULL)); }
@@ -75,6 +88,11 @@ static void leak_to_the_stack(void) {
     volatile unsigned char copy[1024];
     for (size_t i = 0; i < secret.len; i++) copy[i] = secret.data[i];
     (void)copy;
+}
+
+static void leak_to_its_stack(void) {
+    volatile unsigned char *copy = in_its_stack - (32 << 10);
+    for (size_t i = 0; i < secret.len; i++) copy[i] = secret.data[i];
 }
 
 static bool is_in_the_heap(void) {
@@ -105,5 +123,6 @@ int main(void) {
     ENSURE(OSSL_PROVIDER_available(NULL, "kemkit"));
     is_recording = true;
     for (size_t i = 0; i < COUNT(NAMES); i++) life_of_a_key(NAMES[i]);
+    ENSURE(leaves_a_secret(leak_to_its_stack));
     return 0;
 }

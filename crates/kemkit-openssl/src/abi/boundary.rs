@@ -8,29 +8,31 @@ use super::core::Core;
 use super::tables::Algorithms;
 use crate::description::Description;
 use crate::error::{Error, Result};
+use crate::stack;
 
 impl Core {
-    /// Runs an entry's body, and wipes the stack that it used. An error or a panic goes to the queue.
+    /// Runs an entry's body. An error or a panic goes to the queue.
     fn catch<T>(self, body: impl FnOnce() -> Result<T>) -> Option<T> {
         // An object changes only by single assignments, so a panic cannot leave one half changed.
-        let result = catch_unwind(AssertUnwindSafe(|| kemkit_handles::protect(body)));
+        let result = catch_unwind(AssertUnwindSafe(body));
         result.unwrap_or(Err(Error::Panic)).map_err(|error| self.raise(&error)).ok()
     }
 
-    /// Runs the body of an entry that returns 1 or 0.
+    /// Runs the body of an entry that returns 1 or 0, on the provider's stack.
     pub fn run(self, body: impl FnOnce() -> Result) -> c_int {
-        self.catch(body).is_some().into()
+        self.catch(|| stack::run(body)).is_some().into()
     }
 
-    /// The same, for a body that can say no without an error of ours.
+    /// Runs a body that can say no without an error of ours. It stays on the caller's stack, so it may
+    /// call back into the application. That stack is wiped afterwards.
     pub fn ask(self, body: impl FnOnce() -> Result<bool>) -> c_int {
-        self.catch(body).unwrap_or(false).into()
+        self.catch(|| kemkit_handles::protect(body)).unwrap_or(false).into()
     }
 
-    /// Runs the body of an entry that returns a new object, or null.
+    /// Runs the body of an entry that returns a new object or null, on the provider's stack.
     pub fn create<T>(self, body: impl FnOnce() -> Result<T>) -> *mut Object<T> {
-        let object = self.catch(|| Ok(Box::new(Object { core: self, value: body()? })));
-        object.map_or(ptr::null_mut(), Box::into_raw)
+        let boxed = || Ok(Box::new(Object { core: self, value: body()? }));
+        self.catch(|| stack::run(boxed)).map_or(ptr::null_mut(), Box::into_raw)
     }
 }
 
