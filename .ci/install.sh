@@ -4,6 +4,7 @@
 #   component:NAME   a component of the Rust toolchain
 #   target:TRIPLE    a Rust target
 #   openssl, age, go a program that Debian has only in too old a version; it comes from conda-forge
+#   early-openssl    one of the first releases of OpenSSL 3.0, also from conda-forge
 #   vectors          the public conformance vectors, which are looked for and never installed
 
 tools=$PWD/target/tools
@@ -43,6 +44,9 @@ provide_openssl() {
     from_conda openssl 'openssl>=3.5'
     export OPENSSL=$tools/openssl/bin/openssl
 }
+
+# Ubuntu 22.04 has this release, whose servers can choose a group of TLS 1.3 for TLS 1.2.
+provide_early-openssl() { [ -x "$tools/early-openssl/bin/openssl" ] || from_conda early-openssl openssl=3.0.2; }
 
 provide_age() { from_conda age 'age>=1.3' rage; }
 

@@ -66,10 +66,11 @@ run_examples() {
 stage openssl debug 'keys and handshakes with OpenSSL and stock rustls' apt:build-essential openssl
 run_openssl() { interop/openssl; }
 
-stage provider debug "the OpenSSL provider as installed, with Debian's OpenSSL and the newest" \
-    apt:{binutils,build-essential,libssl-dev,openssl,valgrind} openssl
+stage provider debug "the OpenSSL provider as installed, with an early OpenSSL, Debian's and the newest" \
+    apt:{binutils,build-essential,libssl-dev,openssl,valgrind} openssl early-openssl
 run_provider() {
     cargo build --locked --quiet --all-targets # This is how `cargo test` builds it, so that the two share.
+    OPENSSL=$tools/early-openssl/bin/openssl crates/kemkit-openssl/check
     OPENSSL=/usr/bin/openssl crates/kemkit-openssl/check
     crates/kemkit-openssl/check
 }

@@ -72,6 +72,8 @@ static void test_negotiation(void) {
     ENSURE(SSL_set_max_proto_version(client, TLS1_2_VERSION) && SSL_set1_groups_list(client, "X25519MLKEM768:P-256"));
     ENSURE(shake_hands(client, server) && !strcmp(group_of(server), "secp256r1"));
     end();
+    // A server without TLS 1.3 still serves a client that prefers the hybrid.
+    ENSURE(reaches_an_old_server(client_context, server_context, NULL));
 }
 
 enum damage { FIRST_BYTES, ZERO_POINT, OTHER_GROUP };

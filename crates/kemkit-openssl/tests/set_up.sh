@@ -26,6 +26,8 @@ over "${start[@]}" "${tls[@]}" 'Groups = P-384' 'Ciphersuites = TLS_AES_256_GCM_
 passes "$installed"
 grep -q '^Groups = .*X25519MLKEM768.*P-384$' "$installed"
 [ "$(OPENSSL_CONF=$installed "$OPENSSL" ciphers -s -tls1_3)" = TLS_AES_256_GCM_SHA384 ]
+over "${start[@]}" "${tls[@]}" 'Groups = P-384' 'Options = ServerPreference'
+passes "$installed"
 over "${start[@]}" 'providers = all' 'alg_section = algorithms' '[all]' 'default = on' 'base = on' \
     '[on]' 'activate = 1' '[algorithms]' 'default_properties = ?provider=base'
 passes "$installed"
@@ -42,6 +44,10 @@ for setting in 'default_properties = fips=yes' 'fips_mode = yes'; do
 done
 cmp "$installed" before.cnf
 
+# So is an OpenSSL that cannot load a module.
+if CFLAGS=-DOPENSSL_NO_DSO package install PREFIX="$work/static" 2> refusal; then fail "no-dso was accepted"; fi
+grep -q 'loads no provider' refusal
+
 # Each of these mistakes gives working TLS, and no error from OpenSSL.
 package install PREFIX="$work/bare" BASE_CONF=
 bare=bare/share/kemkit/openssl.cnf
@@ -56,6 +62,8 @@ else
     mistake 's|X25519MLKEM768|x25519mlkem768|' 'the group is classical'
     mistake 's|X25519MLKEM768|?*&|' 'the group is classical'
 fi
+# Only an OpenSSL that would choose the hybrid for TLS 1.2 gets a list for its servers, and it needs that.
+! grep -q '^kemkit\.Groups' $bare || mistake '/^kemkit\./d' 'TLS 1.3 turned off refuses'
 over "${start[@]}" "${tls[@]}" 'MaxProtocol = TLSv1.2'
 verdict "$installed" 1 'does not allow TLS 1.3'
 

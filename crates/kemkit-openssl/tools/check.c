@@ -82,23 +82,13 @@ static void check_in_memory(SSL_CTX *client_context, SSL_CTX *server_context) {
     SSL_free(server);
 }
 
-// Whether a client that offers `groups`, or else the configuration's, connects to a server without TLS 1.3.
-static bool reaches_an_old_server(SSL_CTX *client_context, SSL_CTX *server_context, const char *groups) {
-    SSL *client = SSL_new(client_context), *server = SSL_new(server_context);
-    bool result = join(client, server) && SSL_set_max_proto_version(server, TLS1_2_VERSION) &&
-                  (!groups || SSL_set1_groups_list(client, groups)) && shake_hands(client, server);
-    SSL_free(client);
-    SSL_free(server);
-    ERR_clear_error();
-    return result;
-}
-
-// Early releases of 3.0 choose a group for TLS 1.2 without asking whether it works there.
+// Early releases of 3.0 choose a group for TLS 1.2 without asking whether it works there. The installed
+// configuration avoids that, but one that was written by hand or for another OpenSSL may not.
 static void check_tls_1_2(SSL_CTX *client_context, SSL_CTX *server_context) {
     if (reaches_an_old_server(client_context, server_context, "P-384") &&
         !reaches_an_old_server(client_context, server_context, NULL)) {
-        puts("warning:       with this OpenSSL, a server that has TLS 1.3 turned off refuses every client\n"
-             "               that offers a post-quantum group. Turn TLS 1.3 on in each server first.");
+        fail("with this OpenSSL and configuration, a server that has TLS 1.3 turned off refuses every client "
+             "that offers a post-quantum group. Install again for this OpenSSL.");
     }
 }
 

@@ -14,6 +14,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "handshake.h"
+
 // What OpenSSL before 3.5 offers when no list is given.
 #define CLASSICAL_GROUPS \
     "X25519:P-256:X448:P-521:P-384:ffdhe2048:ffdhe3072:ffdhe4096:ffdhe6144:ffdhe8192"
@@ -106,16 +108,51 @@ static bool is_accepted(const char *groups) {
     return result;
 }
 
-// The list that is in force: the last one that this OpenSSL accepts, for it ignores the others. A list
-// has two names, and either may follow a prefix such as "2.".
+// A command's name may follow a prefix such as "2.", which lets a section repeat it.
+static bool is_command(const CONF_VALUE *line, const char *command) {
+    const char *dot = strchr(line->name, '.');
+    return !strcasecmp(dot ? dot + 1 : line->name, command);
+}
+
+// The list that is in force: the last one that this OpenSSL accepts, for it ignores the others.
 static const char *groups_in(const char *section) {
     for (int i = entry_count(section) - 1; i >= 0; i--) {
-        const char *name = entry(section, i)->name, *dot = strchr(name, '.');
-        if (dot) name = dot + 1;
-        bool is_list = !strcasecmp(name, "Groups") || !strcasecmp(name, "Curves");
-        if (is_list && is_accepted(entry(section, i)->value)) return entry(section, i)->value;
+        const CONF_VALUE *line = entry(section, i);
+        if ((is_command(line, "Groups") || is_command(line, "Curves")) && is_accepted(line->value)) return line->value;
     }
     return NULL;
+}
+
+// Before 3.0.9, a server chooses a group for TLS 1.2 without asking whether it works there. Distributions
+// patch their releases, so this tries it, with another group that only TLS 1.3 has.
+static bool chooses_unusable_groups(void) {
+    SSL_CTX *client = SSL_CTX_new(TLS_client_method()), *server = new_server_context("P-256");
+    bool result = client && server && reaches_an_old_server(client, server, "P-256") &&
+                  !reaches_an_old_server(client, server, "ffdhe2048:P-256");
+    SSL_CTX_free(client);
+    SSL_CTX_free(server);
+    return result;
+}
+
+// With that fault, a server without TLS 1.3 would choose the hybrid, and so refuse every browser. It cannot
+// if it follows its own order and has the hybrid last. TLS 1.3 is unaffected, because there it takes the
+// client's first share.
+//
+// A client must keep the hybrid first, and does: in these releases a client's context stops reading the
+// section at an option that is for servers.
+static void put_the_hybrid_last_in_servers(const char *section, const char *groups) {
+    // Such an option of the system's would stop a client before our list. Repeating it moves it here.
+    for (int i = 0; i < entry_count(section); i++) {
+        if (!is_command(entry(section, i), "Options")) continue;
+        printf("%s = ", entry(section, i)->name);
+        print_escaped(entry(section, i)->value);
+        puts("");
+    }
+    printf("# Only servers read on. This OpenSSL would otherwise choose the hybrid for TLS 1.2, and fail.\n"
+           "kemkit.Options = ServerPreference\n"
+           "kemkit.Groups = ");
+    print_escaped(groups);
+    puts(":X25519MLKEM768");
 }
 
 // OpenSSL 3.5 has the group in its default list, and a syntax that earlier versions silently ignore.
@@ -127,12 +164,15 @@ static void offer_the_hybrid(const char *init) {
     if (groups ? strcasestr(groups, "MLKEM") || strcasestr(groups, "DEFAULT") : is_built_in) return;
 
     ssl = section_under(init, "ssl_conf", "kemkit_ssl");
-    begin(section_under(ssl, "system_default", "kemkit_tls"), "Groups");
+    defaults = section_under(ssl, "system_default", "kemkit_tls");
+    if (!groups) groups = CLASSICAL_GROUPS;
+    begin(defaults, "Groups");
     // A star sends a key share. The first group had one without it, and keeps that.
     if (is_built_in) printf("*X25519MLKEM768/%s", strchr(groups, '*') ? "" : "*");
     else printf("X25519MLKEM768:");
-    print_escaped(groups ? groups : CLASSICAL_GROUPS);
+    print_escaped(groups);
     puts("");
+    if (chooses_unusable_groups()) put_the_hybrid_last_in_servers(defaults, groups);
 }
 
 int main(int argc, char **argv) {
@@ -140,6 +180,10 @@ int main(int argc, char **argv) {
         fputs("usage: configure MODULE [BASE]\n", stderr);
         return 2;
     }
+#ifdef OPENSSL_NO_DSO
+    fputs("kemkit-openssl: this OpenSSL was built with no-dso, and loads no provider. Set OPENSSL to another.\n", stderr);
+    return 1;
+#endif
     base_path = argv[2];
     base = NCONF_new(NULL);
     BIO *empty = BIO_new_mem_buf("", 0);

@@ -1,5 +1,6 @@
-// A TLS handshake in memory, under the current configuration. The check and the tests share it.
+// A TLS handshake in memory, under the current configuration. The tools and the tests share it.
 
+#include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <stdbool.h>
 
@@ -37,6 +38,19 @@ static inline bool shake_hands(SSL *client, SSL *server) {
         if (client_result == 1 && server_result == 1) return true;
     }
     return false;
+}
+
+// Whether a client connects to a server that has TLS 1.3 turned off. Both ends take `groups`, unless
+// that is null.
+static inline bool reaches_an_old_server(SSL_CTX *client_context, SSL_CTX *server_context, const char *groups) {
+    SSL *client = SSL_new(client_context), *server = SSL_new(server_context);
+    bool result = join(client, server) && SSL_set_max_proto_version(server, TLS1_2_VERSION) &&
+                  (!groups || (SSL_set1_groups_list(client, groups) && SSL_set1_groups_list(server, groups))) &&
+                  shake_hands(client, server);
+    SSL_free(client);
+    SSL_free(server);
+    ERR_clear_error();
+    return result;
 }
 
 static inline const char *group_of(SSL *connection) {
