@@ -137,6 +137,16 @@ fn x25519_kernels() -> Result {
     Ok(())
 }
 
+/// The cipher of age's payload, on a message with whole groups of blocks and a tail.
+fn chacha20() -> Result {
+    let (mut key, mut message) = ([0; 32], [0; 1100]);
+    Secrets.fill(&mut key)?;
+    Secrets.fill(&mut message)?;
+    Backend::current().chacha20(&key, &[0; 12], 1, &mut message);
+    black_box(message);
+    Ok(())
+}
+
 /// Encapsulating to several keys, and finding a slot that is there, altered, or absent.
 fn many_recipients(setup: &Setup) -> Result {
     let [own, other] = [(); 2].map(|()| setup.generate_with_rng(&mut Secrets));
@@ -250,6 +260,7 @@ fn main() -> Result {
     batches::<MlKem1024>()?;
     x_wing_batches()?;
     x25519_kernels()?;
+    chacha20()?;
     key_exchange("ML-KEM-768".parse()?, "X-Wing".parse()?)?;
     key_exchange("ML-KEM-EtM-768-Poly1305".parse()?, "ML-KEM-768".parse()?)?;
     goppa::<McEliece348864f, etm::Poly1305>()?;

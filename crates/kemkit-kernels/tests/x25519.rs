@@ -40,8 +40,13 @@ fn check_all_ways(backends: &[Backend], pairs: &[(Bytes, Bytes)]) {
     }
 }
 
+/// An emulator runs only the back end that it is there for.
+fn backends() -> Vec<Backend> {
+    if is_emulated() { vec![Backend::current()] } else { Backend::supported().collect() }
+}
+
 fn on_each_backend(pairs: &[(Bytes, Bytes)]) {
-    check_all_ways(&Vec::from_iter(Backend::supported()), pairs);
+    check_all_ways(&backends(), pairs);
 }
 
 fn sample(count: usize) -> usize {
@@ -137,7 +142,7 @@ fn any_number_of_products_of_mixed_kinds() {
     let mut stream = Stream::new("mixed");
     let scalars = [(); 35].map(|()| stream.array());
     let points = scalars.map(|_| x25519(stream.array(), BASE));
-    for backend in Backend::supported() {
+    for backend in backends() {
         let mut multiples = Multiples::default();
         backend.x25519_tabulate(&points[0], &mut multiples);
         let kinds = (0..scalars.len()).map(|i| match i % 7 {

@@ -4,7 +4,7 @@ use kemkit::any::EncapsulationKey;
 
 use crate::recent::Recent;
 
-/// Preparing an X-Wing key costs about what two encapsulations to it then save. So waiting for the third
+/// Preparing an X-Wing key costs about what three encapsulations to it then save. So waiting for the third
 /// wastes nothing on a key that is used once or twice, and little on any other.
 const UNPREPARED_USES: u8 = 2;
 

@@ -7,7 +7,8 @@ use std::ffi::{c_int, c_void};
 use iced_x86::{Decoder, DecoderOptions, Instruction, Mnemonic, OpKind, Register};
 
 const TRAP_FLAG: u8 = 8;
-const MAX_STEPS: usize = 3 << 18;
+/// AVX2's ladders side by side take about 750,000. The log must also fit below the stack in Bochs.
+const MAX_STEPS: usize = 850_000;
 
 /// The order in which Linux saves them for a signal handler.
 const SAVED: [Register; 17] = {

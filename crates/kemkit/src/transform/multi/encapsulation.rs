@@ -221,11 +221,14 @@ fn in_parallel<T, S: Clone + Sync>(
             })
         };
         return std::thread::scope(|scope| {
-            for _ in 1..threads {
-                // If the system has no thread to give, the others do its work.
-                let _ = std::thread::Builder::new().spawn_scoped(scope, worker);
-            }
+            // If the system has no thread to give, the others do its work.
+            let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, worker).ok();
+            let others = Vec::from_iter((1..threads).filter_map(spawn));
             worker();
+            // The scope alone would return while a thread is still ending, and could still take a signal.
+            for other in others {
+                other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            }
         });
     }
     chunks.for_each(|chunk| work(&mut state, chunk));
