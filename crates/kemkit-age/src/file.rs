@@ -11,12 +11,13 @@ use kemkit_kernels::protect;
 use crate::header::{MAGIC, ReadAhead};
 use crate::input::{Buffered, Input};
 use crate::native::Native;
+use crate::new_header::write_header;
 use crate::payload::{self, PayloadKey};
-use crate::streams::{NonceTap, Sink, Source};
+use crate::streams::{NonceTap, Source};
 use crate::strings::ensure_usable;
 use crate::{Error, Recipients, armor, stanza};
 
-/// The allowance, in bytes, for the stack on which the `age` crate leaves a file's keys.
+/// The allowance, in bytes, for the stack on which a header's code leaves a file's keys.
 const HEADER_STACK: usize = 32 << 10;
 
 /// Encrypts `input` to `output`, in bounded memory.
@@ -34,21 +35,10 @@ pub fn encrypt_polling(
     recipients: &Recipients,
     input: impl Read,
     is_ready: &dyn Fn() -> bool,
-    output: impl Write,
+    mut output: impl Write,
 ) -> Result<(), Error> {
-    let mut sink = Sink::new(output);
-    let result = protect!(HEADER_STACK, || write_header(recipients, &mut sink)).and_then(|key| {
-        payload::seal(&key, Input { reader: &mut Source(input), is_ready }, &mut sink)
-    });
-    sink.failure.map_or(result, |error| Err(Error::Write(error)))
-}
-
-/// Writes all that comes before the payload's first chunk.
-fn write_header(recipients: &Recipients, output: &mut dyn Write) -> Result<PayloadKey, Error> {
-    let (encryptor, file_key) = recipients.encryptor()?;
-    let mut output = NonceTap::new(output);
-    encryptor.wrap_output(&mut output).map_err(Error::Write)?;
-    Ok(PayloadKey::derive(&file_key, &output.nonce))
+    let key = protect!(HEADER_STACK, || write_header(recipients, &mut output))?;
+    payload::seal(&key, Input { reader: &mut Source(input), is_ready }, &mut output)
 }
 
 /// Decrypts `input`, binary or armored, with whichever of `keys` it is addressed to.

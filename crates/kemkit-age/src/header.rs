@@ -6,7 +6,7 @@ use crate::limits::{MAX_HEADER_FIELDS, MAX_HEADER_LEN};
 use crate::{Error, memory};
 
 pub(crate) const MAGIC: &[u8] = b"age-encryption.org/";
-const VERSION_LINE: &[u8] = b"age-encryption.org/v1\n";
+pub(crate) const VERSION_LINE: &[u8] = b"age-encryption.org/v1\n";
 
 /// The length of each line of a stanza's body but the last, with its newline.
 const FULL_LINE_LEN: usize = 64 + 1;

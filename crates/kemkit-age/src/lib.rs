@@ -33,6 +33,7 @@ mod input;
 mod limits;
 mod memory;
 mod native;
+mod new_header;
 mod payload;
 mod plugin;
 mod recipients;

@@ -1,10 +1,8 @@
 //! The keys that a file is encrypted to.
 
-use std::cell::OnceCell;
 use std::collections::HashSet;
-use std::{fmt, io, iter};
+use std::fmt;
 
-use age::EncryptError;
 use age_core::format::{FileKey, Stanza};
 use kemkit::any::{Algorithm, EncapsulationKey};
 use kemkit::mkem::Setup;
@@ -13,8 +11,8 @@ use crate::limits::MAX_HEADER_LEN;
 use crate::strings::{X_WING, ensure_usable};
 use crate::{Error, native, stanza};
 
-/// The version line, the MAC, and the longest stanza of grease that the `age` crate adds.
-const OVERHEAD: usize = 22 + 48 + 192;
+/// The version line and the MAC's line.
+const OVERHEAD: usize = 22 + 48;
 const NATIVE_STANZA_LEN: usize = 1557;
 /// The most that Go's age 1.3.2 reads.
 const GO_STANZAS: usize = 1024;
@@ -82,33 +80,26 @@ impl Recipients {
         self.fingerprints.is_empty()
     }
 
-    /// An upper bound on the header's size. It is exact except for the random stanza ("grease")
-    /// that the `age` crate adds.
-    fn header_len(&self) -> usize {
+    /// The header's size in bytes.
+    pub(crate) fn header_len(&self) -> usize {
         let shared = self.shared.iter().map(|(setup, keys)| stanza::len(setup, keys.len()));
         OVERHEAD + shared.sum::<usize>() + self.native.len() * NATIVE_STANZA_LEN
     }
 
-    /// Makes a header for a new file key, and returns that key too.
-    pub(crate) fn encryptor(&self) -> Result<(age::Encryptor, FileKey), Error> {
+    /// The stanzas that give `file_key` to all of the keys.
+    pub(crate) fn stanzas(&self, file_key: &FileKey) -> Result<Vec<Stanza>, Error> {
         if self.is_empty() {
             return Err(Error::NoRecipient);
         }
-        let all = AllStanzas { recipients: self, file_key: OnceCell::new() };
-        let encryptor = age::Encryptor::with_recipients(iter::once(&all as _));
-        let encryptor = encryptor.map_err(|error| match error {
-            EncryptError::Io(error) => Error::from_io(error),
-            other => Error::Write(io::Error::other(other)),
-        })?;
-        Ok((encryptor, all.file_key.into_inner().ok_or(Error::NoRecipient)?))
+        let shared = self.shared.iter().map(|(setup, keys)| stanza::wrap(setup, keys, file_key));
+        shared.chain(self.native.iter().map(|key| native::wrap(key, file_key))).collect()
     }
 }
 
-/// Whether Go's age would read the header. It has room for 1,023 X-Wing keys, or about 12,000 of an
+/// Whether Go's age would read the header. It has room for 1,024 X-Wing keys, or about 12,000 of an
 /// mKEM.
 pub fn suits_go_age(all: &Recipients) -> bool {
-    // The comparison leaves room for the random stanza that the `age` crate adds.
-    all.shared.len() + all.native.len() < GO_STANZAS && all.header_len() <= GO_HEADER_LEN
+    all.shared.len() + all.native.len() <= GO_STANZAS && all.header_len() <= GO_HEADER_LEN
 }
 
 fn ensure_room(room: usize, needed: usize) -> Result<(), Error> {
@@ -118,22 +109,5 @@ fn ensure_room(room: usize, needed: usize) -> Result<(), Error> {
 impl fmt::Debug for Recipients {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Recipients({} keys)", self.len())
-    }
-}
-
-/// Presents the whole set to the `age` crate as one recipient, and keeps the file key.
-struct AllStanzas<'a> {
-    recipients: &'a Recipients,
-    file_key: OnceCell<FileKey>,
-}
-
-impl age::Recipient for AllStanzas<'_> {
-    fn wrap_file_key(&self, key: &FileKey) -> Result<(Vec<Stanza>, HashSet<String>), EncryptError> {
-        self.file_key.get_or_init(|| stanza::copy_of(key));
-        let shared =
-            self.recipients.shared.iter().map(|(setup, keys)| stanza::wrap(setup, keys, key));
-        let native = self.recipients.native.iter().map(|public| native::wrap(public, key));
-        let stanzas = shared.chain(native).collect::<Result<_, _>>().map_err(Error::into_io)?;
-        Ok((stanzas, ["postquantum".to_owned()].into()))
     }
 }

@@ -1,6 +1,6 @@
-//! The caller's reader and writer, as the `age` crate needs them.
+//! The caller's reader, as the `age` crate needs it.
 
-use std::io::{self, BufRead, BufWriter, ErrorKind, Read, Write};
+use std::io::{self, BufRead, ErrorKind, Read};
 
 use crate::Error;
 use crate::payload::NONCE_LEN;
@@ -19,35 +19,8 @@ impl<R: Read> Read for Source<R> {
     }
 }
 
-/// Writes each piece in full, and keeps the caller's error. In a header, the `age` crate takes a
-/// short write for a failure, and keeps only the text of an error.
-pub(crate) struct Sink<W: Write> {
-    /// It is buffered, because a header is written in many small pieces.
-    output: BufWriter<W>,
-    pub failure: Option<io::Error>,
-}
-
-impl<W: Write> Sink<W> {
-    pub fn new(output: W) -> Self {
-        Self { output: BufWriter::new(output), failure: None }
-    }
-}
-
-impl<W: Write> Write for Sink<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match self.output.write_all(bytes) {
-            Ok(()) => Ok(bytes.len()),
-            Err(error) => Err(self.failure.insert(error).kind().into()),
-        }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.output.flush()
-    }
-}
-
-/// Keeps the last bytes that were read or written. The `age` crate does not tell the payload's nonce,
-/// but it is the last thing that the crate reads or writes before the payload.
+/// Keeps the last bytes that were read. The `age` crate does not tell the payload's nonce,
+/// but it is the last thing that the crate reads before the payload.
 pub(crate) struct NonceTap<T> {
     stream: T,
     pub nonce: [u8; NONCE_LEN],
@@ -62,16 +35,6 @@ impl<T> NonceTap<T> {
         let len = bytes.len().min(NONCE_LEN);
         self.nonce.rotate_left(len);
         self.nonce[NONCE_LEN - len..].copy_from_slice(&bytes[bytes.len() - len..]);
-    }
-}
-
-impl<W: Write> Write for NonceTap<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.stream.write(bytes).inspect(|&len| self.keep(&bytes[..len]))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.stream.flush()
     }
 }
 

@@ -43,12 +43,12 @@ fn the_limit_of_gos_age_is_foreseen() {
     while suits_go_age(&recipients) {
         recipients.add(&more.next().unwrap()).unwrap();
     }
-    // The last key adds 171 bytes, and the grease varies by 180.
+    // The last key went past the limit, with its 171 bytes.
     let len = header_len(&encrypt(&recipients, b""));
-    assert!(len.abs_diff(2 << 20) <= 180, "{len}");
+    assert!(len > 2 << 20 && len - 171 <= 2 << 20, "{len}");
 
     let mut native = Recipients::new();
-    for key in strangers(&key("X-Wing", "a")).take(1024) {
+    for key in strangers(&key("X-Wing", "a")).take(1025) {
         assert!(suits_go_age(&native));
         native.add(&key).unwrap();
     }

@@ -209,7 +209,7 @@ fn a_header_that_gos_age_refuses_gets_a_warning() {
     let folder = team();
     let model = kemkit::keyfile::read(&folder.read("carol.pub"), &Default::default()).unwrap();
     let (model, mut list) = (model.encapsulation_key(), String::new());
-    for number in 0..1023u16 {
+    for number in 0..1024u16 {
         let bytes = [&model.as_bytes()[..1200], &number.to_le_bytes(), &[9; 14]].concat();
         let key = kemkit::any::EncapsulationKey::from_bytes(model.algorithm(), &bytes).unwrap();
         list += &kemkit::keyfile::write_public(&key).unwrap();
@@ -217,7 +217,7 @@ fn a_header_that_gos_age_refuses_gets_a_warning() {
     folder.write("team", list);
     let output = folder.command("encrypt -R team -r carol -o sealed plans").output().unwrap();
     assert!(
-        String::from_utf8_lossy(&output.stderr).contains("1024 recipients Go's age will refuse")
+        String::from_utf8_lossy(&output.stderr).contains("1025 recipients Go's age will refuse")
     );
     assert_eq!(folder.succeed("decrypt -i carol sealed"), "the plans");
 }
