@@ -95,13 +95,17 @@ impl Encoder {
         };
         let key = material.long_term()?;
         let form = Form::default_for(key);
-        Ok(match (password, is_pem) {
-            (None, false) => keyfile::write_private_der(key, form)?,
-            (None, true) => keyfile::write_private(key, form)?.as_bytes().to_vec().into(),
-            (Some(password), false) => keyfile::write_encrypted_der(key, form, &password)?.into(),
-            (Some(password), true) => {
-                keyfile::write_encrypted(key, form, &password)?.into_bytes().into()
-            }
+        stack::run(|| {
+            Ok(match (password, is_pem) {
+                (None, false) => keyfile::write_private_der(key, form)?,
+                (None, true) => keyfile::write_private(key, form)?.as_bytes().to_vec().into(),
+                (Some(password), false) => {
+                    keyfile::write_encrypted_der(key, form, &password)?.into()
+                }
+                (Some(password), true) => {
+                    keyfile::write_encrypted(key, form, &password)?.into_bytes().into()
+                }
+            })
         })
     }
 }

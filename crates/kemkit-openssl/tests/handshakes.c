@@ -4,6 +4,7 @@
 #include "testing.h"
 
 #include <malloc.h>
+#include <openssl/pem.h>
 #include <pthread.h>
 #include <sys/param.h>
 
@@ -130,6 +131,18 @@ static void *connect_with_each_group(void *unused) {
     return unused;
 }
 
+// Writes a private key with half of a small stack already in use.
+static void *write_a_key(void *unused) {
+    volatile char in_use[16 << 10];
+    in_use[0] = 0;
+    EVP_PKEY *key = generate("X-Wing", NULL, NULL);
+    BIO *file = BIO_new(BIO_s_mem());
+    ENSURE(PEM_write_bio_PrivateKey(file, key, NULL, NULL, 0, NULL, NULL) && !in_use[0]);
+    BIO_free(file);
+    EVP_PKEY_free(key);
+    return unused;
+}
+
 // The threads' stacks are as small as an asynchronous job's. Unlike that, they have a guard page.
 static void test_threads(void) {
     pthread_t threads[8];
@@ -137,6 +150,7 @@ static void test_threads(void) {
     ENSURE(!pthread_attr_init(&small) && !pthread_attr_setstacksize(&small, MAX(32 << 10, PTHREAD_STACK_MIN)));
     for (size_t i = 0; i < COUNT(threads); i++) ENSURE(!pthread_create(&threads[i], &small, connect_with_each_group, NULL));
     for (size_t i = 0; i < COUNT(threads); i++) pthread_join(threads[i], NULL);
+    ENSURE(!pthread_create(&threads[0], &small, write_a_key, NULL) && !pthread_join(threads[0], NULL));
     pthread_attr_destroy(&small);
 }
 
