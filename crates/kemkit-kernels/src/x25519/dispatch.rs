@@ -59,9 +59,10 @@ impl Backend {
         Lanes::of(self).map(|lanes| lanes.multiply(products, out)).is_some()
     }
 
-    /// An Intel core that has been idle runs vector multiplications slowly for a few hundred
-    /// microseconds, and graviola's scalar code does not have to wait for that. So there the vectors must
-    /// save much work, by a table or by many products. A Zen 3 has no such delay.
+    /// Graviola's scalar code suffers less on a core that has been idle, so the vectors must save enough
+    /// to make up for that. On Intel's cores, which then multiply vectors slowly for a few hundred
+    /// microseconds, that takes a prepared table or many products. On a Zen 3 it takes anything but one or
+    /// two ladders alone.
     fn lanes_are_faster(self, products: &[Product<'_>]) -> bool {
         use crate::cpu::{Level, cpu_has};
 
@@ -70,9 +71,10 @@ impl Backend {
         let has_table = |(_, point): &Product<'_>| {
             matches!(point, Point::Tabulated(_, Multiples { table: Some(_) }))
         };
+        let has_base = products.iter().any(|(_, point)| matches!(point, Point::Base));
         products.len() >= 5
             || products.iter().any(has_table)
-            || self.level() == Level::Avx2 && is_recent_zen()
+            || self.level() == Level::Avx2 && is_recent_zen() && (has_base || products.len() >= 3)
             || !self.runs_graviola()
     }
 }
