@@ -237,7 +237,7 @@ void kemkit_public_key_free(kemkit_public_key *key);
 
 // Makes a fresh secret, and the ciphertext that carries it to the key's owner.
 //
-// Keep a handle that you use repeatedly: the second call prepares it, and later ones are faster.
+// Keep a handle that you use repeatedly: after a few calls it is prepared, and later ones are faster.
 KEMKIT_MUST_USE
 kemkit_status kemkit_encapsulate(const kemkit_public_key *key,
                                  uint8_t *ciphertext,
