@@ -22,12 +22,6 @@ impl Backend {
         self.x25519_each(&[(scalar, Point::Encoded(point))], core::slice::from_mut(out));
     }
 
-    /// A responder's two products: X25519(`scalar`, 9) into `out[0]`, and X25519(`scalar`, `peer`) into
-    /// `out[1]`.
-    pub fn x25519_exchange(self, scalar: &[u8; 32], peer: Point<'_>, out: &mut [[u8; 32]; 2]) {
-        self.x25519_each(&[(scalar, Point::Base), (scalar, peer)], out);
-    }
-
     /// Puts the result of each product in the same place in `out`.
     pub fn x25519_each(self, products: &[Product<'_>], out: &mut [[u8; 32]]) {
         if !(self.lanes_are_faster(products) && self.x25519_in_lanes(products, out)) {
@@ -59,10 +53,11 @@ impl Backend {
         Lanes::of(self).map(|lanes| lanes.multiply(products, out)).is_some()
     }
 
-    /// Graviola's scalar code suffers less on a core that has been idle, so the vectors must save enough
-    /// to make up for that. On Intel's cores, which then multiply vectors slowly for a few hundred
-    /// microseconds, that takes a prepared table or many products. On a Zen 3 it takes anything but one or
-    /// two ladders alone.
+    /// Whether the vector kernels beat graviola by enough to be worth using on a cold core too.
+    ///
+    /// After a core has been idle, vector code slows down more than scalar code does. Intel's cores are the
+    /// worst, so in general the vectors need a prepared table or five products. A Zen 3 slows less, and
+    /// there a product of the base point, or three products, is enough.
     fn lanes_are_faster(self, products: &[Product<'_>]) -> bool {
         use crate::cpu::{Level, cpu_has};
 

@@ -13,8 +13,9 @@ const ORDER: [u64; 4] = [0x5812_631a_5cf5_d3ed, 0x14de_f9de_a2f7_9cd6, 0, 1 << 6
 
 /// For each comb, the signs of its 16 digits: a set bit is 1, and a clear bit is −1.
 ///
-/// The table is that of 8P, so the digits must add up to k / 8, modulo ℓ. Their sum is odd, so an even
-/// k / 8 gets ℓ added. An odd m is then 2b − (2²⁵⁶ − 1), for the bits b = (m − 1) / 2 + 2²⁵⁵.
+/// The table is that of 8P, so for the clamped scalar k the digits must add up to k / 8, modulo ℓ. Such a
+/// sum is always odd. So m is k / 8 if that is odd, and otherwise k / 8 + ℓ. The signs are the bits of
+/// b = (m − 1) / 2 + 2²⁵⁵, because their digits add up to 2b − (2²⁵⁶ − 1) = m.
 #[inline(always)]
 fn signs(scalar: &[u8; 32]) -> [u64; COMBS] {
     let [a, b, c, d] = clamp(scalar);

@@ -61,7 +61,8 @@ impl Group for X25519 {
             None => Point::Encoded(array(peer)),
         };
         let mut products = Secret::<[[u8; 32]; 2]>::ZERO;
-        Backend::current().x25519_exchange(array(scalar), peer, &mut products);
+        let scalar = array(scalar);
+        Backend::current().x25519_each(&[(scalar, Point::Base), (scalar, peer)], &mut *products);
         element.copy_from_slice(&products[0]);
         secret.copy_from_slice(&products[1]);
     }
