@@ -34,6 +34,8 @@ mod prefetch;
 pub mod protect;
 #[cfg(feature = "getrandom")]
 pub mod random;
+#[cfg(feature = "ring")]
+pub mod ring;
 #[cfg(feature = "alloc")]
 mod scratch;
 mod secret;

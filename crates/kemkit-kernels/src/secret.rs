@@ -12,6 +12,14 @@ impl Zeroed for u8 {
     const ZERO: Self = 0;
 }
 
+impl Zeroed for u16 {
+    const ZERO: Self = 0;
+}
+
+impl Zeroed for i32 {
+    const ZERO: Self = 0;
+}
+
 impl<T: Zeroed, const N: usize> Zeroed for [T; N] {
     const ZERO: Self = [T::ZERO; N];
 }

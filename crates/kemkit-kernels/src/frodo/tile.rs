@@ -10,10 +10,6 @@ pub type Square = [[u16; 8]; 8];
 #[repr(C, align(64))]
 pub struct Tile(pub [[u16; 16]; 8]);
 
-impl Zeroed for u16 {
-    const ZERO: Self = 0;
-}
-
 impl Zeroed for Tile {
     const ZERO: Self = Self(Zeroed::ZERO);
 }

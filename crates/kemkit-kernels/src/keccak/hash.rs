@@ -207,3 +207,41 @@ impl Job for Hash<'_> {
         !self.needs_permutation()
     }
 }
+
+/// An XOF as a job that is done only when it has filled a buffer, so that all of its permutations can share
+/// lanes.
+pub struct Squeeze<'a> {
+    hash: Hash<'static>,
+    output: &'a mut [u8],
+}
+
+impl<'a> Squeeze<'a> {
+    /// The job that fills `output` from `seed`, which is shorter than a block.
+    #[inline(always)]
+    pub fn new(backend: Backend, function: Function, seed: &[u8], output: &'a mut [u8]) -> Self {
+        debug_assert!(seed.len() < function.rate);
+        Self { hash: Hash::of(backend, function, seed, &[]), output }
+    }
+}
+
+impl Job for Squeeze<'_> {
+    #[inline]
+    fn request_lanes<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
+        self.hash.has_lane = !self.output.is_empty() && lanes.assign(&mut self.hash.state);
+    }
+
+    #[inline]
+    fn advance(&mut self) {
+        if self.hash.has_lane {
+            let len = self.output.len().min(self.hash.function.rate);
+            let now;
+            (now, self.output) = core::mem::take(&mut self.output).split_at_mut(len);
+            now.copy_from_slice(&self.hash.state.0[..len]);
+        }
+    }
+
+    #[inline]
+    fn is_done(&self) -> bool {
+        self.output.is_empty()
+    }
+}

@@ -134,6 +134,23 @@ impl<A: Job, B: Job> Job for (A, B) {
     }
 }
 
+impl<J: Job> Job for Option<J> {
+    #[inline]
+    fn request_lanes<'a>(&'a mut self, lanes: &mut Lanes<'a>) {
+        self.as_mut_slice().request_lanes(lanes);
+    }
+
+    #[inline]
+    fn advance(&mut self) {
+        self.as_mut_slice().advance();
+    }
+
+    #[inline]
+    fn is_done(&self) -> bool {
+        self.as_slice().is_done()
+    }
+}
+
 impl<J: Job> Job for [J] {
     #[inline]
     fn request_lanes<'a>(&'a mut self, lanes: &mut Lanes<'a>) {

@@ -20,7 +20,7 @@ mod portable;
 mod prefixed;
 mod state;
 
-pub use hash::Hash;
+pub use hash::{Hash, Squeeze};
 pub use job::{Background, Job};
 pub use lanes::{Lanes, MAX_LANES};
 pub use prefixed::PrefixedHashes;

@@ -7,6 +7,7 @@ impl Integer for i8 {}
 impl Integer for u16 {}
 impl Integer for i16 {}
 impl Integer for u32 {}
+impl Integer for i32 {}
 impl Integer for u64 {}
 
 /// Hides a table's contents from the optimizer, so that it loads the entries instead of generating
