@@ -34,3 +34,8 @@ fn mkem() {
 fn mkem_frodo() {
     check(include_str!("../../vectors/mkem-frodo.jsonl"), 17);
 }
+
+#[test]
+fn saber_and_ntru() {
+    check(include_str!("../../vectors/saber-ntru.jsonl"), 62);
+}

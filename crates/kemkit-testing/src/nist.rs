@@ -6,6 +6,9 @@ use sha2::{Digest, Sha256};
 
 use crate::Case;
 
+/// How many records a file has, unless its case says otherwise.
+const NIST_COUNT: u64 = 100;
+
 /// NIST's generator for known-answer tests: AES-256 CTR_DRBG without a derivation function.
 struct Drbg {
     key: [u8; 32],
@@ -54,7 +57,7 @@ pub fn check_records(
     let name = case.text("parameterSet");
     let mut master = Drbg::new(&std::array::from_fn(|i| i as u8));
     let mut digest = Sha256::new();
-    for count in 0..if all { case.0["all_count"].as_u64().unwrap() } else { 1 } {
+    for count in 0..if all { case.0["all_count"].as_u64().unwrap_or(NIST_COUNT) } else { 1 } {
         let mut seed = [0; 48];
         master.draw(&mut seed);
         let mut drbg = Drbg::new(&seed);
@@ -66,9 +69,12 @@ pub fn check_records(
             digest.update(format!("{label} = {}\n", hex::encode_upper(value)));
         }
         if count == 0 {
-            // The parts first, to show where a difference lies.
-            assert_eq!(Sha256::digest(pk)[..], case.bytes("pk_sha256"), "{name}: public key");
-            assert_eq!(Sha256::digest(sk)[..], case.bytes("sk_sha256"), "{name}: private key");
+            // The parts first, if the file has them, to show where a difference lies.
+            for (field, key) in [("pk_sha256", pk), ("sk_sha256", sk)] {
+                if case.0.get(field).is_some() {
+                    assert_eq!(Sha256::digest(key)[..], case.bytes(field), "{name}: {field}");
+                }
+            }
             assert_eq!(digest.clone().finalize()[..], case.bytes("kat_sha256_single"), "{name}");
         }
     }

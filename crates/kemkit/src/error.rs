@@ -25,7 +25,7 @@ pub enum Error {
     PairwiseCheck,
     /// The expanded form was asked of an algorithm whose keys are stored only as seeds.
     NoExpandedForm,
-    /// A Classic McEliece public key has a padding bit that is not zero.
+    /// A Classic McEliece or NTRU public key has a padding bit that is not zero.
     PublicKeyPadding,
     /// A Classic McEliece ciphertext has a padding bit that is not zero.
     CiphertextPadding,

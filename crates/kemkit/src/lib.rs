@@ -62,8 +62,12 @@ pub mod mceliece;
 #[cfg(feature = "mkem")]
 pub mod mkem;
 pub mod mlkem;
+#[cfg(feature = "ntru")]
+mod ntru;
 mod pke;
 mod random;
+#[cfg(feature = "saber")]
+mod saber;
 mod secret;
 pub mod transform;
 #[cfg(feature = "xwing")]

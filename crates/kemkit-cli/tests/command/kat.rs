@@ -53,6 +53,11 @@ fn mkem_frodo() {
 }
 
 #[test]
+fn saber_and_ntru() {
+    check("saber-ntru.jsonl", 62);
+}
+
+#[test]
 fn a_bad_request_gets_its_cause_and_the_next_is_answered() {
     let keygen = |alg: &str, seed: &str| {
         json!({"op": "keygen", "alg": alg, "seed": seed}).to_string().into_bytes()

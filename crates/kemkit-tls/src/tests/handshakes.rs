@@ -109,12 +109,14 @@ fn each_mode_carries_the_papers_bytes() {
 #[test]
 fn every_kem_and_suite_works_in_every_mode() {
     let ephemeral = Vec::from_iter(Setup::new((Full, false)).server.kems);
-    assert_eq!(ephemeral.len(), 31);
+    assert_eq!(ephemeral.len(), 38);
     for (i, kem) in ephemeral.into_iter().enumerate() {
         for mode in modes() {
-            // Frodo takes both roles, which makes messages that span several records.
+            // Frodo takes both roles, which makes messages that span several records. So do NTRU and
+            // LightSaber, as in the KEMTLS papers.
             let long_term = match kem.name() {
                 name if name.contains("Frodo") => name,
+                name @ ("NTRU-HPS-2048-509" | "LightSaber") => name,
                 _ => ["X-Wing", "ML-KEM-768", "ML-KEM-1024", KEM][i % 4],
             };
             let mut setup = Setup::new(mode);

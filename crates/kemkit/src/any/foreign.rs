@@ -39,7 +39,17 @@ pub(super) fn explain(name: &str) -> Option<&'static str> {
         }
     } else if has(&["mldsa", "dilithium", "slhdsa", "sphincs", "falcon", "ed25519"]) {
         "that is a signature scheme, not a KEM"
-    } else if has(&["hqc", "bike", "ntru", "saber", "sike", "newhope"]) {
+    } else if has(&["saber"]) && !cfg!(feature = "saber") {
+        "Saber is not in this build: it needs the saber feature"
+    } else if has(&["saber"]) && (has(&["90s"]) || name.starts_with('u')) {
+        "that is a variant of Saber, which kemkit lacks; it does not interoperate with Saber"
+    } else if name.starts_with("ntru") && !has(&["prime", "lpr"]) {
+        if cfg!(feature = "ntru") {
+            "of NTRU's parameter sets, kemkit has only NTRU-HPS-2048-509"
+        } else {
+            "NTRU is not in this build: NTRU-HPS-2048-509 needs the ntru feature"
+        }
+    } else if has(&["hqc", "bike", "ntru", "sike", "newhope"]) {
         "that is another post-quantum KEM, which kemkit lacks"
     } else if starts_with_curve || name.starts_with("rsa") || name.starts_with("dhkem") {
         "that is a classical scheme, which kemkit has only as half of a hybrid, if at all"

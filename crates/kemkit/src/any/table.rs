@@ -6,6 +6,10 @@ use crate::etm::{Cmac, Gmac, Kmac256, MlKemEtm, Poly1305};
 #[cfg(feature = "frodo")]
 use crate::frodo::{self, FrodoKem};
 use crate::mlkem::{MlKem, MlKem512, MlKem768, MlKem1024};
+#[cfg(feature = "ntru")]
+use crate::ntru::NtruHps2048509;
+#[cfg(feature = "saber")]
+use crate::saber::Saber;
 #[cfg(feature = "xwing")]
 use crate::transform::hybrid::{Hybrid, standard};
 #[cfg(feature = "mkem")]
@@ -57,6 +61,16 @@ pub(super) static TABLE: &[&[Row]] = &[
         Row::long_term::<FrodoKem<frodo::Frodo976Shake>>(0x23, "FrodoKEM-976-SHAKE", Status::Specification),
         Row::long_term::<FrodoKem<frodo::Frodo1344Aes>>(0x24, "FrodoKEM-1344-AES", Status::Specification),
         Row::long_term::<FrodoKem<frodo::Frodo1344Shake>>(0x25, "FrodoKEM-1344-SHAKE", Status::Specification),
+    ],
+    #[cfg(feature = "saber")]
+    &[
+        Row::long_term::<Saber<2>>(0x28, "LightSaber", Status::Specification),
+        Row::long_term::<Saber<3>>(0x29, "Saber", Status::Specification),
+        Row::long_term::<Saber<4>>(0x2a, "FireSaber", Status::Specification),
+    ],
+    #[cfg(feature = "ntru")]
+    &[
+        Row::long_term::<NtruHps2048509>(0x2c, "NTRU-HPS-2048-509", Status::Specification),
     ],
     #[cfg(feature = "mceliece")]
     &[
@@ -123,6 +137,12 @@ pub(super) static TABLE: &[&[Row]] = &[
         Row::multi_recipient::<schemes::Frodo<frodo::Frodo640Aes>>(0x34, "mKEM-Frodo-640", Status::Research),
         Row::multi_recipient::<schemes::Frodo<frodo::Frodo976Aes>>(0x35, "mKEM-Frodo-976", Status::Research),
         Row::multi_recipient::<schemes::Frodo<frodo::Frodo1344Aes>>(0x36, "mKEM-Frodo-1344", Status::Research),
+    ],
+    #[cfg(all(feature = "mkem", feature = "saber"))]
+    &[
+        Row::multi_recipient::<schemes::Saber<2>>(0x38, "mKEM-LightSaber", Status::Research),
+        Row::multi_recipient::<schemes::Saber<3>>(0x39, "mKEM-Saber", Status::Research),
+        Row::multi_recipient::<schemes::Saber<4>>(0x3a, "mKEM-FireSaber", Status::Research),
     ],
 ];
 

@@ -5,3 +5,7 @@ pub(crate) mod frodo;
 #[cfg(feature = "mceliece")]
 pub(crate) mod goppa;
 pub(crate) mod kpke;
+#[cfg(feature = "ntru")]
+pub(crate) mod ntru;
+#[cfg(feature = "saber")]
+pub(crate) mod saber;

@@ -4,4 +4,5 @@ mod batches;
 mod frodo;
 mod mceliece;
 mod mlkem;
+mod saber;
 mod xwing;

@@ -112,6 +112,7 @@ fn names_codes_and_seeds_keep_their_meaning() {
     let fixtures = [
         include_str!("../fixtures/algorithms.txt"),
         include_str!("../fixtures/algorithms-nist-curves.txt"),
+        include_str!("../fixtures/algorithms-saber-ntru.txt"),
     ];
     for line in fixtures.into_iter().flat_map(str::lines) {
         let [code, name, fingerprint @ ..] = &line.split(' ').collect::<Vec<_>>()[..] else {

@@ -32,6 +32,9 @@ fn sizes_are_the_papers() {
         ("mKEM-Frodo-640", 9600 + 32, 120),
         ("mKEM-Frodo-976", 15616 + 48, 128),
         ("mKEM-Frodo-1344", 21504 + 64, 128),
+        ("mKEM-LightSaber", 640, 96),
+        ("mKEM-Saber", 960, 128),
+        ("mKEM-FireSaber", 1280, 192),
     ] {
         let setup = Setup::new(algorithm(name)).unwrap();
         let (ciphertext, _) = setup.encapsulate(&members(&setup, 3).1).unwrap();

@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use kemkit_kernels::ct::{Secret, declassify};
-use kemkit_kernels::keccak::PrefixedHashes;
+use kemkit_kernels::ct::{Secret, Zeroed, declassify};
+use kemkit_kernels::keccak::{PrefixedHashes, State};
 use kemkit_kernels::{Backend, prefetch, protect};
 
 use super::hash::{Prefix, Seeds, Tag, X, feed_x, x};
@@ -18,7 +18,7 @@ const CHUNK: usize = 256;
 /// A public key with all that can be computed before the message is known.
 pub(crate) struct PreparedKey<E: Mpke> {
     pub(super) key: E::Public,
-    /// X(1, ek).
+    /// X(1, ek), if slots have noise.
     pub(super) h: [u8; 32],
     rho: [u8; 32],
 }
@@ -27,7 +27,11 @@ impl<E: Mpke> PreparedKey<E> {
     /// `public` has been checked.
     pub fn new(public: &[u8]) -> Self {
         let backend = Backend::current();
-        let h = *x::<E, 32>(backend, Tag::KeyHash, &[], public);
+        let h = if E::HAS_SLOT_NOISE {
+            *x::<E, 32>(backend, Tag::KeyHash, &[], public)
+        } else {
+            [0; 32]
+        };
         let mut prepared = Self { key: E::blank_key(), h, rho: [0; 32] };
         E::decode(backend, public, &mut prepared.key);
         prepared.rho[..E::SIZES.rho].copy_from_slice(E::rho(public));
@@ -158,7 +162,11 @@ pub(super) fn fill_slots<E: Mpke>(
     let mut upcoming = recipients.iter().skip(GROUP);
     for group in ranges(recipients.len(), GROUP) {
         let group = &recipients[group];
-        let noise = noise.hash(backend, &key_hashes(backend, group)[..group.len()]);
+        let noise = if E::HAS_SLOT_NOISE {
+            noise.hash(backend, &key_hashes(backend, group)[..group.len()])
+        } else {
+            &[State::ZERO; GROUP]
+        };
         E::begin_group(backend, sender, group.iter().map(Recipient::key));
         for (recipient, noise) in group.iter().zip(noise) {
             upcoming.next().inspect(|recipient| recipient.prefetch());

@@ -64,6 +64,8 @@ pub(crate) trait Mpke: Sized + 'static {
     const SIZES: Sizes;
     /// How much stack the transform's operations use with this scheme.
     const STACK: Stack;
+    /// Whether a slot has randomness of its own. If not, its `noise` is zeros, and no key is hashed for it.
+    const HAS_SLOT_NOISE: bool = true;
 
     type Parameters: Send + Sync;
     /// A public key in the form that encryption computes with.
