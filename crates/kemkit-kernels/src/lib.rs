@@ -21,6 +21,8 @@ mod backend;
 #[cfg(feature = "chacha20")]
 mod chacha20;
 mod cpu;
+#[cfg(feature = "csidh")]
+pub mod csidh;
 pub mod ct;
 #[cfg(feature = "frodo")]
 pub mod frodo;
