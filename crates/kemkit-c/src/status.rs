@@ -91,6 +91,7 @@ pub(crate) fn of_kem(error: Error) -> Status {
         Error::PublicKeyLength { .. }
         | Error::ModulusCheck
         | Error::PublicKeyPadding
+        | Error::PublicKeyCurve
         | Error::PublicKeyElement
         | Error::SmallOrderPoint => KEMKIT_ERROR_INVALID_PUBLIC_KEY,
         Error::PrivateKeyLength { .. }

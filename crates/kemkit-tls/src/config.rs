@@ -63,7 +63,8 @@ pub struct ServerConfig {
     /// Whether anyone may connect, anonymously: false by default. No client is then asked for its
     /// key, and `clients` must be `None`.
     pub accept_anyone: bool,
-    /// The KEMs to accept for the ephemeral key: by default, all that fit in a hello.
+    /// The KEMs to accept for the ephemeral key: by default, all that fit in a hello and have no
+    /// [warning](Algorithm::warning).
     pub kems: Vec<Algorithm>,
     /// The cipher suites to accept: all by default. The client's order decides.
     pub suites: Vec<CipherSuite>,
@@ -81,7 +82,9 @@ impl ServerConfig {
             identities: vec![identity],
             clients: None,
             accept_anyone: false,
-            kems: Algorithm::all().filter(|&kem| ensure_fits(kem).is_ok()).collect(),
+            kems: Algorithm::all()
+                .filter(|&kem| ensure_fits(kem).is_ok() && kem.warning().is_none())
+                .collect(),
             suites: CipherSuite::ALL.into(),
             send_early: false,
         }

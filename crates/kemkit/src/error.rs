@@ -57,6 +57,8 @@ pub enum Error {
     NotAddressed,
     /// A public key fails the check of a user's own scheme.
     PublicKeyCheck,
+    /// A CSIDH public key is not a reduced, supersingular curve, or is the base curve.
+    PublicKeyCurve,
     /// The Diffie-Hellman half of a hybrid's public key is not an element of its group.
     PublicKeyElement,
     /// The Diffie-Hellman half of a hybrid's ciphertext is not an element of its group.
@@ -127,6 +129,7 @@ impl fmt::Display for Error {
                 f.write_str("the ciphertext is not addressed to this key, or was altered")
             }
             Self::PublicKeyCheck => f.write_str("the public key fails its scheme's check"),
+            Self::PublicKeyCurve => f.write_str("the public key is not a supersingular curve, or is the base curve: it is damaged or forged"),
             Self::PublicKeyElement => {
                 f.write_str("the public key's Diffie-Hellman half is not a point of its curve")
             }

@@ -9,7 +9,7 @@ use clap::Args;
 use kemkit::any::Algorithm;
 use serde_json::json;
 
-use self::subject::{OPERATIONS, PER_RECIPIENT, RECIPIENTS};
+use self::subject::{ISOGENY_RECIPIENTS, OPERATIONS, PER_RECIPIENT, RECIPIENTS, uses_isogenies};
 use self::table::Table;
 use crate::{algorithms, output, usage};
 
@@ -45,7 +45,11 @@ impl Speed {
         }
         all.print(&format!("Median microseconds, on the {backend} back end"))?;
         if !many.rows.is_empty() {
-            many.print(&format!("\nFor each of {RECIPIENTS} recipients of one secret"))?;
+            let mut title = format!("\nFor each of {RECIPIENTS} recipients of one secret");
+            if rows.iter().any(|&(algorithm, _)| uses_isogenies(algorithm)) {
+                title += &format!(" ({ISOGENY_RECIPIENTS} with CSIDH)");
+            }
+            many.print(&title)?;
         }
         Ok(())
     }

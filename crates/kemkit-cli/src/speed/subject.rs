@@ -13,6 +13,8 @@ const CALLS: usize = 16;
 const LARGE_KEY: usize = 100_000;
 /// The recipients of a multi-recipient encapsulation.
 pub const RECIPIENTS: usize = 1000;
+/// The same for CSIDH, of which each takes tens of milliseconds. They fill the widest lanes.
+pub const ISOGENY_RECIPIENTS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Operation {
@@ -59,15 +61,25 @@ fn timed<T, R>(
     Ok(start.elapsed())
 }
 
+pub fn uses_isogenies(algorithm: Algorithm) -> bool {
+    algorithm.name().contains("CSIDH")
+}
+
 impl Subject {
     pub fn new(algorithm: Algorithm) -> Result<Self, Error> {
-        let count = if algorithm.is_multi_recipient() { RECIPIENTS } else { 0 };
+        let count = if uses_isogenies(algorithm) {
+            ISOGENY_RECIPIENTS
+        } else if algorithm.is_multi_recipient() {
+            RECIPIENTS
+        } else {
+            0
+        };
         let recipients = (0..count)
             .map(|_| Ok(DecapsulationKey::generate(algorithm)?.encapsulation_key().prepare()))
             .collect::<Result<_, Error>>()?;
         let mut subject =
             Self { algorithm, prepared: Vec::new(), reusable: Vec::new(), recipients };
-        for _ in 0..if subject.has_large_keys() { 1 } else { CALLS } {
+        for _ in 0..if subject.has_large_keys() || uses_isogenies(algorithm) { 1 } else { CALLS } {
             if algorithm.is_single_use() {
                 subject
                     .prepared
@@ -93,6 +105,10 @@ impl Subject {
             Operation::Keygen | Operation::Exchange if self.has_large_keys() => {
                 return self.time(operation, 1);
             }
+            Operation::ToMany | Operation::ToManyPrepared if uses_isogenies(self.algorithm) => {
+                return Ok(self.time(operation, 1)? / ISOGENY_RECIPIENTS as u32);
+            }
+            _ if uses_isogenies(self.algorithm) => return self.time(operation, 1),
             Operation::Encaps if self.has_large_keys() => 2,
             Operation::ToMany | Operation::ToManyPrepared => RECIPIENTS,
             _ => CALLS,

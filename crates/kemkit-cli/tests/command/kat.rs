@@ -58,6 +58,11 @@ fn saber_and_ntru() {
 }
 
 #[test]
+fn mkem_csidh() {
+    check("mkem-csidh.jsonl", 24);
+}
+
+#[test]
 fn a_bad_request_gets_its_cause_and_the_next_is_answered() {
     let keygen = |alg: &str, seed: &str| {
         json!({"op": "keygen", "alg": alg, "seed": seed}).to_string().into_bytes()

@@ -144,7 +144,15 @@ pub(super) static TABLE: &[&[Row]] = &[
         Row::multi_recipient::<schemes::Saber<3>>(0x39, "mKEM-Saber", Status::Research),
         Row::multi_recipient::<schemes::Saber<4>>(0x3a, "mKEM-FireSaber", Status::Research),
     ],
+    #[cfg(feature = "csidh")]
+    &[
+        Row::multi_recipient::<schemes::Csidh512>(0x37, "mKEM-CSIDH-512", Status::Research).warning(CSIDH_DISPUTED),
+    ],
 ];
+
+#[cfg(feature = "csidh")]
+const CSIDH_DISPUTED: &str = "CSIDH-512's strength against a quantum computer is disputed: published \
+    estimates put it well below NIST's category 1. Use it only for research";
 
 #[cfg(feature = "mceliece")]
 const MCELIECE_ATTACKS: &str = "Classic McEliece is under attack: key recovery published in 2026 is \

@@ -1,4 +1,4 @@
-//! Multi-recipient KEMs: one secret for many keys, at 120 to 160 bytes each. **Research.**
+//! Multi-recipient KEMs: one secret for many keys, at 16 to 160 bytes each. **Research.**
 //!
 //! They follow Katsumata, Kwiatkowski, Pintore and Prest, "Scalable Ciphertext Compression
 //! Techniques for Post-Quantum KEMs and their Applications". This module chooses one of kemkit's by

@@ -9,8 +9,8 @@ use kemkit_kernels::protect::WRAPPER_STACK;
 use super::Ciphertext;
 use crate::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 use crate::random::draw;
-use crate::transform::multi::SEED_LEN;
 use crate::transform::multi::erased::{ErasedMulti, ErasedRecipient, ErasedSetup};
+use crate::transform::multi::{SEED_LEN, Workers};
 use crate::{Error, RandomSource, SharedSecret};
 
 /// A multi-recipient algorithm with a matrix. One ciphertext can address any keys of one setup.
@@ -22,7 +22,7 @@ pub struct Setup {
     algorithm: Algorithm,
     scheme: &'static ErasedMulti,
     inner: Arc<dyn ErasedSetup>,
-    threads: usize,
+    workers: Workers,
 }
 
 impl Setup {
@@ -31,7 +31,7 @@ impl Setup {
         Self::expand(algorithm, None)
     }
 
-    /// The matrix of a public seed ρ: 32 bytes, or 16 for mKEM-Frodo.
+    /// The matrix of a public seed ρ: 32 bytes, 16 for mKEM-Frodo, and none for CSIDH.
     pub fn from_matrix_seed(algorithm: Algorithm, rho: &[u8]) -> Result<Self, Error> {
         Self::expand(algorithm, Some(rho))
     }
@@ -44,15 +44,27 @@ impl Setup {
 
     fn expand(algorithm: Algorithm, rho: Option<&[u8]>) -> Result<Self, Error> {
         let scheme = algorithm.multi_recipient()?;
-        Ok(Self { algorithm, scheme, inner: (scheme.setup)(rho)?, threads: 1 })
+        Ok(Self { algorithm, scheme, inner: (scheme.setup)(rho)?, workers: Workers::CALLER })
     }
 
     /// Lets an encapsulation use up to `threads` threads, the caller's included: one for each 256
-    /// recipients. The ciphertext is the same.
+    /// recipients, or with CSIDH for each one or eight. The ciphertext is the same.
     #[cfg(feature = "std")]
     #[must_use]
-    pub fn with_threads(self, threads: usize) -> Self {
-        Self { threads, ..self }
+    pub fn with_threads(mut self, threads: usize) -> Self {
+        self.workers.threads = threads;
+        self
+    }
+
+    /// Has each encapsulation call `progress(done, total)` as it fills its slots. Any of its threads may
+    /// call, so the counts can arrive out of order.
+    #[must_use]
+    pub fn with_progress(
+        mut self,
+        progress: impl Fn(usize, usize) + Send + Sync + 'static,
+    ) -> Self {
+        self.workers.progress = Some(Arc::new(progress));
+        self
     }
 
     /// Its algorithm.
@@ -80,7 +92,7 @@ impl Setup {
         self.scheme.sizes.slot
     }
 
-    /// The random bytes that an encapsulation draws: the message M, and for mKEM-Frodo a salt.
+    /// The random bytes that an encapsulation draws: the message M, and for mKEM-Frodo and CSIDH a salt.
     pub fn coins_len(&self) -> usize {
         self.scheme.sizes.coins()
     }
@@ -103,7 +115,7 @@ impl Setup {
 
     /// Makes a fresh secret, and a ciphertext with a slot for each key, in their order.
     ///
-    /// Keys that were [prepared](EncapsulationKey::prepare) take a fifth of the time. A key that is
+    /// Lattice keys that were [prepared](EncapsulationKey::prepare) take a fifth of the time. A key that is
     /// listed twice gets two equal slots.
     #[cfg(feature = "getrandom")]
     pub fn encapsulate<'a>(
@@ -152,7 +164,7 @@ impl Setup {
         rng: &mut dyn RandomSource,
     ) -> Result<(Ciphertext<'static>, SharedSecret), Error> {
         protect!(WRAPPER_STACK, || {
-            let (bytes, secret) = self.inner.encapsulate(&mut recipients, self.threads, rng)?;
+            let (bytes, secret) = self.inner.encapsulate(&mut recipients, &self.workers, rng)?;
             Ok((Ciphertext::new(self.algorithm, bytes.into())?, secret))
         })
     }

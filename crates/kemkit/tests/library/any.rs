@@ -25,6 +25,11 @@ fn mceliece_exchanges_agree() {
     check_exchanges(&["mceliece348864f", "mceliece460896f-EtM-CMAC"].map(algorithm));
 }
 
+#[test]
+fn csidh_exchanges_agree() {
+    check_exchanges(&[algorithm(crate::csidh::NAME)]);
+}
+
 fn check_exchanges(algorithms: &[Algorithm]) {
     assert!(!algorithms.is_empty(), "the filter matches no algorithm");
     on_each_backend(|| {
@@ -111,6 +116,7 @@ fn names_codes_and_seeds_keep_their_meaning() {
     let mut listed = Vec::new();
     let fixtures = [
         include_str!("../fixtures/algorithms.txt"),
+        include_str!("../fixtures/algorithms-csidh.txt"),
         include_str!("../fixtures/algorithms-nist-curves.txt"),
         include_str!("../fixtures/algorithms-saber-ntru.txt"),
     ];

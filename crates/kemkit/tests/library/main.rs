@@ -1,6 +1,7 @@
 //! The library through its public API. One program, because each takes long to link.
 
 mod any;
+mod csidh;
 mod etm;
 mod frodo;
 mod hpke;
@@ -38,12 +39,14 @@ fn tlv(tag: u8, value: &[u8]) -> Vec<u8> {
     [&[tag][..], &long_form, len, value].concat()
 }
 
-/// Every algorithm but Classic McEliece, whose keys are slow to make.
+/// Every algorithm but Classic McEliece and CSIDH, whose keys are slow to make.
 fn lattice_algorithms() -> impl Iterator<Item = kemkit::any::Algorithm> {
-    kemkit::any::Algorithm::all().filter(|algorithm| !algorithm.name().starts_with("mceliece"))
+    let is_slow = |name: &str| name.starts_with("mceliece") || name == csidh::NAME;
+    kemkit::any::Algorithm::all().filter(move |algorithm| !is_slow(algorithm.name()))
 }
 
-/// Those, and the quickest Classic McEliece set with and without encrypt-then-MAC.
+/// Those, CSIDH, and the quickest Classic McEliece set with and without encrypt-then-MAC.
 fn quick_algorithms() -> impl Iterator<Item = kemkit::any::Algorithm> {
-    lattice_algorithms().chain(["mceliece348864f", "mceliece348864f-EtM-GMAC"].map(algorithm))
+    lattice_algorithms()
+        .chain([csidh::NAME, "mceliece348864f", "mceliece348864f-EtM-GMAC"].map(algorithm))
 }

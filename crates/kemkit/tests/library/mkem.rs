@@ -1,24 +1,25 @@
 //! The multi-recipient KEMs. Their known answers run through `kemkit kat`.
 
 use kemkit::Error;
-use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
+use kemkit::any::{DecapsulationKey, EncapsulationKey};
 use kemkit::keyfile::{self, Form, ReadOptions};
 use kemkit::mkem::{Ciphertext, Setup};
 use kemkit_testing::{Stream, each_flip, flipped, on_each_backend, replay};
 
-use crate::algorithm;
+use crate::{algorithm, lattice_algorithms};
 
+/// CSIDH would take minutes here, and has tests of its own.
 fn setups() -> impl Iterator<Item = Setup> {
-    Algorithm::all().filter_map(|algorithm| Setup::new(algorithm).ok())
+    lattice_algorithms().filter_map(|algorithm| Setup::new(algorithm).ok())
 }
 
-fn members(setup: &Setup, count: usize) -> (Vec<DecapsulationKey>, Vec<EncapsulationKey>) {
+pub fn members(setup: &Setup, count: usize) -> (Vec<DecapsulationKey>, Vec<EncapsulationKey>) {
     let mut stream = Stream::new("members");
     let keys = (0..count).map(|_| setup.generate_with_rng(&mut stream.rng()).unwrap());
     keys.map(|key| (key.clone(), key.encapsulation_key())).unzip()
 }
 
-fn joined(setup: &Setup, parts: &[&[u8]]) -> Ciphertext<'static> {
+pub fn joined(setup: &Setup, parts: &[&[u8]]) -> Ciphertext<'static> {
     Ciphertext::from_bytes(setup.algorithm(), parts.concat().leak()).unwrap()
 }
 
@@ -29,6 +30,7 @@ fn sizes_are_the_papers() {
         ("mKEM-768", 960, 128),
         ("mKEM-1024", 1408, 160),
         ("mKEM-768-X25519", 960 + 32, 128),
+        ("mKEM-CSIDH-512", 64 + 32 + 32, 16),
         ("mKEM-Frodo-640", 9600 + 32, 120),
         ("mKEM-Frodo-976", 15616 + 48, 128),
         ("mKEM-Frodo-1344", 21504 + 64, 128),

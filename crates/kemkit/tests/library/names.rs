@@ -77,7 +77,8 @@ fn a_typo_gets_a_suggestion_of_its_own_family() {
 fn exactly_the_attacked_schemes_have_a_warning() {
     for algorithm in Algorithm::all() {
         let is_warned = algorithm.warning().is_some_and(|warning| warning.contains("category 1"));
-        assert_eq!(is_warned, algorithm.name().starts_with("mceliece"), "{algorithm}");
+        let is_attacked = ["mceliece", "CSIDH"].iter().any(|name| algorithm.name().contains(name));
+        assert_eq!(is_warned, is_attacked, "{algorithm}");
         assert_eq!(is_warned, algorithm.warning().is_some());
     }
 }

@@ -8,7 +8,7 @@ use kemkit_kernels::protect;
 use kemkit_kernels::protect::WRAPPER_STACK;
 
 use super::custom::{CorrectAndSpread, Scheme};
-use super::encapsulation::Recipient;
+use super::encapsulation::{Recipient, Workers};
 use super::kem::MultiRecipient;
 use super::mpke::Mpke;
 use super::setup::Setup;
@@ -42,8 +42,11 @@ impl<S: Scheme> Ciphertext<S> {
         let keys = keys.into_iter().map(EncapsulationKey::as_bytes);
         let setup = Setup::<S>::default();
         protect!(WRAPPER_STACK, || {
-            let (bytes, secret) =
-                setup.encapsulate(keys.map(|key| Ok(Recipient::Encoded(key))), 1, rng)?;
+            let (bytes, secret) = setup.encapsulate(
+                keys.map(|key| Ok(Recipient::Encoded(key))),
+                &Workers::CALLER,
+                rng,
+            )?;
             Ok((Self::from_bytes(bytes)?, secret))
         })
     }

@@ -2,12 +2,11 @@
 
 use alloc::boxed::Box;
 use alloc::vec;
-use core::array::from_fn;
 
 use kemkit_kernels::Backend;
-use kemkit_kernels::ct::{Mask, Secret, SecretSlice};
+use kemkit_kernels::ct::{Mask, SecretSlice};
 
-use super::hash::{Tag, x};
+use super::hash::{COMMITMENT_LEN, commitment, match_commitment};
 use super::kem::MultiRecipient;
 use super::mpke::{Domain, Mpke, Sizes};
 use super::setup::default_rho;
@@ -91,13 +90,6 @@ pub trait Scheme: 'static {
     note = "use an `EphemeralKey`"
 )]
 pub trait CorrectAndSpread: Scheme {}
-
-const COMMITMENT_LEN: usize = 32;
-
-/// X(6, r, 32). The scheme's own shared part need not determine r, so this follows it.
-fn commitment<E: Mpke>(backend: Backend, r: &[u8]) -> Secret<[u8; COMMITMENT_LEN]> {
-    x::<E, _>(backend, Tag::Commitment, &r[..32], &[])
-}
 
 impl<S: CorrectAndSpread> LongTerm for MultiRecipient<S> {}
 
@@ -195,6 +187,7 @@ impl<S: Scheme> Mpke for S {
         private: &SecretSlice<u8>,
         _: &[u8],
         shared: &[u8],
+        _: &[u8],
     ) -> Self::Receiver {
         (private.clone(), shared[..S::SHARED_LEN].into())
     }
@@ -210,9 +203,6 @@ impl<S: Scheme> Mpke for S {
         candidates: &[&[u8]],
         shared: &[u8],
     ) -> [Mask; GROUP] {
-        from_fn(|i| match candidates.get(i) {
-            Some(r) => Mask::equal(&*commitment::<S>(backend, r), &shared[S::SHARED_LEN..]),
-            None => Mask::FALSE,
-        })
+        match_commitment::<S>(backend, candidates, &shared[S::SHARED_LEN..])
     }
 }

@@ -33,8 +33,7 @@ impl<E: Mpke> PrivateKey<E> {
         let backend = Backend::current();
         // ρ enters because one secret under two matrices would give the secret away.
         let seeds: Secret<Seeds> = x::<E, _>(backend, Tag::Key, seed, setup.rho());
-        let (sigma, rest) = seeds.split_at(E::SIZES.sigma);
-        let (z, more) = rest.split_at(32);
+        let (sigma, more) = seeds.split_at(E::SIZES.sigma);
 
         let mut public = vec![0; E::SIZES.public];
         let private = E::generate(&setup.parameters, backend, sigma, more, &mut public);
@@ -42,7 +41,7 @@ impl<E: Mpke> PrivateKey<E> {
         let prepared = PreparedKey::new(&public);
         let (stored, public) = (Secret::ZERO, public.into());
         let mut key = Self { setup, stored, private, z: Secret::ZERO, public, prepared };
-        key.z.copy_from_slice(z);
+        key.z.copy_from_slice(&more[..32]);
         key.stored[..SEED_LEN].copy_from_slice(seed);
         key.stored[SEED_LEN..][..E::SIZES.rho].copy_from_slice(key.setup.rho());
         key
@@ -72,13 +71,16 @@ impl<E: Mpke> PrivateKey<E> {
     #[inline(never)]
     pub fn decapsulate(&self, ciphertext: &[u8]) -> SharedSecret {
         let (backend, sizes) = (Backend::current(), E::SIZES);
-        let (shared, slot) = ciphertext.split_at(sizes.shared);
-        let (mut receiver, mut coins) = self.receive(backend, shared);
-        E::decrypt_slot(backend, &mut receiver, slot, &mut coins[..sizes.message]);
-        let (secret, expected) = self.reencrypt(backend, &receiver, &coins);
-
         let rejection = x::<E, 32>(backend, Tag::Rejection, &*self.z, ciphertext);
         let mut result = SharedSecret::new(&rejection[..sizes.message]);
+        if !E::is_well_formed(backend, Self::unsalted(ciphertext)) {
+            return result;
+        }
+
+        let (mut receiver, mut coins) = self.receive(backend, ciphertext);
+        let slot = &ciphertext[sizes.shared..];
+        E::decrypt_slot(backend, &mut receiver, slot, &mut coins[..sizes.message]);
+        let (secret, expected) = self.reencrypt(backend, &mut receiver, &coins);
         Mask::equal(&expected, ciphertext).copy_if(&mut result.0, &secret.0);
         result
     }
@@ -95,9 +97,12 @@ impl<E: Mpke> PrivateKey<E> {
     #[inline(never)]
     fn search(&self, ciphertext: &[u8], count: usize) -> Result<SharedSecret, Error> {
         let (backend, sizes) = (Backend::current(), E::SIZES);
-        let shared = &ciphertext[..sizes.shared];
+        let (shared, unsalted) = (&ciphertext[..sizes.shared], Self::unsalted(ciphertext));
+        if !E::is_well_formed(backend, unsalted) {
+            return Err(Error::NotAddressed);
+        }
         let slot = |i: usize| sizes.slot_in(ciphertext, i);
-        let (mut receiver, mut coins) = self.receive(backend, shared);
+        let (mut receiver, mut coins) = self.receive(backend, ciphertext);
 
         let mut candidates = Secret::<[Seeds; GROUP]>::ZERO;
         candidates.fill(*coins);
@@ -111,7 +116,6 @@ impl<E: Mpke> PrivateKey<E> {
                 feed_x::<E>(hash, Tag::Coins, &candidate[..sizes.coins()], self.setup.rho());
             });
             let r: [_; GROUP] = from_fn(|i| &derived[i][sizes.message..]);
-            let unsalted = &shared[..sizes.shared - sizes.salt];
             let fits = E::screen(&self.setup.parameters, backend, &r[..candidates.len()], unsalted);
             for (candidate, fits) in candidates.iter().zip(fits) {
                 fits.copy_if(&mut coins, candidate);
@@ -119,7 +123,7 @@ impl<E: Mpke> PrivateKey<E> {
             }
         }
 
-        let (secret, expected) = self.reencrypt(backend, &receiver, &coins);
+        let (secret, expected) = self.reencrypt(backend, &mut receiver, &coins);
         let (expected_shared, own) = expected.split_at(sizes.shared);
         let is_present = (0..count).fold(Mask::FALSE, |found, i| found | Mask::equal(own, slot(i)));
         // Only one who knows M can make this true, and can then compute it from the public key.
@@ -128,26 +132,32 @@ impl<E: Mpke> PrivateKey<E> {
         if is_addressed { Ok(secret) } else { Err(Error::NotAddressed) }
     }
 
-    /// Takes in a shared part. The buffer has the salt in place, after room for M.
-    fn receive(&self, backend: Backend, shared: &[u8]) -> (E::Receiver, Secret<Seeds>) {
-        let (shared, salt) = shared.split_at(E::SIZES.shared - E::SIZES.salt);
+    /// A ciphertext's shared part, without its salt.
+    fn unsalted(ciphertext: &[u8]) -> &[u8] {
+        &ciphertext[..E::SIZES.shared - E::SIZES.salt]
+    }
+
+    /// Takes in a ciphertext's shared part. The buffer has the salt in place, after room for M.
+    fn receive(&self, backend: Backend, ciphertext: &[u8]) -> (E::Receiver, Secret<Seeds>) {
+        let shared = Self::unsalted(ciphertext);
+        let salt = &ciphertext[shared.len()..E::SIZES.shared];
         let mut coins = Secret::<Seeds>::ZERO;
         coins[E::SIZES.message..E::SIZES.coins()].copy_from_slice(salt);
-        (E::decrypt_shared(backend, &self.private, &self.public, shared), coins)
+        (E::decrypt_shared(backend, &self.private, &self.public, shared, ciphertext), coins)
     }
 
     /// Encapsulates again, to this key alone.
     fn reencrypt(
         &self,
         backend: Backend,
-        receiver: &E::Receiver,
+        receiver: &mut E::Receiver,
         coins: &Seeds,
     ) -> (SharedSecret, Zeroizing<Vec<u8>>) {
         let coins = &coins[..E::SIZES.coins()];
         let mut ciphertext = Zeroizing::new(vec![0; E::SIZES.shared + E::SIZES.slot]);
         let (shared, slot) = ciphertext.split_at_mut(E::SIZES.shared);
-        let (secret, mut sender) = self.setup.encrypt_shared(backend, coins, shared);
-        E::reencrypt_as(&mut sender, receiver);
+        let (secret, mut sender) =
+            self.setup.encrypt_shared(backend, coins, Some(receiver), shared);
         fill_slots(backend, &mut sender, coins, &[Recipient::Prepared(&self.prepared)], slot);
         (secret, ciphertext)
     }

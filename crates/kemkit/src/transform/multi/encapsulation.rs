@@ -1,6 +1,8 @@
 //! mEncaps (figure 3), with the recipients' hashes in parallel Keccak lanes.
 
+use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::sync::atomic::{AtomicUsize, Ordering};
 
 use kemkit_kernels::ct::{Secret, Zeroed, declassify};
 use kemkit_kernels::keccak::{PrefixedHashes, State};
@@ -12,8 +14,20 @@ use super::setup::Setup;
 use crate::batch::{GROUP, digests, ranges};
 use crate::{Error, RandomSource, SharedSecret};
 
-/// Recipients that a thread takes at a time: enough to pay for starting it.
-const CHUNK: usize = 256;
+/// Is told how many of an encapsulation's slots are done, and how many there are.
+type Progress = dyn Fn(usize, usize) + Send + Sync;
+
+/// Who fills the slots, and who watches.
+#[derive(Clone)]
+pub(crate) struct Workers {
+    pub threads: usize,
+    pub progress: Option<Arc<Progress>>,
+}
+
+impl Workers {
+    /// The calling thread, unwatched.
+    pub const CALLER: Self = Self { threads: 1, progress: None };
+}
 
 /// A public key with all that can be computed before the message is known.
 pub(crate) struct PreparedKey<E: Mpke> {
@@ -74,7 +88,7 @@ impl<E: Mpke> Setup<E> {
     pub fn encapsulate<'a>(
         &self,
         keys: impl Iterator<Item = Result<Recipient<'a, E>, Error>>,
-        threads: usize,
+        workers: &Workers,
         rng: &mut dyn RandomSource,
     ) -> Result<(Vec<u8>, SharedSecret), Error> {
         // The caller chooses how long the list is, so running out of memory is an error and no abort.
@@ -95,7 +109,7 @@ impl<E: Mpke> Setup<E> {
         ciphertext.try_reserve_exact(len).map_err(|_| Error::OutOfMemory)?;
         ciphertext.resize(len, 0);
         protect!(E::STACK.encapsulate, || {
-            let secret = self.encaps(&recipients, threads, rng, &mut ciphertext)?;
+            let secret = self.encaps(&recipients, workers, rng, &mut ciphertext)?;
             Ok((ciphertext, secret))
         })
     }
@@ -105,7 +119,7 @@ impl<E: Mpke> Setup<E> {
     pub(super) fn encaps(
         &self,
         recipients: &[Recipient<'_, E>],
-        threads: usize,
+        workers: &Workers,
         rng: &mut dyn RandomSource,
         ciphertext: &mut [u8],
     ) -> Result<SharedSecret, Error> {
@@ -115,36 +129,45 @@ impl<E: Mpke> Setup<E> {
         rng.fill(coins)?;
 
         let (shared, mut slots) = ciphertext.split_at_mut(sizes.shared);
-        let (secret, sender) = self.encrypt_shared(backend, coins, shared);
-        let chunks = ranges(recipients.len(), CHUNK).filter_map(|chunk| {
-            Some((slots.split_off_mut(..chunk.len() * sizes.slot)?, &recipients[chunk]))
+        let (secret, sender) = self.encrypt_shared(backend, coins, None, shared);
+        let chunks = || ranges(recipients.len(), E::chunk_len(backend));
+        let threads = chunks().take(workers.threads).count();
+        let chunks = chunks()
+            .filter_map(|chunk| Some((slots.split_off_mut(..chunk.len() * sizes.slot)?, chunk)));
+        let done = AtomicUsize::new(0);
+        in_parallel(chunks, threads, E::STACK.encapsulate, sender, |sender, (slots, chunk)| {
+            let count = chunk.len();
+            E::begin_chunk(sender, chunk.start);
+            fill_slots(backend, sender, coins, &recipients[chunk], slots);
+            if let Some(progress) = &workers.progress {
+                progress(done.fetch_add(count, Ordering::Relaxed) + count, recipients.len());
+            }
         });
-        let threads = threads.min(recipients.len().div_ceil(CHUNK));
-        in_parallel(
-            chunks,
-            threads,
-            E::STACK.encapsulate,
-            sender,
-            |sender, (slots, recipients)| {
-                fill_slots(backend, sender, coins, recipients, slots);
-            },
-        );
         declassify(ciphertext); // It is about to be sent.
         Ok(secret)
     }
 
-    /// K, and the shared part, from M ‖ salt.
+    /// K, and the shared part, from M ‖ salt. A `receiver` is given if this is a re-encryption.
     pub(super) fn encrypt_shared(
         &self,
         backend: Backend,
         coins: &[u8],
+        receiver: Option<&mut E::Receiver>,
         shared: &mut [u8],
     ) -> (SharedSecret, E::Sender) {
         let derived = self.derive(backend, coins);
         let (k, r) = derived.split_at(E::SIZES.message);
         let (shared, salt) = shared.split_at_mut(E::SIZES.shared - E::SIZES.salt);
         salt.copy_from_slice(&coins[E::SIZES.message..]);
-        (SharedSecret::new(k), E::encrypt_shared(&self.parameters, backend, r, shared))
+        (
+            SharedSecret::new(k),
+            match receiver {
+                None => E::encrypt_shared(&self.parameters, backend, r, shared),
+                Some(receiver) => {
+                    E::reencrypt_shared(&self.parameters, backend, receiver, r, shared)
+                }
+            },
+        )
     }
 }
 

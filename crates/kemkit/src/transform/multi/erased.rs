@@ -6,7 +6,7 @@ use core::any::Any;
 use kemkit_kernels::{Backend, protect};
 
 use super::decapsulation::PrivateKey;
-use super::encapsulation::Recipient;
+use super::encapsulation::{Recipient, Workers};
 use super::kem::MultiRecipient;
 use super::mpke::{Mpke, SEED_LEN, Sizes};
 use super::setup::Setup;
@@ -61,7 +61,7 @@ pub(crate) trait ErasedSetup: Send + Sync {
     fn encapsulate(
         &self,
         keys: &mut dyn Iterator<Item = Result<ErasedRecipient<'_>, Error>>,
-        threads: usize,
+        workers: &Workers,
         rng: &mut dyn RandomSource,
     ) -> Encapsulation;
 }
@@ -86,7 +86,7 @@ impl<E: Mpke> ErasedSetup for Setup<E> {
     fn encapsulate(
         &self,
         keys: &mut dyn Iterator<Item = Result<ErasedRecipient<'_>, Error>>,
-        threads: usize,
+        workers: &Workers,
         rng: &mut dyn RandomSource,
     ) -> Encapsulation {
         let recipients = keys.enumerate().map(|(index, key)| match key? {
@@ -101,6 +101,6 @@ impl<E: Mpke> ErasedSetup for Setup<E> {
                     .ok_or(Error::RecipientAlgorithm { index })
             }
         });
-        self.encapsulate(recipients, threads, rng)
+        self.encapsulate(recipients, workers, rng)
     }
 }

@@ -1,10 +1,11 @@
 //! The transform's one hash function: X(tag, data) = SHAKE256("mKEM" ‖ domain ‖ tag ‖ data).
 
 use kemkit_kernels::Backend;
-use kemkit_kernels::ct::Secret;
+use kemkit_kernels::ct::{Mask, Secret};
 use kemkit_kernels::keccak::{Function, Hash};
 
 use super::mpke::{Domain, Mpke};
+use crate::batch::GROUP;
 
 pub(super) const X: Function = Function::SHAKE256;
 
@@ -18,6 +19,10 @@ pub(super) enum Tag {
     Pad = 4,
     Rejection = 5,
     Commitment = 6,
+    #[cfg(feature = "csidh")]
+    ActionCoins = 7,
+    #[cfg(feature = "csidh")]
+    Exponents = 8,
 }
 
 /// Room for the longest of M ‖ salt, K ‖ r and a key's seeds.
@@ -83,4 +88,23 @@ pub(super) fn x<E: Mpke, const N: usize>(
     feed_x::<E>(&mut hash, tag, head, tail);
     hash.read(&mut *output);
     output
+}
+
+pub(super) const COMMITMENT_LEN: usize = 32;
+
+/// X(6, r, 32). It follows a shared part that need not determine r, or that is slow to compute from r.
+pub(super) fn commitment<E: Mpke>(backend: Backend, r: &[u8]) -> Secret<[u8; COMMITMENT_LEN]> {
+    x::<E, _>(backend, Tag::Commitment, &r[..32], &[])
+}
+
+/// [`Mpke::screen`], for a scheme that sends the [`commitment`].
+pub(super) fn match_commitment<E: Mpke>(
+    backend: Backend,
+    candidates: &[&[u8]],
+    sent: &[u8],
+) -> [Mask; GROUP] {
+    core::array::from_fn(|i| match candidates.get(i) {
+        Some(r) => Mask::equal(&*commitment::<E>(backend, r), sent),
+        None => Mask::FALSE,
+    })
 }

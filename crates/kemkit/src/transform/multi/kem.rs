@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 use kemkit_kernels::Backend;
 
 use super::decapsulation::PrivateKey;
-use super::encapsulation::{PreparedKey, Recipient};
+use super::encapsulation::{PreparedKey, Recipient, Workers};
 use super::mpke::{Mpke, SEED_LEN};
 use super::setup::Setup;
 use crate::kem::{Operations, Place, Stack, Storage};
@@ -76,7 +76,7 @@ fn encapsulate_to_one<E: Mpke>(
     rng: &mut dyn RandomSource,
     ciphertext: &mut [u8],
 ) -> Result<SharedSecret, Error> {
-    Setup::new(key.rho())?.encaps(&[key], 1, rng, ciphertext)
+    Setup::new(key.rho())?.encaps(&[key], &Workers::CALLER, rng, ciphertext)
 }
 
 impl<E: Mpke> Storage for MultiRecipient<E> {

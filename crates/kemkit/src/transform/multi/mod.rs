@@ -21,5 +21,6 @@ mod setup;
 pub use check::check;
 pub use ciphertext::Ciphertext;
 pub use custom::{CorrectAndSpread, Scheme};
+pub(crate) use encapsulation::Workers;
 pub use kem::MultiRecipient;
 pub(crate) use mpke::{Mpke, SEED_LEN};

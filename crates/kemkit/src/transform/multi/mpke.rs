@@ -79,7 +79,7 @@ pub(crate) trait Mpke: Sized + 'static {
     /// mSetup.
     fn setup(backend: Backend, rho: &[u8]) -> Self::Parameters;
 
-    /// mGen, which also writes ρ into `public`. `more` is further secret randomness.
+    /// mGen, which also writes ρ into `public`. `more` is the key's z, and further secret randomness.
     fn generate(
         parameters: &Self::Parameters,
         backend: Backend,
@@ -108,6 +108,14 @@ pub(crate) trait Mpke: Sized + 'static {
         shared: &mut [u8],
     ) -> Self::Sender;
 
+    /// How many recipients a thread takes at a time: enough to pay for starting it.
+    fn chunk_len(_backend: Backend) -> usize {
+        256
+    }
+
+    /// Tells the sender the position in the whole list of the recipient whose slot comes next.
+    fn begin_chunk(_sender: &mut Self::Sender, _position: usize) {}
+
     /// Does ahead whatever is faster for up to [`GROUP`] recipients together. Their slots are encrypted
     /// next, in the same order.
     fn begin_group<'a>(
@@ -127,16 +135,33 @@ pub(crate) trait Mpke: Sized + 'static {
         slot: &mut [u8],
     );
 
-    /// Lets a receiver who encrypts to its own key reuse its work. The slot may then differ from a
-    /// sender's only if the shared part differs from the one received.
-    fn reencrypt_as(_sender: &mut Self::Sender, _receiver: &Self::Receiver) {}
+    /// mEncⁱ for a receiver, who goes on to encrypt to its own key and may reuse its work. The slot may
+    /// then differ from a sender's only if the shared part differs from the one received.
+    #[inline(always)]
+    fn reencrypt_shared(
+        parameters: &Self::Parameters,
+        backend: Backend,
+        _receiver: &mut Self::Receiver,
+        r: &[u8],
+        shared: &mut [u8],
+    ) -> Self::Sender {
+        Self::encrypt_shared(parameters, backend, r, shared)
+    }
 
-    /// The part of mDec that is the same for every slot. `public` is the key's own.
+    /// Whether a private key can be applied to this shared part. Anyone can tell, and no sender makes one
+    /// that fails.
+    fn is_well_formed(_backend: Backend, _shared: &[u8]) -> bool {
+        true
+    }
+
+    /// The part of mDec that is the same for every slot. `public` is the key's own, `shared` is well formed,
+    /// and `ciphertext` is all that was received.
     fn decrypt_shared(
         backend: Backend,
         private: &Self::Private,
         public: &[u8],
         shared: &[u8],
+        ciphertext: &[u8],
     ) -> Self::Receiver;
 
     /// The rest of mDec.

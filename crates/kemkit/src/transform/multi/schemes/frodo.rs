@@ -93,7 +93,13 @@ impl<P: Params> Mpke for Frodo<P> {
         sender.encrypt(backend, key, m, |e| P::SET.sample(backend, noise, e), c2);
     }
 
-    fn decrypt_shared(backend: Backend, s: &DecryptionKey, _: &[u8], c1: &[u8]) -> Receiver {
+    fn decrypt_shared(
+        backend: Backend,
+        s: &DecryptionKey,
+        _: &[u8],
+        c1: &[u8],
+        _: &[u8],
+    ) -> Receiver {
         s.receive(backend, c1)
     }
 

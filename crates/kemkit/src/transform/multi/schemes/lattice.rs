@@ -119,7 +119,13 @@ impl<P: Params> Mpke for Lattice<P> {
         sender.second_part(backend, t, m, |e2| backend.sample_cbd2(noise, e2), c2);
     }
 
-    fn decrypt_shared(backend: Backend, s: &Self::Private, _: &[u8], c1: &[u8]) -> Decryptor {
+    fn decrypt_shared(
+        backend: Backend,
+        s: &Self::Private,
+        _: &[u8],
+        c1: &[u8],
+        _: &[u8],
+    ) -> Decryptor {
         let mut decryptor = Decryptor::ZERO;
         decryptor.first_part(backend, s, c1);
         decryptor

@@ -1,5 +1,7 @@
 //! kemkit's own decomposable encryption schemes.
 
+#[cfg(feature = "csidh")]
+mod csidh;
 #[cfg(feature = "frodo")]
 mod frodo;
 mod lattice;
@@ -7,6 +9,8 @@ mod nested;
 #[cfg(feature = "saber")]
 mod saber;
 
+#[cfg(feature = "csidh")]
+pub(crate) use csidh::Csidh512;
 #[cfg(feature = "frodo")]
 pub(crate) use frodo::Frodo;
 pub(crate) use lattice::Lattice;

@@ -85,11 +85,11 @@ impl Mpke for NestedX25519 {
         matrix: &Self::Parameters,
         backend: Backend,
         sigma: &[u8],
-        x: &[u8],
+        z_and_x: &[u8],
         public: &mut [u8],
     ) -> Self::Private {
         let (inner, point) = public.split_at_mut(Inner::SIZES.public);
-        let private = (Inner::generate(matrix, backend, sigma, &[], inner), scalar(x));
+        let private = (Inner::generate(matrix, backend, sigma, &[], inner), scalar(&z_and_x[32..]));
         point.copy_from_slice(&backend.x25519_base(&private.1));
         private
     }
@@ -176,8 +176,16 @@ impl Mpke for NestedX25519 {
     }
 
     /// If E is the one received, X25519(y, P) is the X25519(x, E) that decryption computed.
-    fn reencrypt_as(sender: &mut Sender, (_, pad): &Self::Receiver) {
+    fn reencrypt_shared(
+        matrix: &Self::Parameters,
+        backend: Backend,
+        (_, pad): &mut Self::Receiver,
+        r: &[u8],
+        shared: &mut [u8],
+    ) -> Sender {
+        let mut sender = Self::encrypt_shared(matrix, backend, r, shared);
         (sender.pads[0], sender.has_pad) = (**pad, true);
+        sender
     }
 
     /// An E of small order is no error: no y gives it, so the comparison fails.
@@ -186,12 +194,13 @@ impl Mpke for NestedX25519 {
         (private, x): &Self::Private,
         public: &[u8],
         shared: &[u8],
+        ciphertext: &[u8],
     ) -> Self::Receiver {
         let ((public, p), (shared, e)) = (split(public), split(shared));
         let (mut agreed, mut pad) = (Secret::<Point>::ZERO, Pad::ZERO);
         backend.x25519(x, e, &mut agreed);
         *pad = pads(backend, from_ref(&*agreed), e, from_ref(p))[0];
-        (Inner::decrypt_shared(backend, private, public, shared), pad)
+        (Inner::decrypt_shared(backend, private, public, shared, ciphertext), pad)
     }
 
     fn decrypt_slot(

@@ -116,7 +116,13 @@ impl<const L: usize> Mpke for Saber<L> {
         s.encrypt_message(backend, b, m, c_m);
     }
 
-    fn decrypt_shared(backend: Backend, s: &SecretVector, _: &[u8], b_prime: &[u8]) -> Receiver {
+    fn decrypt_shared(
+        backend: Backend,
+        s: &SecretVector,
+        _: &[u8],
+        b_prime: &[u8],
+        _: &[u8],
+    ) -> Receiver {
         s.receive(backend, b_prime)
     }
 
