@@ -37,7 +37,7 @@ fn decoded(
 
 fn without(text: &str, unwanted: impl Fn(char) -> bool) -> Zeroizing<String> {
     let mut kept = Zeroizing::new(String::with_capacity(text.len()));
-    kept.extend(text.chars().filter(|&c| !unwanted(c)));
+    kept.extend(text.split(unwanted));
     kept
 }
 
