@@ -125,13 +125,14 @@ fn x_wing_batches() -> Result {
     Ok(())
 }
 
-/// Each X25519 kernel, whichever of them this CPU chooses. The points are secret too.
+/// Each X25519 kernel, whichever of them this CPU chooses. The points and the blind are secret too.
 fn x25519_kernels() -> Result {
     let (backend, mut secret) = (Backend::current(), [0; 32]);
     Secrets.fill(&mut secret)?;
     let ladder = (&secret, Point::Encoded(&secret));
     for products in [&[ladder][..], &[ladder; 4], &[(&secret, Point::Base)]] {
-        let has_run = backend.x25519_in_lanes(products, &mut [[0; 32]; 4][..products.len()]);
+        let has_run =
+            backend.x25519_blinded(products, &secret, &mut [[0; 32]; 4][..products.len()]);
         assert_eq!(has_run, backend.has_x25519_lanes());
     }
     Ok(())

@@ -1,5 +1,5 @@
 //! A statistical timing test: does decapsulation take as long for a valid ciphertext as for an
-//! invalid one, and does X25519 take as long for a scalar of zeros as for a random one?
+//! invalid one, and does X25519 take as long for one scalar as for others?
 //!
 //! It times both kinds in random order and applies Welch's t-test, to all samples and to the
 //! fastest half and nine tenths. A control that leaks a few nanoseconds must be detected.
@@ -81,19 +81,20 @@ fn measure(algorithm: Algorithm, count: usize, leak: bool) -> Result<f64> {
     Ok(largest_t(samples))
 }
 
-/// Times the X25519 kernel that multiplies these points.
-fn measure_x25519(points: &[Point<'_>], count: usize) -> Result<f64> {
+/// Times the X25519 kernel that multiplies these points, for the scalar `fixed`, whose first byte is even,
+/// and for random ones.
+fn measure_x25519(points: &[Point<'_>], fixed: [u8; 32], count: usize) -> Result<f64> {
     let (mut samples, mut out) = (Vec::with_capacity(count), vec![[0; 32]; points.len()]);
     while samples.len() < count {
         let mut scalars = [[0u8; 32]; 256];
         OsRandom.fill(scalars.as_flattened_mut())?;
         // X25519 ignores the lowest bit, so it can choose the kind.
-        scalars.iter_mut().filter(|scalar| scalar[0] & 1 == 0).for_each(|scalar| scalar.fill(0));
+        scalars.iter_mut().filter(|scalar| scalar[0] & 1 == 0).for_each(|scalar| *scalar = fixed);
         for scalar in &scalars {
             let products = Vec::from_iter(points.iter().map(|&point| (scalar, point)));
             let start = Instant::now();
             Backend::current().x25519_in_lanes(&products, black_box(&mut out));
-            samples.push((scalar[0] == 0, start.elapsed().as_nanos() as f64));
+            samples.push((scalar[0] & 1 == 0, start.elapsed().as_nanos() as f64));
         }
     }
     Ok(largest_t(samples))
@@ -119,12 +120,18 @@ fn main() -> Result<ExitCode> {
     }
     if times_x25519 {
         let point = Backend::current().x25519_base(&[1; 32]);
+        // Its multiples have coordinates of zero, which no blinding changes.
+        let order_4 = std::array::from_fn(|i| u8::from(i == 0));
+        let mut typical = point;
+        typical[0] &= !1;
         for (name, points) in [
             ("a single ladder", &[Point::Encoded(&point)][..]),
             ("ladders side by side", &[Point::Encoded(&point); 4]),
+            ("ladders on a point of order 4", &[Point::Encoded(&order_4); 4]),
             ("the comb", &[Point::Base]),
         ] {
-            let t = measure_x25519(points, count)?;
+            let t = measure_x25519(points, [0; 32], count)?
+                .max(measure_x25519(points, typical, count)?);
             println!("{t:7.2}  X25519, {name}");
             passed &= t < THRESHOLD;
         }

@@ -65,16 +65,17 @@ fn x25519(backend: Backend, secret: &Secret) {
     backend.x25519_sequentially(&[(scalar, Point::Encoded(&public[0]))], &mut [[0; 32]]);
 }
 
-/// The points are secret too, so one of them has small order. The division is part of each case.
+/// The points and the blind are secret too, so one point has small order. The division is part of each case.
 fn in_lanes<const LADDERS: usize>(backend: Backend, secret: &Secret) {
     let inputs = secret.as_chunks().0;
     let products: [_; LADDERS] =
         std::array::from_fn(|i| (&inputs[i], Point::Encoded(&inputs[8 + i])));
-    assert!(backend.x25519_in_lanes(&products, &mut [[0; 32]; LADDERS]));
+    assert!(backend.x25519_blinded(&products, &inputs[16], &mut [[0; 32]; LADDERS]));
 }
 
 fn comb(backend: Backend, secret: &Secret) {
-    assert!(backend.x25519_in_lanes(&[(first(secret), Point::Base)], &mut [[0; 32]]));
+    let inputs = secret.as_chunks().0;
+    assert!(backend.x25519_blinded(&[(&inputs[0], Point::Base)], &inputs[1], &mut [[0; 32]]));
 }
 
 fn leaky_branch(_: Backend, secret: &Secret) {

@@ -1,7 +1,7 @@
 //! The safe calls, and the choice between the vector kernels and sequential code.
 
 #[cfg(target_arch = "x86_64")]
-use super::lanes::{Lanes, Multiplicand};
+use super::lanes::{Blind, Lanes, Multiplicand};
 use super::point::{Multiples, Point, Product};
 use crate::backend::Backend;
 use crate::protect::allowance;
@@ -28,6 +28,26 @@ impl Backend {
             self.x25519_sequentially(products, out);
         }
     }
+
+    /// Does [`x25519_each`](Self::x25519_each) in the vector kernels, even where they are slower. If the
+    /// back end has none, it returns false.
+    pub fn x25519_in_lanes(self, products: &[Product<'_>], out: &mut [[u8; 32]]) -> bool {
+        let scalar = products.first().map_or(&[0; 32], |(scalar, _)| scalar);
+        self.has_x25519_lanes() && self.x25519_blinded(products, &draw_blind(scalar), out)
+    }
+}
+
+/// Random bytes to blind a call's coordinates with. Where the system has none, a scalar stands in. The
+/// blind then repeats, but a guess at a few of the scalar's bits still predicts no coordinate.
+fn draw_blind(scalar: &[u8; 32]) -> [u8; 32] {
+    #[cfg(feature = "getrandom")]
+    {
+        let mut blind = [0; 32];
+        if crate::random::fill(&mut blind).is_ok() {
+            return blind;
+        }
+    }
+    *scalar
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -45,12 +65,18 @@ impl Backend {
         }
     }
 
-    /// Does [`x25519_each`](Self::x25519_each) in the vector kernels, even where they are slower. If the
-    /// back end has none, it returns false.
-    pub fn x25519_in_lanes(self, products: &[Product<'_>], out: &mut [[u8; 32]]) -> bool {
+    /// Does [`x25519_in_lanes`](Self::x25519_in_lanes) with the given blind, which changes no result.
+    pub fn x25519_blinded(
+        self,
+        products: &[Product<'_>],
+        blind: &[u8; 32],
+        out: &mut [[u8; 32]],
+    ) -> bool {
         assert_eq!(products.len(), out.len());
         let products = products.iter().map(|&(scalar, point)| (scalar, multiplicand(point)));
-        Lanes::of(self).map(|lanes| lanes.multiply(products, out)).is_some()
+        Lanes::of(self)
+            .map(|lanes| lanes.multiply(products, &Blind::from_bytes(blind), out))
+            .is_some()
     }
 
     /// Whether the vector kernels beat graviola by enough to be worth using on a cold core too.
@@ -94,11 +120,19 @@ impl Backend {
     pub fn x25519_tabulate(self, _: &[u8; 32], _: &mut Multiples) {}
 
     /// Returns false, because this target has no vector kernels.
-    pub fn x25519_in_lanes(self, _: &[Product<'_>], _: &mut [[u8; 32]]) -> bool {
+    pub fn x25519_blinded(self, _: &[Product<'_>], _: &[u8; 32], _: &mut [[u8; 32]]) -> bool {
         false
     }
 
     fn lanes_are_faster(self, _: &[Product<'_>]) -> bool {
         false
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_call_draws_another_blind() {
+        assert_ne!(super::draw_blind(&[1; 32]), super::draw_blind(&[1; 32]));
     }
 }

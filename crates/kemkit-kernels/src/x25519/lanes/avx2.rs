@@ -2,6 +2,7 @@
 
 use core::arch::x86_64::*;
 
+use super::blind::Blind;
 use super::inversion::Quotient;
 use super::kernels::Kernels;
 use super::ladder::Operands;
@@ -13,18 +14,18 @@ use crate::simd::avx2::{load, opaque, store};
 pub(super) const KERNELS: Kernels = Kernels { lanes: Ymm::LANES, ladders, ladder, comb };
 
 #[target_feature(enable = "avx2")]
-fn ladders(products: &[Operands<'_>], out: &mut [Quotient]) {
-    super::ladder::side_by_side::<Radix25<Ymm>>(products, out);
+fn ladders(products: &[Operands<'_>], blind: &Blind, out: &mut [Quotient]) {
+    super::ladder::side_by_side::<Radix25<Ymm>>(products, blind, out);
 }
 
 #[target_feature(enable = "avx2")]
-fn ladder(operands: Operands<'_>) -> Quotient {
-    super::ladder::single::<Radix25<Ymm>>(operands)
+fn ladder(operands: Operands<'_>, blind: &Blind) -> Quotient {
+    super::ladder::single::<Radix25<Ymm>>(operands, blind)
 }
 
 #[target_feature(enable = "avx2")]
-fn comb(scalar: &[u8; 32], table: &Table) -> Quotient {
-    super::comb::multiply::<Radix25<Ymm>>(scalar, table)
+fn comb(scalar: &[u8; 32], table: &Table, blind: &Blind) -> Quotient {
+    super::comb::multiply::<Radix25<Ymm>>(scalar, table, blind)
 }
 
 /// A 256-bit vector. Only kernels that have AVX2 may name this type.

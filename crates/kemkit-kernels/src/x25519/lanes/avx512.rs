@@ -3,6 +3,7 @@
 use core::arch::x86_64::*;
 
 use super::avx2::{Ymm, intrinsics};
+use super::blind::Blind;
 use super::inversion::Quotient;
 use super::kernels::Kernels;
 use super::ladder::Operands;
@@ -14,18 +15,18 @@ use crate::simd::avx512::{load, opaque, store};
 pub(super) const KERNELS: Kernels = Kernels { lanes: Zmm::LANES, ladders, ladder, comb };
 
 #[target_feature(enable = "avx512ifma")]
-fn ladders(products: &[Operands<'_>], out: &mut [Quotient]) {
-    super::ladder::side_by_side::<Radix51<Zmm>>(products, out);
+fn ladders(products: &[Operands<'_>], blind: &Blind, out: &mut [Quotient]) {
+    super::ladder::side_by_side::<Radix51<Zmm>>(products, blind, out);
 }
 
 #[target_feature(enable = "avx512ifma,avx512vl")]
-fn ladder(operands: Operands<'_>) -> Quotient {
-    super::ladder::single::<Radix51<Ymm>>(operands)
+fn ladder(operands: Operands<'_>, blind: &Blind) -> Quotient {
+    super::ladder::single::<Radix51<Ymm>>(operands, blind)
 }
 
 #[target_feature(enable = "avx512ifma")]
-fn comb(scalar: &[u8; 32], table: &Table) -> Quotient {
-    super::comb::multiply::<Radix51<Zmm>>(scalar, table)
+fn comb(scalar: &[u8; 32], table: &Table, blind: &Blind) -> Quotient {
+    super::comb::multiply::<Radix51<Zmm>>(scalar, table, blind)
 }
 
 /// A 512-bit vector. Only kernels that have IFMA may name this type.

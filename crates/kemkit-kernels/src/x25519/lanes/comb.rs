@@ -1,5 +1,6 @@
 //! Multiplying a point by its [`Table`]. Each lane adds up the entries of its own combs.
 
+use super::blind::Blind;
 use super::edwards::D;
 use super::field::Field;
 use super::inversion::Quotient;
@@ -144,9 +145,10 @@ impl<F: Field> Points<F> {
 
 /// X25519 of `scalar` and the table's point.
 #[inline(always)]
-pub(super) fn multiply<F: Field>(scalar: &[u8; 32], table: &Table) -> Quotient {
+pub(super) fn multiply<F: Field>(scalar: &[u8; 32], table: &Table, blind: &Blind) -> Quotient {
     let signs = signs(scalar);
-    let mut sums = Points { x: F::zero(), y: F::one(), z: F::one(), t: F::zero() };
+    let lambda = blind.in_lanes::<F>();
+    let mut sums = Points { x: F::zero(), y: lambda, z: lambda, t: F::zero() };
     for round in (0..SPACING).rev() {
         let mut first = 0;
         while first < COMBS {

@@ -1,5 +1,6 @@
 //! The table of X25519's vector kernels, and sharing a call's products out among them.
 
+use super::blind::Blind;
 use super::element::Element;
 use super::inversion::{MAX_QUOTIENTS, Quotient, divide};
 use super::kernels::Kernels;
@@ -53,18 +54,19 @@ impl Lanes {
     pub fn multiply<'a>(
         self,
         mut products: impl Iterator<Item = (&'a [u8; 32], Multiplicand<'a>)>,
+        blind: &Blind,
         mut out: &mut [[u8; 32]],
     ) {
         while let Some(out @ [_, ..]) = out.split_off_mut(..out.len().min(MAX_QUOTIENTS)) {
             let mut quotients = [Quotient::ZERO; MAX_QUOTIENTS];
             let quotients = &mut quotients[..out.len()];
-            let mut waiting = Waiting::new(self);
+            let mut waiting = Waiting::new(self, blind);
             for (place, (scalar, point)) in (0..out.len()).zip(&mut products) {
                 match point {
                     Multiplicand::Coordinate(u) => waiting.push((scalar, u), place, quotients),
                     Multiplicand::Table(table) => {
                         // SAFETY: `self` came from the row of a back end that this CPU has.
-                        quotients[place] = unsafe { (self.0.comb)(scalar, table) };
+                        quotients[place] = unsafe { (self.0.comb)(scalar, table, blind) };
                     }
                 }
             }
@@ -77,15 +79,17 @@ impl Lanes {
 /// Ladders that wait for the lanes to fill, each with the place of its result.
 struct Waiting<'a> {
     kernels: Lanes,
+    blind: &'a Blind,
     operands: [Operands<'a>; MAX_LANES],
     places: [usize; MAX_LANES],
     len: usize,
 }
 
 impl<'a> Waiting<'a> {
-    fn new(kernels: Lanes) -> Self {
+    fn new(kernels: Lanes, blind: &'a Blind) -> Self {
         Self {
             kernels,
+            blind,
             operands: [(&[0; 32], &[0; 32]); MAX_LANES],
             places: [0; MAX_LANES],
             len: 0,
@@ -105,11 +109,11 @@ impl<'a> Waiting<'a> {
         let mut results = [Quotient::ZERO; MAX_LANES];
         if self.len >= MIN_SIDE_BY_SIDE {
             // SAFETY: the kernels came from the row of a back end that this CPU has.
-            unsafe { (kernels.ladders)(operands, &mut results) };
+            unsafe { (kernels.ladders)(operands, self.blind, &mut results) };
         } else {
             for (&operands, result) in operands.iter().zip(&mut results) {
                 // SAFETY: as above.
-                *result = unsafe { (kernels.ladder)(operands) };
+                *result = unsafe { (kernels.ladder)(operands, self.blind) };
             }
         }
         for (&place, result) in self.places[..self.len].iter().zip(results) {

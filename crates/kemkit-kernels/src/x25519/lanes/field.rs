@@ -80,11 +80,6 @@ pub(super) trait Field: Copy {
         operation!(*self = a.wide_square().reduce());
     }
 
-    #[inline(always)]
-    fn one() -> Self {
-        each_limb!(|i| Self::Vector::splat(u64::from(i == 0)))
-    }
-
     /// The number of bits in limb `i`, when it is fully carried.
     #[inline(always)]
     fn width(i: usize) -> u32 {

@@ -1,5 +1,6 @@
 //! What a back end with vectors supplies for X25519.
 
+use super::blind::Blind;
 use super::inversion::Quotient;
 use super::ladder::Operands;
 use super::table::Table;
@@ -10,7 +11,7 @@ use super::table::Table;
 pub(super) struct Kernels {
     /// How many products `ladders` takes at most.
     pub lanes: usize,
-    pub ladders: unsafe fn(&[Operands<'_>], &mut [Quotient]),
-    pub ladder: unsafe fn(Operands<'_>) -> Quotient,
-    pub comb: unsafe fn(&[u8; 32], &Table) -> Quotient,
+    pub ladders: unsafe fn(&[Operands<'_>], &Blind, &mut [Quotient]),
+    pub ladder: unsafe fn(Operands<'_>, &Blind) -> Quotient,
+    pub comb: unsafe fn(&[u8; 32], &Table, &Blind) -> Quotient,
 }

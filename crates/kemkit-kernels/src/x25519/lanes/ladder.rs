@@ -3,6 +3,7 @@
 //! A step's differential addition is the same whichever of its two points comes first. So the bits of
 //! the scalar only select which point to double. The last bit is clear, so the result is always in x2 and z2.
 
+use super::blind::Blind;
 use super::element::{Element, words_of};
 use super::field::Field;
 use super::inversion::Quotient;
@@ -42,7 +43,11 @@ fn transpose<V: Vector>(numbers: &[[u64; 4]]) -> [V; 4] {
 
 /// Runs one ladder in each lane, for as many products as there are lanes, or fewer.
 #[inline(always)]
-pub(super) fn side_by_side<F: Field>(products: &[Operands<'_>], out: &mut [Quotient]) {
+pub(super) fn side_by_side<F: Field>(
+    products: &[Operands<'_>],
+    blind: &Blind,
+    out: &mut [Quotient],
+) {
     let [mut scalars, mut points] = [[[0; 4]; MAX_LANES]; 2];
     for (lane, (scalar, point)) in products.iter().enumerate() {
         (scalars[lane], points[lane]) = (swaps(scalar), words_of(point));
@@ -50,7 +55,8 @@ pub(super) fn side_by_side<F: Field>(products: &[Operands<'_>], out: &mut [Quoti
     let swaps = transpose::<F::Vector>(&scalars);
     let x1 = F::from_words(&transpose(&points));
 
-    let (mut x2, mut z2, mut x3, mut z3) = (F::one(), F::zero(), x1, F::one());
+    let lambda = blind.in_lanes::<F>();
+    let (mut x2, mut z2, mut x3, mut z3) = (lambda, F::zero(), x1.mul(&lambda), lambda);
     for t in (0..255).rev() {
         let swap = swaps[t as usize >> 6].mask_of_bit(t & 63);
         // Where it can, an operation does not need the result of the one before, so that they overlap.
@@ -82,7 +88,10 @@ pub(super) fn side_by_side<F: Field>(products: &[Operands<'_>], out: &mut [Quoti
 
 /// Runs one ladder, with the independent multiplications of each step in four lanes.
 #[inline(always)]
-pub(super) fn single<F: Field<Vector: FourLanes>>((scalar, point): Operands<'_>) -> Quotient {
+pub(super) fn single<F: Field<Vector: FourLanes>>(
+    (scalar, point): Operands<'_>,
+    blind: &Blind,
+) -> Quotient {
     const LOWER: [bool; 4] = [true, true, false, false];
     let (zero, one, x1) = (Element::ZERO.0, Element::ONE.0, words_of(point));
     let swaps = transpose::<F::Vector>(&[swaps(scalar); 4]);
@@ -90,7 +99,7 @@ pub(super) fn single<F: Field<Vector: FourLanes>>((scalar, point): Operands<'_>)
     let zero_a24 = F::Vector::splat(0).blend(F::Vector::splat(A24), [false, true, false, false]);
 
     // The lanes are x2, z2, x3 and z3.
-    let mut points = F::from_words(&transpose(&[one, zero, x1, one]));
+    let mut points = F::from_words(&transpose(&[one, zero, x1, one])).mul(&blind.in_lanes());
     for t in (0..255).rev() {
         let swap = swaps[t as usize >> 6].mask_of_bit(t & 63);
         // A, B, C, D

@@ -4,12 +4,13 @@
 //! |---|---|
 //! | Sharing out a call's products | `dispatch.rs` |
 //! | Kernels for each CPU | `avx2.rs`, `avx512.rs` |
-//! | Products, in any radix | `ladder.rs`; `comb.rs`, with `table.rs` |
+//! | Products, in any radix | `ladder.rs`; `comb.rs`, with `table.rs`; both with `blind.rs` |
 //! | The field in lanes, on any vector | `field.rs`, `radix25.rs`, `radix51.rs`, over `vector.rs` |
 //! | What has no parallel work | `element.rs`, `edwards.rs`, `inversion.rs` |
 
 mod avx2;
 mod avx512;
+mod blind;
 mod comb;
 mod dispatch;
 mod edwards;
@@ -25,5 +26,6 @@ mod table;
 mod tests;
 mod vector;
 
+pub(super) use blind::Blind;
 pub(super) use dispatch::{Lanes, Multiplicand};
 pub(super) use table::Table;

@@ -5,6 +5,7 @@ use std::vec::Vec;
 use kemkit_testing::Stream;
 
 use super::interval::Intervals;
+use crate::x25519::lanes::blind::Blind;
 use crate::x25519::lanes::element::{Element, words_of};
 use crate::x25519::lanes::field::Field;
 use crate::x25519::lanes::inversion::{Quotient, divide};
@@ -134,16 +135,42 @@ fn the_ifma_kernels_agree_with_dalek_on_emulated_lanes() {
     let mut stream = Stream::new("emulated");
     let [scalars, points]: [[[u8; 32]; 8]; 2] = [(); 2].map(|()| [(); 8].map(|()| stream.array()));
     let operands = Vec::from_iter(scalars.iter().zip(&points));
-
-    let mut quotients = [Quotient::ZERO; 10];
-    ladder::side_by_side::<Radix51<Emulated<8>>>(&operands, &mut quotients[..8]);
-    quotients[8] = ladder::single::<Radix51<Emulated<4>>>(operands[0]);
-    quotients[9] = comb::multiply::<Radix51<Emulated<8>>>(&scalars[0], &BASE);
-    let mut out = [[0; 32]; 10];
-    divide(&mut quotients, &mut out);
-
     let others = [operands[0], (&scalars[0], &x25519_dalek::X25519_BASEPOINT_BYTES)];
-    for (out, (scalar, point)) in out.iter().zip(operands.iter().chain(&others)) {
-        assert_eq!(*out, x25519_dalek::x25519(**scalar, **point));
+
+    // The first two give the least λ and the greatest.
+    for blind in [[0; 32], [0xff; 32], stream.array()].iter().map(Blind::from_bytes) {
+        let mut quotients = [Quotient::ZERO; 10];
+        ladder::side_by_side::<Radix51<Emulated<8>>>(&operands, &blind, &mut quotients[..8]);
+        quotients[8] = ladder::single::<Radix51<Emulated<4>>>(operands[0], &blind);
+        quotients[9] = comb::multiply::<Radix51<Emulated<8>>>(&scalars[0], &BASE, &blind);
+        let mut out = [[0; 32]; 10];
+        divide(&mut quotients, &mut out);
+
+        for (out, (scalar, point)) in out.iter().zip(operands.iter().chain(&others)) {
+            assert_eq!(*out, x25519_dalek::x25519(**scalar, **point));
+        }
+    }
+}
+
+/// A kernel that ignored its blind would pass every test of results.
+#[test]
+fn each_kernel_has_other_coordinates_with_another_blind() {
+    let (scalar, point) = (&[7; 32], &[9; 32]);
+    let [first, second] = [1, 2].map(|byte| {
+        let blind = Blind::from_bytes(&[byte; 32]);
+        let mut quotients = [
+            Quotient::ZERO,
+            ladder::single::<Radix51<Emulated<4>>>((scalar, point), &blind),
+            comb::multiply::<Radix51<Emulated<8>>>(scalar, &BASE, &blind),
+        ];
+        ladder::side_by_side::<Radix51<Emulated<8>>>(
+            &[(scalar, point)],
+            &blind,
+            &mut quotients[..1],
+        );
+        quotients.map(|quotient| quotient.z.canonical().0)
+    });
+    for (first, second) in first.iter().zip(&second) {
+        assert_ne!(first, second);
     }
 }

@@ -1,10 +1,11 @@
-//! The proof that no limb overflows, for any scalar, point and table.
+//! The proof that no limb overflows, for any scalar, point, table and blind.
 //!
 //! Each kernel runs from start to end on intervals that hold every possible input. The arithmetic is
 //! exact if no sum or shift overflows, no difference is negative, each factor fits the multiplier and no
 //! product loses a half. The intervals check that at every operation.
 
 use super::interval::Intervals;
+use crate::x25519::lanes::blind::Blind;
 use crate::x25519::lanes::field::Field;
 use crate::x25519::lanes::inversion::Quotient;
 use crate::x25519::lanes::radix25::Radix25;
@@ -19,22 +20,26 @@ type Ifma<const LANES: usize> = Radix51<Intervals<LANES, true>>;
 /// A load ignores these bytes.
 const ANY: &[u8; 32] = &[0; 32];
 
+fn any_blind() -> Blind {
+    Blind::from_bytes(ANY)
+}
+
 #[test]
 fn ladders_side_by_side() {
-    ladder::side_by_side::<Avx2>(&[(ANY, ANY)], &mut [Quotient::ZERO]);
-    ladder::side_by_side::<Ifma<8>>(&[(ANY, ANY)], &mut [Quotient::ZERO]);
+    ladder::side_by_side::<Avx2>(&[(ANY, ANY)], &any_blind(), &mut [Quotient::ZERO]);
+    ladder::side_by_side::<Ifma<8>>(&[(ANY, ANY)], &any_blind(), &mut [Quotient::ZERO]);
 }
 
 #[test]
 fn a_single_ladder() {
-    ladder::single::<Avx2>((ANY, ANY));
-    ladder::single::<Ifma<4>>((ANY, ANY));
+    ladder::single::<Avx2>((ANY, ANY), &any_blind());
+    ladder::single::<Ifma<4>>((ANY, ANY), &any_blind());
 }
 
 #[test]
 fn the_comb() {
-    comb::multiply::<Avx2>(ANY, &BASE);
-    comb::multiply::<Ifma<8>>(ANY, &BASE);
+    comb::multiply::<Avx2>(ANY, &BASE, &any_blind());
+    comb::multiply::<Ifma<8>>(ANY, &BASE, &any_blind());
 }
 
 fn any_product<F: Field>() -> F {

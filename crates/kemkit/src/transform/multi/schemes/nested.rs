@@ -2,7 +2,7 @@
 //! the X25519 key can compute. Keys and shared parts are the lattice's, followed by a point.
 
 use core::array::from_fn;
-use core::slice::{from_mut, from_ref};
+use core::slice::from_ref;
 
 use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Mask, Secret};
@@ -122,10 +122,7 @@ impl Mpke for NestedX25519 {
     ) -> Sender {
         let (inner, e) = shared.split_at_mut(Inner::SIZES.shared);
         let y = scalar(&r[32..]);
-        // A forger can have a receiver re-encrypt with one y many times. The time of the vector comb varies
-        // with the scalar by about a nanosecond on a Zen 3, so this product stays out of it.
-        let mut point = [0; 32];
-        backend.x25519_sequentially(&[(&y, x25519::Point::Base)], from_mut(&mut point));
+        let point = backend.x25519_base(&y);
         e.copy_from_slice(&point);
         Sender {
             inner: Inner::encrypt_shared(matrix, backend, r, inner),
