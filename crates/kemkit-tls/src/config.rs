@@ -8,17 +8,20 @@ use kemkit::any::{Algorithm, EncapsulationKey};
 use kemkit::{OsRandom, RandomSource};
 
 use crate::cert::Role;
+use crate::handshake::message::ensure_fits;
 use crate::handshake::{Context, State, client, server};
+use crate::identity::Credential;
 use crate::schedule::Side;
 use crate::settings::{ClientSettings, ServerSettings};
-use crate::trust::{Credential, Verifier, ensure_fits};
-use crate::{CipherSuite, Connection, Error, Identity, Trust};
+use crate::trust::Verifier;
+use crate::{CipherSuite, Connection, Error, Identity, Peer, Trust};
 
 /// A client's settings. Begin with the default, and set `server_key`, `trust` or both.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ClientConfig {
     /// The server's pre-distributed key, which saves a round trip. It is trusted as if pinned.
+    /// If `trust` denies it, it is not used, and the handshake is a full one.
     pub server_key: Option<EncapsulationKey>,
     /// The keys to accept in a full handshake, which is also what follows if `server_key` is stale.
     pub trust: Trust,
@@ -30,6 +33,7 @@ pub struct ClientConfig {
     /// The KEM for the ephemeral key: X-Wing by default.
     pub kem: Algorithm,
     /// The cipher suites, in order of preference: all of them by default, with AES-128-GCM first.
+    /// That one goes last if `kem`, our key or a pinned key is of NIST's category 5.
     pub suites: Vec<CipherSuite>,
     /// Whether data may be sent before the server is confirmed, as in the KEMTLS papers: false by
     /// default. It saves a round trip in a full handshake. Only the right peer can read such data, but
@@ -66,7 +70,8 @@ pub struct ServerConfig {
     /// The KEMs to accept for the ephemeral key: by default, all that fit in a hello and have no
     /// [warning](Algorithm::warning).
     pub kems: Vec<Algorithm>,
-    /// The cipher suites to accept: all by default. The client's order decides.
+    /// The cipher suites to accept: all by default. The client's order decides, except that
+    /// AES-128-GCM goes last if the ephemeral KEM or our key is of NIST's category 5.
     pub suites: Vec<CipherSuite>,
     /// Whether data may be sent before the client is confirmed, as in the KEMTLS papers: false by
     /// default. It saves a round trip in KEMTLS-PDK. Only the right peer can read such data, but
@@ -121,9 +126,14 @@ impl Client {
         if trust.authorities.is_empty() != server_name.is_none() {
             return Err(Error::ServerName);
         }
+        let server_key = server_key.map(|key| (key.clone(), key.fingerprint()));
+        let own_kem = identity.as_ref().map(|identity| identity.key.algorithm());
+        if trust.pinned_kems().chain(own_kem).chain([kem]).any(Algorithm::is_category_5) {
+            CipherSuite::put_longest_keys_first(&mut suites);
+        }
         Ok(Self(Arc::new(ClientSettings {
             verifier: Verifier::new(&trust, server_name.as_deref())?,
-            server_key: server_key.map(|key| (key.clone(), key.fingerprint())),
+            server_key: server_key.filter(|&(_, key)| !trust.denied.has_bytes(key)),
             identity: identity
                 .map(|identity| Credential::new(identity, Role::Client))
                 .transpose()?,
@@ -131,6 +141,12 @@ impl Client {
             suites,
             send_early,
         })))
+    }
+
+    /// Checks that these settings admit the server of a connection that other settings made, as
+    /// [`Server::admits`] does for a client.
+    pub fn admits(&self, server: &Peer) -> Result<(), Error> {
+        self.0.verifier.admits(server)
     }
 
     /// Begins a connection. Its first flight is ready to be sent.
@@ -162,8 +178,7 @@ impl Server {
         ensure_some(&identities, "identity")?;
         ensure_some(&kems, "KEM")?;
         ensure_some(&suites, "cipher suite")?;
-        let client_kems =
-            clients.iter().flat_map(|trust| &trust.keys).map(EncapsulationKey::algorithm);
+        let client_kems = clients.iter().flat_map(Trust::pinned_kems);
         kems.iter().copied().chain(client_kems).try_for_each(ensure_fits)?;
         let identities =
             identities.into_iter().map(|identity| Credential::new(identity, Role::Server));
@@ -174,6 +189,17 @@ impl Server {
             suites,
             send_early,
         })))
+    }
+
+    /// Checks that these settings admit the [peer](Connection::peer) of a connection that other
+    /// settings accepted. `None` is an anonymous client.
+    ///
+    /// The verdict is the one that a new handshake with the same key and certificates would get,
+    /// except that a revocation list's dates are ignored. A list that nobody has renewed stops new
+    /// connections, and is no reason to end those that were checked against a current one.
+    pub fn admits(&self, client: Option<&Peer>) -> Result<(), Error> {
+        let Some(verifier) = &self.0.clients else { return Ok(()) };
+        verifier.admits(client.ok_or(Error::Anonymous)?)
     }
 
     /// Begins a connection, which waits for a client's first flight.

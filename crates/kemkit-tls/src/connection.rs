@@ -151,6 +151,12 @@ impl Connection {
         self.is_peer_confirmed() && self.cx.is_mutual
     }
 
+    /// The name of the message that the handshake waits for, such as `ServerHello`, to say where a
+    /// timeout struck. It is `None` once the handshake is complete or has failed.
+    pub fn awaits(&self) -> Option<&'static str> {
+        Some(self.state.as_ref().ok()?.awaits()?.name())
+    }
+
     /// The handshake that the server chose.
     pub fn handshake_kind(&self) -> Option<HandshakeKind> {
         self.cx.negotiated.map(|(kind, _)| kind)

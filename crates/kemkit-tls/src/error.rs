@@ -2,9 +2,10 @@
 
 use std::{fmt, io};
 
+use base16ct::HexDisplay;
 use kemkit::any::Algorithm;
 
-use crate::alert;
+use crate::{alert, cert};
 
 /// Why a connection failed, or could not be set up. Text in a field is for people, and may change.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +20,8 @@ pub enum Error {
     ClientRule,
     /// A client has authorities without a server name, or the reverse.
     ServerName,
+    /// The settings allow names, and trust no authority that could vouch for one.
+    NamesWithoutAuthority,
     /// A key does not fit in the message that would carry it.
     KeyTooLarge { algorithm: Algorithm, limit: usize },
 
@@ -44,8 +47,10 @@ pub enum Error {
     Anonymous,
     /// The peer's key is not pinned, and comes with no certificate that could vouch for it.
     UnlistedKey { fingerprint: [u8; 32] },
+    /// The peer's key is one of those that the settings deny.
+    DeniedKey { fingerprint: [u8; 32] },
     /// A certificate is not valid, or not trusted.
-    Certificate(crate::cert::Error),
+    Certificate(cert::Error),
 
     /// A message or a record does not parse.
     Malformed { what: &'static str },
@@ -76,15 +81,64 @@ pub enum Error {
 }
 
 impl Error {
+    /// A name for the cause, for logs and metrics, such as `revoked`. There are few, they hold nothing
+    /// from the peer, and they never change. `docs/kemtls.md` lists them.
+    pub fn name(&self) -> &'static str {
+        use cert::Error::*;
+        match self {
+            Self::EmptySetting { .. }
+            | Self::NoTrust
+            | Self::ClientRule
+            | Self::ServerName
+            | Self::NamesWithoutAuthority
+            | Self::KeyTooLarge { .. }
+            | Self::Closed
+            | Self::NotConfirmed
+            | Self::ExportLength
+            | Self::Overrun
+            | Self::Kem(kemkit::Error::Randomness) => "internal",
+            Self::Foreign { .. } => "foreign_protocol",
+            Self::KemNotAccepted { .. } => "kem_not_accepted",
+            Self::NoCommonSuite => "no_common_suite",
+            Self::NoUsableKey => "no_usable_key",
+            Self::Anonymous => "anonymous",
+            Self::UnlistedKey { .. } => "unlisted_key",
+            Self::DeniedKey { .. } => "denied_key",
+            Self::Certificate(NameNotAllowed { .. }) => "name_not_allowed",
+            Self::Certificate(Revoked { .. }) => "revoked",
+            Self::Certificate(StaleCrl | CrlNotYetValid) => "stale_crl",
+            Self::Certificate(NoCrl { .. }) => "no_crl",
+            Self::Certificate(Expired) => "expired",
+            Self::Certificate(NotYetValid) => "not_yet_valid",
+            Self::Certificate(UnknownIssuer) => "unknown_issuer",
+            Self::Certificate(WrongName { .. }) => "wrong_name",
+            Self::Certificate(_) => "bad_certificate",
+            Self::Malformed { .. }
+            | Self::Illegal { .. }
+            | Self::MissingExtension { .. }
+            | Self::UnsolicitedExtension { .. }
+            | Self::RecordTooLong { .. }
+            | Self::MessageTooLong { .. }
+            | Self::Unexpected { .. }
+            | Self::NotOffered { .. }
+            | Self::Kem(_) => "protocol_violation",
+            Self::BadRecord => "bad_record",
+            Self::BadFinished => "bad_finished",
+            Self::Truncated => "truncated",
+            Self::Alert { .. } => "peer_alert",
+        }
+    }
+
     /// The alert that tells the peer of this error.
     pub(crate) fn alert(&self) -> Option<u8> {
-        use crate::cert::Error::{Expired, NotYetValid, UnknownIssuer, Unsupported};
+        use cert::Error::*;
         Some(match self {
             Self::Truncated | Self::Alert { .. } => return None,
             Self::EmptySetting { .. }
             | Self::NoTrust
             | Self::ClientRule
             | Self::ServerName
+            | Self::NamesWithoutAuthority
             | Self::KeyTooLarge { .. }
             | Self::Closed
             | Self::NotConfirmed
@@ -96,7 +150,13 @@ impl Error {
             Self::NoCommonSuite => alert::INSUFFICIENT_SECURITY,
             Self::NoUsableKey => alert::UNKNOWN_PSK_IDENTITY,
             Self::Anonymous => alert::CERTIFICATE_REQUIRED,
-            Self::UnlistedKey { .. } => alert::ACCESS_DENIED,
+            Self::UnlistedKey { .. }
+            | Self::DeniedKey { .. }
+            | Self::Certificate(NameNotAllowed { .. }) => alert::ACCESS_DENIED,
+            Self::Certificate(Revoked { .. }) => alert::CERTIFICATE_REVOKED,
+            Self::Certificate(StaleCrl | CrlNotYetValid | NoCrl { .. }) => {
+                alert::CERTIFICATE_UNKNOWN
+            }
             Self::Certificate(Expired | NotYetValid) => alert::CERTIFICATE_EXPIRED,
             Self::Certificate(UnknownIssuer) => alert::UNKNOWN_CA,
             Self::Certificate(Unsupported { .. }) => alert::UNSUPPORTED_CERTIFICATE,
@@ -132,6 +192,7 @@ impl fmt::Display for Error {
                  connect, or `accept_anyone`",
             ),
             Self::ServerName => f.write_str("authorities and a server name go together"),
+            Self::NamesWithoutAuthority => f.write_str("allowed names need an authority to vouch for them"),
             Self::Closed => f.write_str("this end has closed the connection"),
             Self::NotConfirmed => f.write_str("nothing can be exported until the peer is confirmed"),
             Self::ExportLength => f.write_str("an exporter takes a label of 1 to 249 bytes, and gives up to 8160"),
@@ -153,10 +214,8 @@ impl fmt::Display for Error {
                  its KEMs that is small enough to send",
             ),
             Self::Anonymous => f.write_str("the client has no key, and one is required"),
-            Self::UnlistedKey { fingerprint } => {
-                f.write_str("the peer's key is not listed: sha256:")?;
-                fingerprint.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
-            }
+            Self::UnlistedKey { fingerprint } => write!(f, "the peer's key is not listed: sha256:{:x}", HexDisplay(fingerprint)),
+            Self::DeniedKey { fingerprint } => write!(f, "the peer's key is denied: sha256:{:x}", HexDisplay(fingerprint)),
             Self::Certificate(error) => error.fmt(f),
             Self::Malformed { what } => write!(f, "the peer sent a malformed {what}"),
             Self::Illegal { what } => write!(f, "the peer sent an illegal {what}"),
@@ -188,8 +247,8 @@ impl From<kemkit::Error> for Error {
     }
 }
 
-impl From<crate::cert::Error> for Error {
-    fn from(error: crate::cert::Error) -> Self {
+impl From<cert::Error> for Error {
+    fn from(error: cert::Error) -> Self {
         Self::Certificate(error)
     }
 }

@@ -43,6 +43,9 @@ mod config;
 mod connection;
 mod error;
 mod handshake;
+mod identity;
+mod key_set;
+mod peer;
 mod prepared;
 mod recent;
 mod record;
@@ -58,11 +61,14 @@ pub use config::{Client, ClientConfig, Server, ServerConfig};
 pub use connection::Connection;
 pub use error::Error;
 pub use handshake::HandshakeKind;
+pub use identity::Identity;
+pub use key_set::KeySet;
+pub use peer::Peer;
 #[cfg(feature = "tokio")]
 pub use stream::AsyncStream;
 pub use stream::Stream;
 pub use suite::CipherSuite;
-pub use trust::{Identity, Peer, Trust};
+pub use trust::Trust;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/kemtls.md")]

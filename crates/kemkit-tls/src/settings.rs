@@ -3,7 +3,8 @@
 use kemkit::any::{Algorithm, EncapsulationKey};
 
 use crate::CipherSuite;
-use crate::trust::{Credential, Verifier};
+use crate::identity::Credential;
+use crate::trust::Verifier;
 
 pub(crate) struct ClientSettings {
     /// The pre-distributed key, and its fingerprint.

@@ -1,5 +1,7 @@
 //! TLS 1.3's cipher suites.
 
+use std::cmp::Reverse;
+
 /// An AEAD for the records, and a hash for the transcript and the key schedule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -15,6 +17,20 @@ pub enum CipherSuite {
 impl CipherSuite {
     pub(crate) const ALL: [Self; 3] =
         [Self::Aes128GcmSha256, Self::Aes256GcmSha384, Self::ChaCha20Poly1305Sha256];
+
+    /// Its name in IANA's registry, such as `TLS_AES_128_GCM_SHA256`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Aes128GcmSha256 => "TLS_AES_128_GCM_SHA256",
+            Self::Aes256GcmSha384 => "TLS_AES_256_GCM_SHA384",
+            Self::ChaCha20Poly1305Sha256 => "TLS_CHACHA20_POLY1305_SHA256",
+        }
+    }
+
+    /// NIST's category 5 is the strength of a 256-bit key, which AES-128 would throw away.
+    pub(crate) fn put_longest_keys_first(suites: &mut [Self]) {
+        suites.sort_by_key(|suite| Reverse(suite.key_len()));
+    }
 
     pub(crate) fn code(self) -> u16 {
         match self {

@@ -1,98 +1,55 @@
-//! Who we are, and whom we accept.
+//! Whom we accept.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::SystemTime;
 
-use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
+use kemkit::any::{Algorithm, EncapsulationKey};
 
-use crate::Error;
 use crate::cert::verify::Roots;
-use crate::cert::{self, Certificate, Role, entry, public_key};
-use crate::handshake::message::{self, MAX_BODY_LEN};
+use crate::cert::{self, Certificate, Crl, entry};
+use crate::handshake::message;
+use crate::peer::Chain;
 use crate::prepared::PreparedKeys;
+use crate::{Error, KeySet, Peer};
 
-/// A long-term key, and the certificates that vouch for it.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Identity {
-    /// The key.
-    pub key: DecapsulationKey,
-    /// Its certificate, then any intermediates. Without them, peers must pin the key.
-    pub chain: Vec<Certificate>,
-}
-
-impl Identity {
-    /// A key without certificates.
-    pub fn new(key: DecapsulationKey) -> Self {
-        Self { key, chain: Vec::new() }
-    }
-}
-
-/// Whom to accept: a peer whose key is pinned, or else one whose certificate an authority issued.
+/// Whom to accept. A peer whose key is `denied` is refused. Any other is accepted if its key is
+/// pinned, or else if an authority issued its certificate and `names` and `crls` allow that.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Trust {
     /// The pinned keys.
     pub keys: Vec<EncapsulationKey>,
+    /// More pinned keys, for a list that may be long. It may also be empty, and then it is a rule
+    /// that admits nobody, where settings without any rule are an error.
+    pub allowed: Option<KeySet>,
+    /// The keys to refuse, whatever else accepts them.
+    pub denied: KeySet,
     /// The authorities' certificates.
     pub authorities: Vec<Certificate>,
-    /// The time at which certificates must be valid. By default, the clock is read as each arrives.
+    /// If there are any, a certificate must have one of these DNS names or IP addresses. A leading
+    /// `*.` stands for exactly one label.
+    pub names: Vec<String>,
+    /// The authorities' revocation lists. If there are any, every authority needs one, and a
+    /// certificate is accepted only while its issuer's list is current.
+    pub crls: Vec<Crl>,
+    /// The time at which certificates and revocation lists must be valid. By default, the clock is
+    /// read as each certificate arrives.
     pub time: Option<SystemTime>,
 }
 
-/// A peer that [`Trust`] accepted.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Peer {
-    /// Its long-term key.
-    pub key: EncapsulationKey,
-    /// The DNS names and IP addresses that an authority vouched for. A pinned key has none.
-    pub names: Vec<String>,
-}
-
-impl Peer {
-    pub(crate) fn pinned(key: EncapsulationKey) -> Self {
-        Self { key, names: Vec::new() }
+impl Trust {
+    /// The algorithms of the pinned keys.
+    pub(crate) fn pinned_kems(&self) -> impl Iterator<Item = Algorithm> {
+        let listed = self.allowed.iter().flat_map(KeySet::algorithms);
+        self.keys.iter().map(EncapsulationKey::algorithm).chain(listed)
     }
 }
 
-pub(crate) fn ensure_fits(algorithm: Algorithm) -> Result<(), Error> {
-    // Half of the message is left for its other fields. No KEM's key is near that size.
-    let fits = algorithm.encapsulation_key_len() < MAX_BODY_LEN / 2;
-    if fits { Ok(()) } else { Err(Error::KeyTooLarge { algorithm, limit: MAX_BODY_LEN }) }
-}
-
-/// An [`Identity`], checked and encoded once.
-pub(crate) struct Credential {
-    pub key: DecapsulationKey,
-    pub fingerprint: [u8; 32],
-    /// The Certificate message, unless the key is too large for one.
-    pub certificate: Option<Vec<u8>>,
-}
-
-impl Credential {
-    pub fn new(Identity { key, chain }: Identity, role: Role) -> Result<Self, Error> {
-        let public = key.encapsulation_key();
-        let certificate = match chain.split_first() {
-            None if ensure_fits(key.algorithm()).is_err() => None,
-            None => Some(message::certificate(&[&public_key::encode(&public)?])),
-            Some((leaf, others)) => {
-                if leaf.encapsulation_key()? != public {
-                    return Err(cert::Error::KeyMismatch.into());
-                }
-                // Peers would refuse the chain, so the mistake is reported at the start.
-                entry::ensure_within_limits(leaf, others)?;
-                leaf.ensure_chain_role(others, role)?;
-                Some(message::certificate(&Vec::from_iter(chain.iter().map(Certificate::as_der))))
-            }
-        };
-        Ok(Self { key, fingerprint: public.fingerprint(), certificate })
-    }
-}
-
-/// A [`Trust`], prepared for checking Certificate messages.
+/// A [`Trust`], prepared for checking Certificate messages. Its rules never change, and what it
+/// remembers of a peer is never a verdict.
 pub(crate) struct Verifier {
-    pins: HashMap<[u8; 32], EncapsulationKey>,
+    pins: [KeySet; 2],
+    denied: KeySet,
     roots: Option<Roots>,
     time: Option<SystemTime>,
     /// The code points of the KEMs that an acceptable key can be of.
@@ -103,27 +60,32 @@ pub(crate) struct Verifier {
 impl Verifier {
     /// Makes a verifier of servers that have `server_name`, or of clients if there is none.
     pub fn new(trust: &Trust, server_name: Option<&str>) -> Result<Self, Error> {
-        if trust.keys.is_empty() && trust.authorities.is_empty() {
+        let has_roots = !trust.authorities.is_empty();
+        if trust.keys.is_empty() && trust.allowed.is_none() && !has_roots {
             return Err(Error::NoTrust);
         }
-        for key in &trust.keys {
-            if key.algorithm().is_single_use() {
-                return Err(kemkit::Error::SingleUse.into());
-            }
+        if trust.pinned_kems().any(Algorithm::is_single_use) {
+            return Err(kemkit::Error::SingleUse.into());
         }
-        let roots = (!trust.authorities.is_empty())
-            .then(|| Roots::new(&trust.authorities, server_name))
-            .transpose()?;
+        if !trust.names.is_empty() && !has_roots {
+            return Err(Error::NamesWithoutAuthority);
+        }
+        let roots =
+            Roots::new(&trust.authorities, server_name)?.narrowed(&trust.names, &trust.crls)?;
+
+        let pins = [trust.keys.iter().collect(), trust.allowed.clone().unwrap_or_default()];
+        // The list on the wire cannot be empty, even if nobody is to be accepted.
+        let lists_certifiable = has_roots || pins.iter().all(KeySet::is_empty);
         let is_acceptable = |&kem: &Algorithm| {
-            roots.is_some() && kem.oid().is_some()
-                || trust.keys.iter().any(|key| key.algorithm() == kem)
+            lists_certifiable && kem.oid().is_some()
+                || pins.iter().flat_map(KeySet::algorithms).any(|pinned| pinned == kem)
         };
-        let kems = Algorithm::all().filter(is_acceptable).map(message::code_point).collect();
         Ok(Self {
-            pins: trust.keys.iter().map(|key| (key.fingerprint(), key.clone())).collect(),
-            roots,
+            kems: Algorithm::all().filter(is_acceptable).map(message::code_point).collect(),
+            pins,
+            denied: trust.denied.clone(),
+            roots: has_roots.then_some(roots),
             time: trust.time,
-            kems,
             prepared_keys: PreparedKeys::default(),
         })
     }
@@ -133,15 +95,43 @@ impl Verifier {
         const MALFORMED: Error = Error::Malformed { what: "Certificate" };
         let (leaf, others) = entries.split_first().ok_or(MALFORMED)?;
         let (key, leaf) = entry::decode_leaf(leaf)?;
+        if leaf.is_none() && !others.is_empty() {
+            return Err(MALFORMED);
+        }
+        let others = others.iter().map(|der| der.to_vec()).collect();
         let fingerprint = key.fingerprint();
-        let names = match (&self.roots, leaf) {
-            (_, None) if !others.is_empty() => return Err(MALFORMED),
-            _ if self.pins.get(&fingerprint) == Some(&key) => Vec::new(),
-            (Some(roots), Some(leaf)) => {
-                roots.verify(&leaf, others, self.time.unwrap_or_else(SystemTime::now))?
-            }
-            _ => return Err(Error::UnlistedKey { fingerprint }),
+        let mut peer = Peer::pinned(key, fingerprint);
+        peer.chain = leaf.map(|leaf| Arc::new(Chain { leaf, others }));
+        if let Some(names) = self.judge(&peer)? {
+            (peer.names, peer.is_certified) = (names, true);
+        }
+        peer.key = self.prepared_keys.for_use(&peer.key, &fingerprint);
+        Ok(peer)
+    }
+
+    /// Judges the peer of an open connection.
+    pub fn admits(&self, peer: &Peer) -> Result<(), Error> {
+        use cert::Error::{CrlNotYetValid, StaleCrl};
+        match self.judge(peer) {
+            // A list's dates are checked last, so this peer has passed every other rule.
+            Ok(_) | Err(Error::Certificate(StaleCrl | CrlNotYetValid)) => Ok(()),
+            Err(refusal) => Err(refusal),
+        }
+    }
+
+    /// Applies every rule, and returns the certified names unless the key is pinned.
+    fn judge(&self, peer: &Peer) -> Result<Option<Vec<String>>, Error> {
+        let fingerprint = peer.fingerprint;
+        if self.denied.has_bytes(fingerprint) {
+            return Err(Error::DeniedKey { fingerprint });
+        }
+        if self.pins.iter().any(|pins| pins.has(fingerprint, peer.key.algorithm())) {
+            return Ok(None);
+        }
+        let (Some(roots), Some(chain)) = (&self.roots, &peer.chain) else {
+            return Err(Error::UnlistedKey { fingerprint });
         };
-        Ok(Peer { key: self.prepared_keys.for_use(&key, &fingerprint), names })
+        let others = Vec::from_iter(chain.others.iter().map(Vec::as_slice));
+        Ok(Some(roots.verify(&chain.leaf, &others, self.time.unwrap_or_else(SystemTime::now))?))
     }
 }

@@ -1,20 +1,24 @@
 //! A certificate authority.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::time::SystemTime;
 
 use kemkit::any::EncapsulationKey;
 use kemkit::{OsRandom, RandomSource, keyfile};
-use x509_cert::builder::CertificateBuilder;
+use x509_cert::builder::{CertificateBuilder, CrlBuilder};
+use x509_cert::crl::RevokedCert;
 use x509_cert::der::{Decode, Encode};
+use x509_cert::ext::pkix::CrlNumber;
 use x509_cert::serial_number::SerialNumber;
 use x509_cert::spki::SubjectPublicKeyInfoOwned;
-use x509_cert::time::Validity;
+use x509_cert::time::{Time, Validity};
 use zeroize::Zeroizing;
 
 use super::algorithm::SignatureAlgorithm;
 use super::certificate::Certificate;
+use super::crl::Crl;
 use super::error::Error;
 use super::profile::Profile;
 use super::role::Role;
@@ -133,6 +137,75 @@ impl Authority {
         entry::ensure_within_limits(&leaf, &[]).map(|()| leaf)
     }
 
+    /// Replaces its self-signed certificate with one for the same key, name and constraints, which may
+    /// sign revocation lists. What the authority has issued is valid under either certificate.
+    pub fn renew(&mut self, validity: RangeInclusive<SystemTime>) -> Result<(), Error> {
+        if !self.certificate.is_issued_by(&self.certificate) {
+            return Err(Error::NotSelfSigned);
+        }
+        let profile = Profile::renewal(&self.certificate)?;
+        self.certificate = sign(&self.key, profile, &self.key.spki()?, validity, &mut OsRandom)?;
+        Ok(())
+    }
+
+    /// Signs the revocation list that follows `previous`, or the first if there is none. It keeps
+    /// every entry of `previous`, which must be this authority's, and adds `certificates`, which the
+    /// authority must have issued. With no certificates, it only renews the list.
+    pub fn revoke(
+        &self,
+        previous: Option<&Crl>,
+        certificates: &[Certificate],
+        validity: RangeInclusive<SystemTime>,
+    ) -> Result<Crl, Error> {
+        self.certificate.ensure_signs_lists()?;
+        if previous.is_some_and(|list| !list.is_from(&self.certificate)) {
+            return Err(Error::ForeignCrl);
+        }
+        let (this_update, next_update) = times(validity)?;
+        let mut entries = Vec::from_iter(previous.into_iter().flat_map(Crl::entries));
+        let mut added = HashSet::new();
+        for certificate in certificates {
+            self.ensure_revocable(certificate)?;
+            let serial = certificate.fields().serial_number();
+            if !previous.is_some_and(|list| list.revokes(certificate))
+                && added.insert(serial.as_bytes())
+            {
+                entries.push(RevokedCert {
+                    serial_number: serial.clone(),
+                    revocation_date: this_update,
+                    crl_entry_extensions: None,
+                });
+            }
+        }
+
+        let number = previous.and_then(Crl::number).unwrap_or(0).saturating_add(1);
+        let number = CrlNumber::try_from(number).map_err(Error::malformed)?;
+        let mut builder =
+            CrlBuilder::new_with_this_update(self.certificate.parsed(), number, this_update)
+                .map_err(Error::malformed)?
+                .with_next_update(Some(next_update));
+        // A list that revokes nothing must leave the field out (RFC 5280, section 5.1.2.6).
+        if !entries.is_empty() {
+            builder = builder.with_certificates(entries.into_iter());
+        }
+        let signed = self.key.sign(builder).map_err(Error::malformed)?;
+        let list = Crl::from_der(&signed.to_der().map_err(Error::malformed)?)?;
+        // A list that could not be read back would lose every entry.
+        if list.to_pem().len() > keyfile::MAX_LEN { Err(Error::CrlTooLong) } else { Ok(list) }
+    }
+
+    /// Checks that it issued `certificate` to another key. Peers trust an authority's own certificate
+    /// directly, so revoking that would do nothing.
+    pub fn ensure_revocable(&self, certificate: &Certificate) -> Result<(), Error> {
+        if !certificate.is_issued_by(&self.certificate) {
+            return Err(Error::OtherIssuer);
+        }
+        if certificate.spki()? == self.certificate.spki()? {
+            return Err(Error::unsupported("the authority's own certificate"));
+        }
+        Ok(())
+    }
+
     pub(crate) fn certify(
         &self,
         profile: Profile,
@@ -150,6 +223,13 @@ impl fmt::Debug for Authority {
     }
 }
 
+fn times(validity: RangeInclusive<SystemTime>) -> Result<(Time, Time), Error> {
+    match ((*validity.start()).try_into(), (*validity.end()).try_into()) {
+        (Ok(start), Ok(end)) if !validity.is_empty() => Ok((start, end)),
+        _ => Err(Error::InvalidValidity),
+    }
+}
+
 fn sign(
     key: &SigningKey,
     profile: Profile,
@@ -157,11 +237,7 @@ fn sign(
     validity: RangeInclusive<SystemTime>,
     rng: &mut dyn RandomSource,
 ) -> Result<Certificate, Error> {
-    let (Ok(start), Ok(end), false) =
-        ((*validity.start()).try_into(), (*validity.end()).try_into(), validity.is_empty())
-    else {
-        return Err(Error::InvalidValidity);
-    };
+    let (start, end) = times(validity)?;
     let mut serial = [0; 16];
     rng.fill(&mut serial).map_err(|_| Error::Randomness)?;
     serial[0] = serial[0] >> 2 | 0x40; // The number is positive, and always takes 16 bytes.

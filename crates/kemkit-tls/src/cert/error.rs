@@ -1,4 +1,4 @@
-//! What can be wrong with a certificate, a name or an authority's key.
+//! What can be wrong with a certificate, a revocation list, a name or an authority's key.
 
 use std::fmt;
 
@@ -40,6 +40,25 @@ pub enum Error {
     /// A certificate or a key is of a kind that kemkit cannot use.
     Unsupported { found: String },
 
+    /// The certificate has none of the allowed names. These are its own.
+    NameNotAllowed { names: Vec<String> },
+    /// The certificate with this serial number, the peer's or an intermediate's, has been revoked.
+    Revoked { serial: String },
+    /// A revocation list is past its next update.
+    StaleCrl,
+    /// A revocation list is dated in the future.
+    CrlNotYetValid,
+    /// No trusted authority signed a revocation list.
+    ForeignCrl,
+    /// Revocation is checked, and there is no list from this authority.
+    NoCrl { authority: String },
+    /// A revocation list does not parse.
+    MalformedCrl { cause: String },
+    /// A revocation list is, or would become, longer than [`keyfile::MAX_LEN`].
+    CrlTooLong,
+    /// The file holds no revocation list.
+    NotACrl,
+
     /// A file is empty, too large or damaged, or its password is missing or wrong.
     File(keyfile::Error),
     /// The file holds no certificate.
@@ -65,6 +84,10 @@ pub enum Error {
     InvalidValidity,
     /// The authority is valid at no time in the validity that was asked for.
     OutsideAuthority,
+    /// An authority was asked to revoke a certificate that it did not issue.
+    OtherIssuer,
+    /// An authority that another has certified was asked to renew its own certificate.
+    NotSelfSigned,
     /// The source of randomness failed.
     Randomness,
 }
@@ -112,6 +135,31 @@ impl fmt::Display for Error {
             }
             Self::Malformed { cause } => write!(f, "malformed certificate or key: {cause}"),
             Self::Unsupported { found } => write!(f, "kemkit cannot use {found} here"),
+            Self::NameNotAllowed { names } => {
+                write!(
+                    f,
+                    "the certificate has no allowed name: it is for [{:.300}]",
+                    names.join(", ")
+                )
+            }
+            Self::Revoked { serial } => {
+                write!(f, "the certificate with serial number {serial} is revoked")
+            }
+            Self::StaleCrl => {
+                f.write_str("the authority's revocation list is past its next update")
+            }
+            Self::CrlNotYetValid => f.write_str("the authority's revocation list is not valid yet"),
+            Self::ForeignCrl => {
+                f.write_str("the revocation list is from another authority, or has been altered")
+            }
+            Self::NoCrl { authority } => {
+                write!(f, "there is no revocation list from the authority {authority:.300}")
+            }
+            Self::MalformedCrl { cause } => write!(f, "malformed revocation list: {cause}"),
+            Self::CrlTooLong => {
+                write!(f, "a revocation list may have {} MiB", keyfile::MAX_LEN >> 20)
+            }
+            Self::NotACrl => f.write_str("the file holds no revocation list"),
             Self::File(error) => error.fmt(f),
             Self::NoCertificate => f.write_str("the file holds no certificate"),
             Self::NoSigningKey => f.write_str("the file must hold one private key"),
@@ -138,6 +186,10 @@ impl fmt::Display for Error {
             Self::OutsideAuthority => f.write_str(
                 "the authority has expired, or is not valid yet, for all of that period",
             ),
+            Self::OtherIssuer => f.write_str("this authority did not issue the certificate"),
+            Self::NotSelfSigned => {
+                f.write_str("the authority is an intermediate, which only its issuer can renew")
+            }
             Self::Randomness => kemkit::Error::Randomness.fmt(f),
         }
     }

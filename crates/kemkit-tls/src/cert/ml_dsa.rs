@@ -38,7 +38,8 @@ impl Key {
         Some(Self::from_seed(set, seed.try_into().ok()?))
     }
 
-    /// Signs in the deterministic variant. A certificate's random serial number makes each message new.
+    /// Signs in the deterministic variant. A certificate's serial number, or a list's number, makes each
+    /// message new.
     pub fn sign(&self, message: &[u8]) -> Vec<u8> {
         self.expanded.sign(message, b"", &[0; 32])
     }

@@ -1,11 +1,14 @@
 //! Names, between text and X.509.
 
+use std::fmt::Write;
 use std::net::IpAddr;
 
+use base16ct::HexDisplay;
 use rustls_pki_types::{DnsName, ServerName};
 use x509_cert::der::asn1::Ia5String;
 use x509_cert::ext::pkix::name::GeneralName;
 use x509_cert::name::Name;
+use x509_cert::serial_number::SerialNumber;
 
 use super::error::Error;
 use super::limits::{MAX_COMMON_NAME_LEN, MAX_DNS_NAME_LEN};
@@ -37,6 +40,26 @@ pub fn alternative(name: &str) -> Result<GeneralName, Error> {
         return Err(Error::InvalidName { name: name.into() });
     }
     Ia5String::new(name).map(GeneralName::DnsName).map_err(Error::malformed)
+}
+
+/// A distinguished name as in RFC 4514, safe to show.
+pub fn distinguished(name: &Name) -> String {
+    // The name has escapes of its own, whose backslashes and quotes stay as they are.
+    let (mut text, mut shown) = (String::new(), String::new());
+    // A value that does not decode ends the text.
+    let _ = write!(text, "{name}");
+    for c in text.chars() {
+        if c.is_ascii_graphic() { shown.push(c) } else { shown.extend(c.escape_debug()) }
+    }
+    shown
+}
+
+/// A serial number in hex, without the zero byte that keeps it positive in DER.
+pub fn serial(number: &SerialNumber) -> String {
+    match number.as_bytes() {
+        [0, bytes @ ..] if !bytes.is_empty() => format!("{:x}", HexDisplay(bytes)),
+        bytes => format!("{:x}", HexDisplay(bytes)),
+    }
 }
 
 /// A DNS name or an IP address, safe to show.

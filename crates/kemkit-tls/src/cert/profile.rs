@@ -3,6 +3,7 @@
 use sha2::{Digest, Sha256};
 use x509_cert::builder::{self, profile::BuilderProfile};
 use x509_cert::der::asn1::OctetString;
+use x509_cert::der::oid::AssociatedOid;
 use x509_cert::ext::pkix::{
     AuthorityKeyIdentifier, BasicConstraints, ExtendedKeyUsage, KeyUsage, KeyUsages,
     SubjectAltName, SubjectKeyIdentifier,
@@ -24,10 +25,9 @@ pub struct Profile {
 }
 
 impl Profile {
-    fn new(name: &str, usage: KeyUsages) -> Result<Self, Error> {
+    fn new(name: &str, usage: KeyUsage) -> Result<Self, Error> {
         let subject = name::common(name)?;
-        Self { issuer: subject.clone(), subject, extensions: Vec::new() }
-            .with((true, &KeyUsage(usage.into())))
+        Self { issuer: subject.clone(), subject, extensions: Vec::new() }.with((true, &usage))
     }
 
     /// The profile of a KEM key's certificate.
@@ -37,7 +37,7 @@ impl Profile {
         }
         let purposes = Role::ALL.into_iter().filter(|role| roles.contains(role)).map(Role::purpose);
         let hosts = names.iter().map(|name| name::alternative(name)).collect::<Result<_, _>>()?;
-        Self::new(names.first().ok_or(Error::NoName)?, KeyUsages::KeyEncipherment)?
+        Self::new(names.first().ok_or(Error::NoName)?, KeyUsage(KeyUsages::KeyEncipherment.into()))?
             .with((false, &SubjectAltName(hosts)))?
             .with((false, &ExtendedKeyUsage(purposes.collect())))
     }
@@ -50,9 +50,21 @@ impl Profile {
         let key = SubjectPublicKeyInfoRef::try_from(spki).map_err(Error::malformed)?;
         let identifier =
             OctetString::new(&Sha256::digest(key.subject_public_key.raw_bytes())[..20]);
-        Self::new(name, KeyUsages::KeyCertSign)?
+        Self::new(name, KeyUsage(KeyUsages::KeyCertSign | KeyUsages::CRLSign))?
             .with((true, &BasicConstraints { ca: true, path_len_constraint: None }))?
             .with((false, &SubjectKeyIdentifier(identifier.map_err(Error::malformed)?)))
+    }
+
+    /// The profile of a self-signed authority's next certificate. It keeps the name byte for byte, and
+    /// every constraint, and may sign revocation lists.
+    pub(super) fn renewal(old: &Certificate) -> Result<Self, Error> {
+        let usage = old.extension::<KeyUsage>()?.map_or(KeyUsages::KeyCertSign.into(), |it| it.0);
+        let mut extensions = old.fields().extensions().cloned().unwrap_or_default();
+        // An authority key identifier may name the old certificate's serial number.
+        extensions.retain(|it| ![KeyUsage::OID, AuthorityKeyIdentifier::OID].contains(&it.extn_id));
+        let subject = old.fields().subject().clone();
+        Self { issuer: subject.clone(), subject, extensions }
+            .with((true, &KeyUsage(usage | KeyUsages::CRLSign)))
     }
 
     /// Names the issuer. A profile without this step is for a self-signed certificate.

@@ -9,6 +9,8 @@ use rustls_pki_types::{
     AlgorithmIdentifier, InvalidSignature, SignatureVerificationAlgorithm, alg_id,
 };
 use sha2::{Digest, Sha256};
+use x509_cert::der::asn1::{AnyRef, BitStringRef};
+use x509_cert::der::{self, Decode, Reader};
 
 use super::algorithm::{ALGORITHMS, SignatureAlgorithm};
 use super::error::Error;
@@ -23,8 +25,29 @@ impl FromStr for SignatureAlgorithm {
     }
 }
 
+/// Whether the key in `spki` signed `signed`, which is a certificate or a revocation list.
+pub fn is_signed_by(signed: &[u8], spki: &[u8]) -> bool {
+    let check = || {
+        let (key_id, key) = AnyRef::from_der(spki)?.sequence(identified_bits)?;
+        let (message, (signature_id, signature)) = AnyRef::from_der(signed)?
+            .sequence(|parts| der::Result::Ok((parts.tlv_bytes()?, identified_bits(parts)?)))?;
+        der::Result::Ok(Signatures::default().verifiers().iter().any(|verifier| {
+            *verifier.public_key_alg_id() == *key_id
+                && *verifier.signature_alg_id() == *signature_id
+                && verifier.is_valid(key, message, signature)
+        }))
+    };
+    check().unwrap_or(false)
+}
+
+/// The contents of an AlgorithmIdentifier, and of the key or the signature after it.
+fn identified_bits<'a>(fields: &mut der::SliceReader<'a>) -> der::Result<(&'a [u8], &'a [u8])> {
+    let (identifier, bits): (AnyRef<'a>, BitStringRef<'a>) = (fields.decode()?, fields.decode()?);
+    Ok((identifier.value(), bits.as_bytes().unwrap_or_default()))
+}
+
 /// The signatures that have verified lately. A peer who comes back shows the same ones, and verifying
-/// them is most of a handshake. All else about its chain, such as the dates, is checked each time.
+/// them is most of a handshake. All else about its chain, such as the dates and revocation, is checked each time.
 #[derive(Default)]
 pub struct Signatures(Recent<()>);
 

@@ -6,7 +6,7 @@ use kemkit_kernels::protect::allowance;
 use p256::ecdsa;
 use p256::ecdsa::signature::Keypair;
 use p256::pkcs8::{DecodePrivateKey, EncodePrivateKey, EncodePublicKey};
-use x509_cert::builder::{self, Builder, CertificateBuilder, profile::BuilderProfile};
+use x509_cert::builder::{self, Builder};
 use x509_cert::der::asn1::BitString;
 use x509_cert::der::pem::LineEnding;
 use x509_cert::der::{Document, SecretDocument};
@@ -73,10 +73,7 @@ impl SigningKey {
         der.map(Document::into_vec).map_err(Error::malformed)
     }
 
-    pub fn sign(
-        &self,
-        mut builder: CertificateBuilder<impl BuilderProfile>,
-    ) -> builder::Result<x509_cert::Certificate> {
+    pub fn sign<B: Builder>(&self, mut builder: B) -> builder::Result<B::Output> {
         match self {
             Self::MlDsa(key) => {
                 let signature = key.sign(&builder.finalize(key)?);

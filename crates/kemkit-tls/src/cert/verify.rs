@@ -7,9 +7,12 @@ use rustls_pki_types::{CertificateDer, ServerName, TrustAnchor, UnixTime};
 use webpki::{EndEntityCert, VerifiedPath};
 use x509_cert::ext::pkix::{KeyUsage, SubjectAltName};
 
+use super::allowed_names::AllowedNames;
 use super::certificate::Certificate;
+use super::crl::Crl;
 use super::error::Error;
 use super::limits::MAX_CHAIN_LEN;
+use super::revocation::Revocations;
 use super::role::Role;
 use super::signature::Signatures;
 use super::{entry, name};
@@ -20,6 +23,8 @@ pub struct Roots {
     certificates: Vec<Certificate>,
     /// None if the peers are clients, who may have any name.
     server_name: Option<ServerName<'static>>,
+    allowed_names: AllowedNames,
+    revocations: Revocations,
     signatures: Signatures,
 }
 
@@ -34,11 +39,19 @@ impl Roots {
             anchors: authorities.iter().map(anchor).collect::<Result<_, Error>>()?,
             certificates: authorities.to_vec(),
             server_name: server_name.map(name::server).transpose()?,
+            allowed_names: AllowedNames::default(),
+            revocations: Revocations::default(),
             signatures: Signatures::default(),
         })
     }
 
-    /// Returns the names that the chain vouches for.
+    /// Accepts only the certificates that have one of `names`, and that `lists` do not revoke.
+    pub fn narrowed(self, names: &[String], lists: &[Crl]) -> Result<Self, Error> {
+        let revocations = Revocations::new(&self.certificates, lists)?;
+        Ok(Self { allowed_names: AllowedNames::new(names)?, revocations, ..self })
+    }
+
+    /// Returns the names that the chain vouches for. The dates of revocation lists are checked last.
     pub fn verify(
         &self,
         leaf: &Certificate,
@@ -57,18 +70,20 @@ impl Roots {
             Role::Client => webpki::KeyUsage::client_auth(),
         };
         let time = UnixTime::since_unix_epoch(now.duration_since(UNIX_EPOCH).unwrap_or_default());
+        // Dates are whole seconds, and the last of them counts in full.
+        let now = UNIX_EPOCH + Duration::from_secs(time.as_secs());
 
         // Refusing a path here lets the search go on to another.
         let refusal = Cell::new(None);
         let check = |path: &VerifiedPath<'_>| {
-            self.check_issuers(path, &parsed, time).map_err(|error| {
+            self.check_issuers(path, &parsed, now).map_err(|error| {
                 refusal.set(Some(error));
                 webpki::Error::UnknownIssuer
             })
         };
         let verifiers = self.signatures.verifiers();
         let verifiers = verifiers.each_ref().map(|verifier| verifier as _);
-        end_entity
+        let path = end_entity
             .verify_for_usage(&verifiers, &self.anchors, &others, time, purpose, None, Some(&check))
             .map_err(|error| match (refusal.take(), error) {
                 (Some(refusal), _) => refusal,
@@ -83,8 +98,20 @@ impl Roots {
         if !leaf.extension::<KeyUsage>()?.is_some_and(|usage| usage.key_encipherment()) {
             return Err(Error::KeyUsage { missing: "keyEncipherment" });
         }
-        let names = leaf.extension::<SubjectAltName>()?.into_iter().flat_map(|names| names.0);
-        Ok(names.filter_map(name::text).collect())
+        let alternatives = leaf.extension::<SubjectAltName>()?.unwrap_or_default().0;
+        let is_allowed = self.allowed_names.allow_one_of(&alternatives);
+        let names = alternatives.into_iter().filter_map(name::text).collect();
+        if !is_allowed {
+            return Err(Error::NameNotAllowed { names });
+        }
+        let roots = Vec::from_iter(self.roots_of(&path));
+        self.revocations.check(leaf, path.intermediate_certificates().count(), &roots, now)?;
+        Ok(names)
+    }
+
+    /// The indices of the certificates of a path's anchor. A renewed authority may have several.
+    fn roots_of(&self, path: &VerifiedPath<'_>) -> impl Iterator<Item = usize> {
+        (0..self.anchors.len()).filter(|&index| self.anchors[index] == *path.anchor())
     }
 
     fn peer_role(&self) -> Role {
@@ -96,25 +123,23 @@ impl Roots {
         &self,
         path: &VerifiedPath<'_>,
         others: &[Certificate],
-        time: UnixTime,
+        now: SystemTime,
     ) -> Result<(), Error> {
         for issuer in others {
             if path.intermediate_certificates().any(|used| *used.der() == *issuer.as_der()) {
                 issuer.ensure_authority()?;
             }
         }
-        let now = UNIX_EPOCH + Duration::from_secs(time.as_secs());
         let depth = path.intermediate_certificates().count();
-        let check = |root: &Certificate| match (root.validity(), root.ensure_authority()?) {
-            (validity, _) if now < *validity.start() => Err(Error::NotYetValid),
-            (validity, _) if now > *validity.end() => Err(Error::Expired),
-            (_, Some(limit)) if depth > usize::from(limit) => Err(PATH_LENGTH),
-            _ => root.ensure_role_as_root(self.peer_role()),
+        let check = |root: &Certificate| {
+            root.ensure_valid(now)?;
+            match root.ensure_authority()? {
+                Some(limit) if depth > usize::from(limit) => Err(PATH_LENGTH),
+                _ => root.ensure_role_as_root(self.peer_role()),
+            }
         };
         // An authority may have been renewed with the same key, and then either certificate will do.
-        let roots = self.anchors.iter().zip(&self.certificates);
-        let verdicts =
-            roots.filter(|(anchor, _)| *anchor == path.anchor()).map(|(_, it)| check(it));
+        let verdicts = self.roots_of(path).map(|index| check(&self.certificates[index]));
         verdicts.reduce(Result::or).unwrap_or(Err(Error::UnknownIssuer))
     }
 }

@@ -23,6 +23,16 @@ pub enum State {
 }
 
 impl State {
+    pub fn awaits(&self) -> Kind {
+        match self {
+            Self::ServerHello(_) => Kind::ServerHello,
+            Self::Extensions(_) => Kind::EncryptedExtensions,
+            Self::Certificate(_) => Kind::Certificate,
+            Self::Encapsulation(_) => Kind::Encapsulation,
+            Self::Finished(_) => Kind::Finished,
+        }
+    }
+
     /// Returns the next state, or `None` once the handshake is complete.
     pub fn step(self, cx: &mut Context, message: Message<'_>) -> Result<Option<Self>, Error> {
         Ok(Some(match self {
@@ -108,8 +118,8 @@ impl ExpectServerHello {
             (None, false) => HandshakeKind::Full,
             (None, true) => return Err(Error::UnsolicitedExtension { code: STORED_AUTH_KEY }),
             (Some(_), false) => HandshakeKind::FallBack,
-            (Some((key, _)), true) => {
-                cx.peer = Some(Peer::pinned(key.clone()));
+            (Some((key, fingerprint)), true) => {
+                cx.peer = Some(Peer::pinned(key.clone(), *fingerprint));
                 HandshakeKind::PreDistributed
             }
         };

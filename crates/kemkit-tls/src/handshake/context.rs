@@ -21,6 +21,20 @@ pub enum HandshakeKind {
     FallBack,
 }
 
+impl HandshakeKind {
+    /// Every kind.
+    pub const ALL: &[Self] = &[Self::Full, Self::PreDistributed, Self::FallBack];
+
+    /// A name for logs and metrics, which never changes: `full`, `pre_distributed` or `fall_back`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Full => "full",
+            Self::PreDistributed => "pre_distributed",
+            Self::FallBack => "fall_back",
+        }
+    }
+}
+
 /// What a step may act on.
 pub struct Context {
     pub(super) side: Side,

@@ -7,7 +7,7 @@ pub mod message;
 pub mod server;
 
 pub use context::{Context, HandshakeKind};
-use message::Message;
+use message::{Kind, Message};
 
 use crate::Error;
 
@@ -19,6 +19,15 @@ pub enum State {
 }
 
 impl State {
+    /// The message that the handshake needs next.
+    pub fn awaits(&self) -> Option<Kind> {
+        match self {
+            Self::Client(state) => Some(state.awaits()),
+            Self::Server(state) => Some(state.awaits()),
+            Self::Established => None,
+        }
+    }
+
     pub fn step(self, cx: &mut Context, message: Message<'_>) -> Result<Self, Error> {
         match self {
             Self::Client(state) => {

@@ -6,7 +6,8 @@ use kemkit::any::{DecapsulationKey, EncapsulationKey};
 
 use super::context::{Context, HandshakeKind};
 use super::finished::ExpectFinished;
-use super::message::{self, ClientHello, Message, ServerHello, Share};
+use super::message::{self, ClientHello, Kind, Message, ServerHello, Share};
+use crate::identity::Credential;
 use crate::schedule::{Authenticated, Early, Handshake, Main, Transcript};
 use crate::settings::ServerSettings;
 use crate::{CipherSuite, Error, Peer};
@@ -20,6 +21,15 @@ pub enum State {
 }
 
 impl State {
+    pub fn awaits(&self) -> Kind {
+        match self {
+            Self::ClientHello(_) => Kind::ClientHello,
+            Self::EarlyCertificate(_) | Self::Certificate(_) => Kind::Certificate,
+            Self::Encapsulation(_) => Kind::Encapsulation,
+            Self::Finished(_) => Kind::Finished,
+        }
+    }
+
     /// Returns the next state, or `None` once the handshake is complete.
     pub fn step(self, cx: &mut Context, message: Message<'_>) -> Result<Option<Self>, Error> {
         Ok(Some(match self {
@@ -39,8 +49,11 @@ fn choose(
     message: Message<'_>,
 ) -> Result<State, Error> {
     let (hello, settings) = (ClientHello::decode(message)?, &*server);
-    let suite = hello.suites.iter().find_map(|&code| CipherSuite::find(&settings.suites, code));
-    let suite = suite.ok_or(Error::NoCommonSuite)?;
+    let common = hello.suites.iter().filter_map(|&code| CipherSuite::find(&settings.suites, code));
+    let mut suites = Vec::from_iter(common);
+    if suites.is_empty() {
+        return Err(Error::NoCommonSuite);
+    }
     let mut offers = hello.shares.iter().map(|share| (message::algorithm(share.0), share.1));
     let accepted = offers
         .clone()
@@ -49,6 +62,25 @@ fn choose(
         return Err(Error::KemNotAccepted { theirs: offers.find_map(|(kem, _)| kem) });
     };
     let ephemeral = EncapsulationKey::from_bytes(kem, key)?;
+
+    let held = hello.stored_key.and_then(|stored| {
+        let identity =
+            settings.identities.iter().find(|identity| identity.fingerprint == stored.fingerprint);
+        Some((identity?, stored.ciphertext))
+    });
+    let to_send = identity_to_send(settings, &hello);
+    let needs_client = settings.clients.is_some();
+
+    let own = held.map(|(identity, _)| identity).or(to_send);
+    let is_category_5 =
+        kem.is_category_5() || own.is_some_and(|it| it.key.algorithm().is_category_5());
+    // Passing over the client's first suite makes its early certificate unreadable. That must not
+    // fail a handshake, as it would if the key that the client holds is too large to send.
+    let needs_early = needs_client && own.is_some_and(|identity| identity.certificate.is_none());
+    if is_category_5 && !needs_early {
+        CipherSuite::put_longest_keys_first(&mut suites);
+    }
+    let suite = suites[0];
     let transcript = Transcript::new(suite, message.0);
     let reply = |server_secret| Reply {
         suite,
@@ -59,16 +91,10 @@ fn choose(
 
     // A client that must prove who it is can do so in one round trip only if we can read its
     // early certificate, which is under its first suite.
-    let needs_client = settings.clients.is_some();
     let can_use_pdk = !needs_client || hello.early_auth && hello.suites[0] == suite.code();
-    let held = hello.stored_key.and_then(|stored| {
-        let identity =
-            settings.identities.iter().find(|identity| identity.fingerprint == stored.fingerprint);
-        Some((&identity?.key, stored.ciphertext))
-    });
-    if let Some((key, ciphertext)) = held.filter(|_| can_use_pdk) {
+    if let Some((identity, ciphertext)) = held.filter(|_| can_use_pdk) {
         cx.negotiated = Some((HandshakeKind::PreDistributed, suite));
-        let reply = reply(Some(&key.decapsulate(ciphertext)?));
+        let reply = reply(Some(&identity.key.decapsulate(ciphertext)?));
         if needs_client {
             cx.read_with(reply.early.certificate_traffic(&reply.transcript));
             return Ok(State::EarlyCertificate(ExpectEarlyCertificate { server, reply }));
@@ -79,16 +105,8 @@ fn choose(
         return Ok(State::Finished(ExpectFinished::new(cx, main, transcript, true)));
     }
 
-    // If we have the key that the client holds, we send that one, since the client surely trusts it.
-    let usable = settings.identities.iter().filter(|identity| {
-        identity.certificate.is_some()
-            && hello.server_kems.contains(&message::code_point(identity.key.algorithm()))
-    });
-    let identity = usable.min_by_key(|identity| {
-        hello.stored_key.is_none_or(|stored| identity.fingerprint != stored.fingerprint)
-    });
     let Some((key, Some(certificate))) =
-        identity.map(|identity| (identity.key.clone(), &identity.certificate))
+        to_send.map(|identity| (identity.key.clone(), &identity.certificate))
     else {
         return Err(if held.is_some() && !hello.early_auth {
             Error::Anonymous
@@ -105,6 +123,21 @@ fn choose(
     }
     cx.send(&mut transcript, certificate);
     Ok(State::Encapsulation(ExpectEncapsulation { server, key, secret, transcript }))
+}
+
+/// The key for a full handshake. If we have the one that the client holds, we send that, since the
+/// client surely trusts it.
+fn identity_to_send<'a>(
+    settings: &'a ServerSettings,
+    hello: &ClientHello<'_>,
+) -> Option<&'a Credential> {
+    let usable = settings.identities.iter().filter(|identity| {
+        identity.certificate.is_some()
+            && hello.server_kems.contains(&message::code_point(identity.key.algorithm()))
+    });
+    usable.min_by_key(|identity| {
+        hello.stored_key.is_none_or(|stored| identity.fingerprint != stored.fingerprint)
+    })
 }
 
 /// What a ServerHello is made from.

@@ -54,6 +54,12 @@ impl Algorithm {
         self.0.warning
     }
 
+    /// Whether it is in NIST's highest security category, which is to be as hard to break as AES-256.
+    /// Classic McEliece is not counted, because of the attacks in its [`warning`](Self::warning).
+    pub fn is_category_5(self) -> bool {
+        self.0.is_category_5
+    }
+
     /// The object identifier of its keys in PKCS#8 and X.509, in dotted form. Only a key that has one can
     /// be in a certificate.
     pub fn oid(self) -> Option<&'static str> {

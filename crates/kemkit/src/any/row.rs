@@ -40,6 +40,7 @@ pub(super) struct Row {
     pub aliases: &'static [&'static str],
     pub status: Status,
     pub warning: Option<&'static str>,
+    pub is_category_5: bool,
     /// The object identifier of its keys in PKCS#8 and X.509.
     pub oid: Option<&'static str>,
     /// Its identifier in IANA's registry of HPKE KEMs.
@@ -61,6 +62,7 @@ impl Row {
             aliases: &[],
             status,
             warning: None,
+            is_category_5: false,
             oid: None,
             hpke_id: None,
             kem: ErasedKem::of::<K>(),
@@ -98,6 +100,10 @@ impl Row {
 
     pub const fn warning(self, warning: &'static str) -> Self {
         Self { warning: Some(warning), ..self }
+    }
+
+    pub const fn category_5(self) -> Self {
+        Self { is_category_5: true, ..self }
     }
 
     pub const fn oid(self, dotted: &'static str) -> Self {

@@ -25,7 +25,7 @@ pub(super) static TABLE: &[&[Row]] = &[
             .oid("2.16.840.1.101.3.4.4.1").hpke_id(0x0040),
         Row::long_term::<MlKem<MlKem768>>(0x02, "ML-KEM-768", Status::Standard)
             .oid("2.16.840.1.101.3.4.4.2").hpke_id(0x0041),
-        Row::long_term::<MlKem<MlKem1024>>(0x03, "ML-KEM-1024", Status::Standard)
+        Row::long_term::<MlKem<MlKem1024>>(0x03, "ML-KEM-1024", Status::Standard).category_5()
             .oid("2.16.840.1.101.3.4.4.3").hpke_id(0x0042),
     ],
     #[cfg(feature = "xwing")]
@@ -36,7 +36,7 @@ pub(super) static TABLE: &[&[Row]] = &[
     #[cfg(feature = "nist_curves")]
     &[
         Row::long_term::<Hybrid<standard::MlKem768P256>>(0x09, "MLKEM768-P256", Status::Draft).hpke_id(0x0050),
-        Row::long_term::<Hybrid<standard::MlKem1024P384>>(0x0a, "MLKEM1024-P384", Status::Draft).hpke_id(0x0051),
+        Row::long_term::<Hybrid<standard::MlKem1024P384>>(0x0a, "MLKEM1024-P384", Status::Draft).category_5().hpke_id(0x0051),
     ],
     #[cfg(feature = "etm")]
     &[
@@ -48,10 +48,10 @@ pub(super) static TABLE: &[&[Row]] = &[
         Row::single_use::<MlKemEtm<MlKem768, Gmac>>(0x15, "ML-KEM-EtM-768-GMAC", Status::Research),
         Row::single_use::<MlKemEtm<MlKem768, Cmac>>(0x16, "ML-KEM-EtM-768-CMAC", Status::Research),
         Row::single_use::<MlKemEtm<MlKem768, Kmac256>>(0x17, "ML-KEM-EtM-768-KMAC256", Status::Research),
-        Row::single_use::<MlKemEtm<MlKem1024, Poly1305>>(0x18, "ML-KEM-EtM-1024-Poly1305", Status::Research),
-        Row::single_use::<MlKemEtm<MlKem1024, Gmac>>(0x19, "ML-KEM-EtM-1024-GMAC", Status::Research),
-        Row::single_use::<MlKemEtm<MlKem1024, Cmac>>(0x1a, "ML-KEM-EtM-1024-CMAC", Status::Research),
-        Row::single_use::<MlKemEtm<MlKem1024, Kmac256>>(0x1b, "ML-KEM-EtM-1024-KMAC256", Status::Research),
+        Row::single_use::<MlKemEtm<MlKem1024, Poly1305>>(0x18, "ML-KEM-EtM-1024-Poly1305", Status::Research).category_5(),
+        Row::single_use::<MlKemEtm<MlKem1024, Gmac>>(0x19, "ML-KEM-EtM-1024-GMAC", Status::Research).category_5(),
+        Row::single_use::<MlKemEtm<MlKem1024, Cmac>>(0x1a, "ML-KEM-EtM-1024-CMAC", Status::Research).category_5(),
+        Row::single_use::<MlKemEtm<MlKem1024, Kmac256>>(0x1b, "ML-KEM-EtM-1024-KMAC256", Status::Research).category_5(),
     ],
     #[cfg(feature = "frodo")]
     &[
@@ -59,14 +59,14 @@ pub(super) static TABLE: &[&[Row]] = &[
         Row::long_term::<FrodoKem<frodo::Frodo640Shake>>(0x21, "FrodoKEM-640-SHAKE", Status::Specification),
         Row::long_term::<FrodoKem<frodo::Frodo976Aes>>(0x22, "FrodoKEM-976-AES", Status::Specification),
         Row::long_term::<FrodoKem<frodo::Frodo976Shake>>(0x23, "FrodoKEM-976-SHAKE", Status::Specification),
-        Row::long_term::<FrodoKem<frodo::Frodo1344Aes>>(0x24, "FrodoKEM-1344-AES", Status::Specification),
-        Row::long_term::<FrodoKem<frodo::Frodo1344Shake>>(0x25, "FrodoKEM-1344-SHAKE", Status::Specification),
+        Row::long_term::<FrodoKem<frodo::Frodo1344Aes>>(0x24, "FrodoKEM-1344-AES", Status::Specification).category_5(),
+        Row::long_term::<FrodoKem<frodo::Frodo1344Shake>>(0x25, "FrodoKEM-1344-SHAKE", Status::Specification).category_5(),
     ],
     #[cfg(feature = "saber")]
     &[
         Row::long_term::<Saber<2>>(0x28, "LightSaber", Status::Specification),
         Row::long_term::<Saber<3>>(0x29, "Saber", Status::Specification),
-        Row::long_term::<Saber<4>>(0x2a, "FireSaber", Status::Specification),
+        Row::long_term::<Saber<4>>(0x2a, "FireSaber", Status::Specification).category_5(),
     ],
     #[cfg(feature = "ntru")]
     &[
@@ -129,20 +129,20 @@ pub(super) static TABLE: &[&[Row]] = &[
     &[
         Row::multi_recipient::<schemes::Lattice<MlKem512>>(0x30, "mKEM-512", Status::Research),
         Row::multi_recipient::<schemes::Lattice<MlKem768>>(0x31, "mKEM-768", Status::Research),
-        Row::multi_recipient::<schemes::Lattice<MlKem1024>>(0x32, "mKEM-1024", Status::Research),
+        Row::multi_recipient::<schemes::Lattice<MlKem1024>>(0x32, "mKEM-1024", Status::Research).category_5(),
         Row::multi_recipient::<schemes::NestedX25519>(0x33, "mKEM-768-X25519", Status::Research),
     ],
     #[cfg(all(feature = "mkem", feature = "frodo"))]
     &[
         Row::multi_recipient::<schemes::Frodo<frodo::Frodo640Aes>>(0x34, "mKEM-Frodo-640", Status::Research),
         Row::multi_recipient::<schemes::Frodo<frodo::Frodo976Aes>>(0x35, "mKEM-Frodo-976", Status::Research),
-        Row::multi_recipient::<schemes::Frodo<frodo::Frodo1344Aes>>(0x36, "mKEM-Frodo-1344", Status::Research),
+        Row::multi_recipient::<schemes::Frodo<frodo::Frodo1344Aes>>(0x36, "mKEM-Frodo-1344", Status::Research).category_5(),
     ],
     #[cfg(all(feature = "mkem", feature = "saber"))]
     &[
         Row::multi_recipient::<schemes::Saber<2>>(0x38, "mKEM-LightSaber", Status::Research),
         Row::multi_recipient::<schemes::Saber<3>>(0x39, "mKEM-Saber", Status::Research),
-        Row::multi_recipient::<schemes::Saber<4>>(0x3a, "mKEM-FireSaber", Status::Research),
+        Row::multi_recipient::<schemes::Saber<4>>(0x3a, "mKEM-FireSaber", Status::Research).category_5(),
     ],
     #[cfg(feature = "csidh")]
     &[

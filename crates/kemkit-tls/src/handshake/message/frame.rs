@@ -33,6 +33,19 @@ const KINDS: [(Kind, &str); 8] = [
     (Kind::Encapsulation, "KEMEncapsulation"),
 ];
 
+impl Kind {
+    pub fn name(self) -> &'static str {
+        name_of(self as u8)
+    }
+}
+
+fn name_of(code: u8) -> &'static str {
+    KINDS
+        .iter()
+        .find(|&&(kind, _)| kind as u8 == code)
+        .map_or("handshake message", |(_, name)| name)
+}
+
 /// A whole message as it was on the wire.
 #[derive(Clone, Copy)]
 pub struct Message<'a>(pub &'a [u8]);
@@ -54,10 +67,7 @@ impl<'a> Message<'a> {
 
     /// The body, if the message is the one that is awaited.
     pub fn body(self, awaited: Kind) -> Result<Reader<'a>, Error> {
-        let what = KINDS
-            .iter()
-            .find(|(kind, _)| self.is(*kind))
-            .map_or("handshake message", |(_, name)| name);
+        let what = name_of(self.0[0]);
         if self.is(awaited) {
             Ok(Reader::new(what, &self.0[HEADER_LEN..]))
         } else {

@@ -23,6 +23,13 @@ pub fn algorithm(code_point: u16) -> Option<Algorithm> {
     Algorithm::from_code(low).filter(|_| high == 0xfe)
 }
 
+/// Checks that a message has room for a public key of `algorithm`.
+pub fn ensure_fits(algorithm: Algorithm) -> Result<(), Error> {
+    // Half of the message is left for its other fields. No KEM's key is near that size.
+    let fits = algorithm.encapsulation_key_len() < MAX_BODY_LEN / 2;
+    if fits { Ok(()) } else { Err(Error::KeyTooLarge { algorithm, limit: MAX_BODY_LEN }) }
+}
+
 pub fn encrypted_extensions() -> Vec<u8> {
     encode(Kind::EncryptedExtensions, |out| out.vector::<2>(&[]))
 }
