@@ -99,14 +99,22 @@ pub fn open_all(
     algorithm: Option<Algorithm>,
     password: impl FnOnce() -> Result<Password>,
 ) -> Result<Vec<Opened>> {
-    let bytes = files::read(path, keyfile::MAX_LEN)?;
-    let keys = match (bytes.len() <= keyfile::MAX_LEN).then(|| strings::keys(&bytes)).flatten() {
+    decode_all(&files::read(path, keyfile::MAX_LEN)?, algorithm, password)
+        .with_context(|| files::name(path))
+}
+
+/// The same, for a file that has been read.
+pub fn decode_all(
+    bytes: &[u8],
+    algorithm: Option<Algorithm>,
+    password: impl FnOnce() -> Result<Password>,
+) -> Result<Vec<Opened>> {
+    match (bytes.len() <= keyfile::MAX_LEN).then(|| strings::keys(bytes)).flatten() {
         Some(keys) => {
             keys.and_then(|keys| keys.into_iter().map(|k| age_key(k, algorithm)).collect())
         }
-        None => key_file(&bytes, algorithm, password).map(|file| vec![Opened::File(file)]),
-    };
-    keys.with_context(|| files::name(path))
+        None => key_file(bytes, algorithm, password).map(|file| vec![Opened::File(file)]),
+    }
 }
 
 fn age_key(key: strings::Key, expected: Option<Algorithm>) -> Result<Opened> {

@@ -14,6 +14,7 @@ mod group;
 mod kat;
 mod kex;
 mod key_input;
+mod key_list;
 mod keys;
 mod output;
 mod password;

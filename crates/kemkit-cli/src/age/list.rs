@@ -1,57 +1,102 @@
-//! A file of recipients.
+//! A file that lists public keys: recipients, or the keys of a tunnel's rule.
 
-use std::io::Read;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use kemkit::any::EncapsulationKey;
-use kemkit::keyfile::{self, ReadOptions};
+use kemkit::keyfile::{self, KeyFile, ReadOptions};
 use kemkit_wire::pem;
 
 use super::strings;
-use crate::files::{Line, Lines, trim};
+use crate::files::{self, Line, Lines, trim};
+use crate::key_input::{self, Opened};
 
 /// This is more than the longest age string, and the longest PEM block of a key that can be used.
-const MAX_ENTRY_LEN: usize = 64 << 10;
-/// A file with more lines of prose than this before its first PEM block is not a list of recipients.
+pub const MAX_ENTRY_LEN: usize = 64 << 10;
+/// A file with more lines of prose than this before its first PEM block is not a list of keys.
 const MAX_TEXT_LINES: usize = 1000;
 /// A PEM block counts as one line. This allows five for each recipient that a header has room for.
 const MAX_LINES: usize = 1_000_000;
 
-/// A private key in a list of recipients is almost certainly a mistake, so it is refused.
+/// A private key in a list is almost certainly a mistake, so it is refused.
 pub const PRIVATE: &str = "it is a private key; `kemkit pubkey` gives its public key";
 
 /// Where the entries of a list go.
 pub trait Entries {
+    /// What messages call an entry.
+    const NOUN: &'static str;
+
     fn add(&mut self, key: &EncapsulationKey) -> Result<()>;
-    /// Adds the key in the file `name`. It returns `None` if there is no such file.
-    fn add_file(&mut self, name: &str) -> Option<Result<()>>;
+
+    /// Opens a key file that the list names.
+    fn open_named(&self, path: &Path) -> Result<Vec<Opened>> {
+        key_input::open_all(path, None, || bail!(PRIVATE))
+    }
+}
+
+pub struct Summary {
+    pub has_entries: bool,
+    /// It says where prose was skipped.
+    pub warning: Option<String>,
 }
 
 /// The lines of prose that were skipped.
 #[derive(Clone, Copy)]
-pub struct Text {
-    pub first: usize,
-    pub count: usize,
+struct Text {
+    first: usize,
+    count: usize,
 }
 
-/// Reads a list into `entries`, and returns where it skipped prose.
-pub fn read(source: impl Read, entries: &mut dyn Entries) -> Result<Option<Text>> {
-    let mut list =
-        List { entries, block: None, lines: 0, has_entries: false, has_blocks: false, text: None };
+/// Reads the list at `path` from `source` into `entries`.
+pub fn read<E: Entries>(path: &Path, source: impl Read, entries: &mut E) -> Result<Summary> {
+    let mut list = List {
+        entries,
+        folder: folder_of_list(path).context("cannot read it")?,
+        block: None,
+        lines: 0,
+        has_entries: false,
+        has_blocks: false,
+        text: None,
+    };
     let mut lines = Lines::new(source, MAX_ENTRY_LEN);
     for number in 1.. {
         match lines.next().context("cannot read it")? {
             Line::End => break,
-            Line::TooLong => bail!("line {number}: it is too long for a recipient"),
+            Line::TooLong => bail!("line {number}: it is too long for a {}", E::NOUN),
             Line::Whole(line) => list.take(number, trim(&String::from_utf8_lossy(line)))?,
         }
     }
+    let warn = |Text { first, count }| {
+        let name = files::name(path);
+        format!("{name}: passed over {count} line(s) of text around PEM blocks, first line {first}")
+    };
     match (list.block, list.text) {
-        (Some((start, _)), _) => Err(unfinished(start)),
+        (Some((start, _)), _) => Err(unfinished::<E>(start)),
         (_, Some(text)) if !list.has_blocks => Err(no_entry(text.first)),
-        _ if !list.has_entries => bail!("the file lists no recipient"),
-        (_, text) => Ok(text),
+        (_, text) => Ok(Summary { has_entries: list.has_entries, warning: text.map(warn) }),
     }
+}
+
+/// The key in a file that was read without a password, unless it is a private one.
+pub fn public_key(file: Result<KeyFile, keyfile::Error>) -> Result<EncapsulationKey> {
+    match file {
+        Ok(file) if file.form().is_none() => Ok(file.encapsulation_key()),
+        Ok(_) | Err(keyfile::Error::PasswordRequired) => bail!(PRIVATE),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// The folder in which the names in a list are looked up.
+fn folder_of_list(path: &Path) -> io::Result<PathBuf> {
+    // A list on stdin, or from the shell's `<(…)`, is in no folder.
+    if files::is_standard_stream(path) || files::is_descriptor(path) {
+        return Ok(PathBuf::new());
+    }
+    // The list's author meant the files beside it, and those beside a link to it may be a stranger's.
+    let mut list = if path.is_symlink() { path.canonicalize()? } else { path.to_owned() };
+    list.pop();
+    Ok(list)
 }
 
 /// Whether a line that is no recipient reads as prose, or as OpenSSL's description of a key, and
@@ -69,8 +114,8 @@ fn end_of_block(line: &str) -> Option<usize> {
     pem::boundaries(line.as_bytes()).find(|boundary| !boundary.begins).map(|end| end.span.end)
 }
 
-fn unfinished(start: usize) -> anyhow::Error {
-    anyhow!("line {start}: the PEM block has no END line, or is too long for a recipient")
+fn unfinished<E: Entries>(start: usize) -> anyhow::Error {
+    anyhow!("line {start}: the PEM block has no END line, or is too long for a {}", E::NOUN)
 }
 
 fn no_entry(number: usize) -> anyhow::Error {
@@ -79,9 +124,10 @@ fn no_entry(number: usize) -> anyhow::Error {
     )
 }
 
-/// A file of recipients, part of the way through.
-struct List<'a> {
-    entries: &'a mut dyn Entries,
+/// A list, part of the way through.
+struct List<'a, E> {
+    entries: &'a mut E,
+    folder: PathBuf,
     /// The PEM block being read, and the number of its first line.
     block: Option<(usize, String)>,
     lines: usize,
@@ -90,7 +136,7 @@ struct List<'a> {
     text: Option<Text>,
 }
 
-impl List<'_> {
+impl<E: Entries> List<'_, E> {
     fn take(&mut self, number: usize, mut line: &str) -> Result<()> {
         // A file that lacks its last newline runs into the next one.
         while let Some(len) = end_of_block(line).filter(|&len| len < line.len()) {
@@ -106,12 +152,14 @@ impl List<'_> {
         self.lines += usize::from(self.block.is_none());
         ensure!(self.lines <= MAX_LINES, "the file has over {MAX_LINES} lines and PEM blocks");
         match self.block.take() {
-            Some((start, block)) if begins || block.len() > MAX_ENTRY_LEN => Err(unfinished(start)),
+            Some((start, block)) if begins || block.len() > MAX_ENTRY_LEN => {
+                Err(unfinished::<E>(start))
+            }
             Some((start, block)) => self.extend_block(start, block, line),
             None if begins => self.extend_block(number, String::new(), line),
             None if line.is_empty() || line.starts_with('#') => Ok(()),
             None => {
-                let result = match self.entries.add_file(line) {
+                let result = match self.add_file(line) {
                     Some(result) => result,
                     None if strings::is_key(line) => {
                         strings::recipient(line).and_then(|key| self.entries.add(&key))
@@ -121,6 +169,28 @@ impl List<'_> {
                 self.count(number, result)
             }
         }
+    }
+
+    /// Adds the key in the file `name`, or returns `None` if there is no such file. A name is looked
+    /// up only beside the list. A file of that name elsewhere may be a stranger's.
+    fn add_file(&mut self, name: &str) -> Option<Result<()>> {
+        let path = self.folder.join(name);
+        if path.is_file() && !files::is_standard_stream(&path) {
+            return Some(self.entries.open_named(&path).and_then(|keys| {
+                let added = key_input::only_one(keys).and_then(|key| {
+                    ensure!(key.form().is_none(), PRIVATE);
+                    self.entries.add(&key.encapsulation_key())
+                });
+                added.with_context(|| files::name(&path))
+            }));
+        }
+        // This must be an error even if the name reads as prose, or a key would be left out.
+        Path::new(name).is_file().then(|| {
+            bail!(
+                "{} does not exist; names are looked up beside the list, and not in the current folder",
+                path.display()
+            )
+        })
     }
 
     fn count(&mut self, number: usize, result: Result<()>) -> Result<()> {
@@ -135,11 +205,8 @@ impl List<'_> {
             return Ok(());
         }
         self.has_blocks = true;
-        let result = match keyfile::read(block.as_bytes(), &ReadOptions::default()) {
-            Ok(file) if file.form().is_none() => self.entries.add(&file.encapsulation_key()),
-            Ok(_) | Err(keyfile::Error::PasswordRequired) => Err(anyhow!(PRIVATE)),
-            Err(error) => Err(error.into()),
-        };
+        let key = public_key(keyfile::read(block.as_bytes(), &ReadOptions::default()));
+        let result = key.and_then(|key| self.entries.add(&key));
         self.count(start, result)
     }
 

@@ -1,6 +1,6 @@
 //! `kemkit encrypt` and `kemkit decrypt`.
 
-mod list;
+pub mod list;
 mod recipients;
 pub mod strings;
 

@@ -1,14 +1,13 @@
 //! Gathering the recipients that the command line names.
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use kemkit::any::{Algorithm, EncapsulationKey};
 use kemkit::keyfile;
 use kemkit_age::Recipients;
 
-use super::list::{self, Entries, PRIVATE, Text};
+use super::list::{self, Entries, PRIVATE};
 use super::strings;
 use crate::key_input::{self, Opened};
 use crate::{files, output};
@@ -49,63 +48,24 @@ impl<'a> Gathering<'a> {
 
     pub fn add_list(&mut self, path: &Path) -> Result<()> {
         let (source, name) = (files::open(path)?.0, files::name(path));
-        let folder = folder_of_list(path).with_context(|| format!("cannot read {name}"))?;
-        let mut entries = Listed { gathering: self, folder: &folder };
-        if let Some(Text { first, count }) =
-            list::read(&source, &mut entries).context(name.clone())?
-        {
-            output::note(format_args!(
-                "warning: {name}: passed over {count} line(s) of text around PEM blocks, first line {first}"
-            ));
+        let summary = list::read(path, &source, self).context(name.clone())?;
+        ensure!(summary.has_entries, "{name}: the file lists no recipient");
+        if let Some(warning) = summary.warning {
+            output::note(format_args!("warning: {warning}"));
         }
         Ok(())
     }
-
-    fn add_listed(&mut self, path: &Path) -> Result<()> {
-        files::ensure_distinct(path, self.output)?;
-        let added = key_input::only_one(self.open(path)?).and_then(|key| {
-            ensure!(key.form().is_none(), PRIVATE);
-            Ok(self.all.add(&key.encapsulation_key())?)
-        });
-        added.with_context(|| files::name(path))
-    }
 }
 
-/// The folder in which the names in a list are looked up.
-fn folder_of_list(path: &Path) -> io::Result<PathBuf> {
-    // A list on stdin, or from the shell's `<(…)`, is in no folder.
-    if files::is_standard_stream(path) || files::is_descriptor(path) {
-        return Ok(PathBuf::new());
-    }
-    // The list's author meant the files beside it, and those beside a link to it may be a stranger's.
-    let mut list = if path.is_symlink() { path.canonicalize()? } else { path.to_owned() };
-    list.pop();
-    Ok(list)
-}
+impl Entries for Gathering<'_> {
+    const NOUN: &'static str = "recipient";
 
-/// The entries of a list in `folder`.
-struct Listed<'a, 'b> {
-    gathering: &'a mut Gathering<'b>,
-    folder: &'a Path,
-}
-
-impl Entries for Listed<'_, '_> {
     fn add(&mut self, key: &EncapsulationKey) -> Result<()> {
-        Ok(self.gathering.all.add(key)?)
+        Ok(self.all.add(key)?)
     }
 
-    /// A name is looked up only beside the list. A file of that name elsewhere may be a stranger's.
-    fn add_file(&mut self, name: &str) -> Option<Result<()>> {
-        let path = self.folder.join(name);
-        if path.is_file() && !files::is_standard_stream(&path) {
-            return Some(self.gathering.add_listed(&path));
-        }
-        // This must be an error even if the name reads as prose, or a recipient would be left out.
-        Path::new(name).is_file().then(|| {
-            bail!(
-                "{} does not exist; names are looked up beside the list, and not in the current folder",
-                path.display()
-            )
-        })
+    fn open_named(&self, path: &Path) -> Result<Vec<Opened>> {
+        files::ensure_distinct(path, self.output)?;
+        self.open(path)
     }
 }

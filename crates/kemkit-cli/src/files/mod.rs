@@ -3,6 +3,7 @@
 mod checks;
 mod draft;
 mod hidden;
+mod lock;
 mod paths;
 mod read;
 mod secret;
@@ -15,7 +16,7 @@ pub use checks::{
     check_output, ensure_distinct, ensure_not_terminal, ensure_one_stdin, ensure_writable,
 };
 pub use draft::Access;
-pub use hidden::{has_name, remove_leftovers};
+pub use lock::lock;
 pub use paths::{
     beside, folder_of, is_descriptor, is_same_file, is_standard_stream, is_stdout, is_stream,
     is_terminal, is_written_to_stdout, name,

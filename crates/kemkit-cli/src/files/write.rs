@@ -161,11 +161,15 @@ pub fn write_with(
     explain(path, draft.put_in_place()).map(|()| draft.sync_folder())
 }
 
-/// Replaces a secret with a new version of itself, in one step and durably, and keeps its owner.
+/// Replaces a file with a new version of itself, in one step and durably. It keeps the owner, and a
+/// public file's permissions, which a stricter umask must not take from its readers.
 /// It returns the new file, which has been locked since before it took the name.
-pub fn update(path: &Path, contents: &[u8]) -> io::Result<File> {
-    let mut draft = Draft::new(path, Access::Owner, true)?;
+pub fn update(path: &Path, contents: &[u8], access: Access) -> io::Result<File> {
+    let mut draft = Draft::new(path, access, true)?;
     draft.keep_owner()?;
+    if access == Access::Anyone {
+        draft.file.set_permissions(path.metadata()?.permissions())?;
+    }
     draft.file.write_all(contents)?;
     draft.file.sync_all()?;
     draft.put_in_place()?;

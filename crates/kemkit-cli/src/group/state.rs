@@ -1,7 +1,6 @@
 //! A member's state on disk: locking it, and replacing it in one step.
 
-use std::fs::{File, TryLockError};
-use std::io;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -10,7 +9,7 @@ use zeroize::Zeroizing;
 
 use super::input;
 use crate::files::{self, Access, Staged};
-use crate::{output, usage};
+use crate::usage;
 
 /// Reads a state without locking it, for a command that changes nothing.
 pub fn read_group(path: &Path) -> Result<Group> {
@@ -59,29 +58,9 @@ pub struct StateFile<'a> {
 impl<'a> StateFile<'a> {
     pub fn lock(name: &'a Path) -> Result<Self> {
         ensure_file(name)?;
-        Self::wait_for(name).with_context(|| format!("cannot open {}", name.display()))
-    }
-
-    fn wait_for(name: &'a Path) -> io::Result<Self> {
-        let path = name.canonicalize()?;
-        let mut note = Some(format!("waiting for another command on {}", name.display()));
-        loop {
-            // Over NFS, an exclusive lock takes a file that is open for writing.
-            let locked = File::options().read(true).write(true).open(&path)?;
-            match locked.try_lock() {
-                Err(TryLockError::WouldBlock) => {
-                    note.take().into_iter().for_each(output::note);
-                    locked.lock()?;
-                }
-                result => result?,
-            }
-            // The last holder may have replaced the file, and left us the lock of the old one.
-            if files::has_name(&locked, &path)? {
-                // A killed command may have left a later state, whose secrets must not stay.
-                files::remove_leftovers(files::folder_of(&path));
-                return Ok(Self { name, path, locked });
-            }
-        }
+        let (path, locked) =
+            files::lock(name).with_context(|| format!("cannot open {}", name.display()))?;
+        Ok(Self { name, path, locked })
     }
 
     /// It reads through the locked handle, because Windows lets no other handle read.
@@ -105,7 +84,7 @@ impl<'a> StateFile<'a> {
 
     /// Replaces the state in one step, durably, and keeps it locked.
     pub fn replace(&mut self, bytes: &[u8]) -> Result<()> {
-        self.locked = files::update(&self.path, bytes)
+        self.locked = files::update(&self.path, bytes, Access::Owner)
             .with_context(|| format!("cannot write {}", self.name.display()))?;
         Ok(())
     }

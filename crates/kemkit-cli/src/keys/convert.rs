@@ -159,7 +159,7 @@ impl Convert {
             count_identities(&old) <= 1,
             "{name} holds other identities too; name another file"
         );
-        files::update(&self.output, contents)
+        files::update(&self.output, contents, Access::Owner)
             .map(drop)
             .with_context(|| format!("cannot write {name}"))
     }
