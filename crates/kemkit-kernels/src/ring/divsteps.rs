@@ -1,6 +1,7 @@
 //! Inversion modulo Φ₅₀₉ and 2 or 3, by the division steps of Bernstein and Yang, "Fast constant-time gcd
 //! computation and modular inversion", on bitsliced coefficients.
 
+use core::array::from_fn;
 use core::ops::{BitAnd, BitOr, BitXor};
 
 /// NTRU's n. Φₙ = 1 + x + … + xⁿ⁻¹ is irreducible modulo 2 and modulo 3.
@@ -11,6 +12,12 @@ pub type WidePoly = [u16; 512];
 
 /// The degree of Φₙ.
 const DEGREE: usize = NTRU_N - 1;
+
+/// One bit of each coefficient: that of coefficient i is bit i / 8 of word i mod 8.
+type Plane = [u64; 8];
+
+/// Φₙ, whose last three of 512 coefficients are zero.
+const PHI: Plane = [!0, !0, !0, !0, !0, !0 >> 1, !0 >> 1, !0 >> 1];
 
 /// 256 bits in four words. Position i is bit i / 4 of word i mod 4, so that moving every position by one
 /// rotates the words and shifts only one of them.
@@ -181,13 +188,11 @@ pub(super) fn invert_mod_3<B: Bits>(a: &WidePoly, inverse: &mut WidePoly) {
 #[inline(always)]
 fn invert<D: Digits>(a: &WidePoly, inverse: &mut WidePoly) {
     let mut coefficients = [0; 512];
-    let mut v = slice::<D>(&coefficients);
-    coefficients[0] = 1;
-    let mut w = slice::<D>(&coefficients);
-    coefficients[..NTRU_N].fill(1);
-    let mut f = slice::<D>(&coefficients);
     reverse(a, &mut coefficients);
-    let mut g = slice::<D>(&coefficients);
+    let mut f = from_planes::<D>([PHI, [0; 8]]);
+    let mut g = from_planes::<D>([slice(&coefficients, 0), slice(&coefficients, 1)]);
+    let mut v = from_planes::<D>([[0; 8]; 2]);
+    let mut w = from_planes::<D>([[1, 0, 0, 0, 0, 0, 0, 0], [0; 8]]);
 
     let one = D::Bits::from_words([1; 4]);
     let mut minus_delta = D::Bits::from_words([!0; 4]);
@@ -205,7 +210,7 @@ fn invert<D: Digits>(a: &WidePoly, inverse: &mut WidePoly) {
         g = [g[1], g[0].down()];
     }
     let f0 = f[0].first();
-    unslice([v[0].times_unit(f0), v[1].times_unit(f0)], &mut coefficients);
+    unslice(&to_planes([v[0].times_unit(f0), v[1].times_unit(f0)]), &mut coefficients);
     reverse(&coefficients, inverse);
 }
 
@@ -219,42 +224,58 @@ fn reverse(a: &WidePoly, reversed: &mut WidePoly) {
 }
 
 #[inline(always)]
-fn slice<D: Digits>(a: &WidePoly) -> [D; 2] {
-    let (mut low, mut high) = ([[0; 4]; 2], [[0; 4]; 2]);
-    for (quarter, rows) in a.as_chunks::<128>().0.iter().enumerate() {
-        // Sixteen bits of each word are gathered at a time, in lanes as narrow as the coefficients.
-        let (mut low_bits, mut high_bits) = ([0u16; 8], [0u16; 8]);
-        for (bit, row) in rows.as_chunks::<8>().0.iter().enumerate() {
-            for j in 0..8 {
-                low_bits[j] |= (row[j] & 1) << bit;
-                high_bits[j] |= (row[j] >> 1) << bit;
-            }
-        }
-        for j in 0..8 {
-            low[j & 1][j >> 1] |= u64::from(low_bits[j]) << (16 * quarter);
-            high[j & 1][j >> 1] |= u64::from(high_bits[j]) << (16 * quarter);
-        }
-    }
+fn from_planes<D: Digits>([low, high]: [Plane; 2]) -> [D; 2] {
     [
-        D::from_bits(Bits::from_words(low[0]), Bits::from_words(high[0])),
-        D::from_bits(Bits::from_words(low[1]), Bits::from_words(high[1])),
+        D::from_bits(Bits::from_words(every_other(&low)), Bits::from_words(every_other(&high))),
+        D::from_bits(Bits::from_words(every_other(&low[1..])), Bits::from_words(every_other(&high[1..]))),
     ]
 }
 
 #[inline(always)]
-fn unslice<D: Digits>([even, odd]: [D; 2], a: &mut WidePoly) {
-    let (even, odd) = (even.bits(), odd.bits());
-    let (low, high) = ([even[0].words(), odd[0].words()], [even[1].words(), odd[1].words()]);
-    for (quarter, rows) in a.as_chunks_mut::<128>().0.iter_mut().enumerate() {
-        let (mut low_bits, mut high_bits) = ([0u16; 8], [0u16; 8]);
-        for j in 0..8 {
-            low_bits[j] = (low[j & 1][j >> 1] >> (16 * quarter)) as u16;
-            high_bits[j] = (high[j & 1][j >> 1] >> (16 * quarter)) as u16;
+fn every_other(words: &[u64]) -> [u64; 4] {
+    [words[0], words[2], words[4], words[6]]
+}
+
+#[inline(always)]
+fn to_planes<D: Digits>([even, odd]: [D; 2]) -> [Plane; 2] {
+    let mut planes = [[0; 8]; 2];
+    for (bit, plane) in planes.iter_mut().enumerate() {
+        let halves = [even.bits()[bit].words(), odd.bits()[bit].words()];
+        *plane = from_fn(|j| halves[j & 1][j >> 1]);
+    }
+    planes
+}
+
+/// The lowest bit of each of four coefficients in a word.
+const LOW_BITS: u64 = 0x0001_0001_0001_0001;
+
+/// Gathers one bit of each coefficient. Four coefficients move together, so each pass fills 16 bits of four words.
+fn slice(a: &WidePoly, bit: u32) -> Plane {
+    let (groups, mut plane) = (a.as_chunks::<4>().0, [0; 8]);
+    for pass in 0..8 {
+        let (quarter, half, mut bits) = (pass >> 1, pass & 1, 0);
+        for row in 0..16 {
+            let [a, b, c, d] = groups[32 * quarter + 2 * row + half].map(u64::from);
+            bits |= ((a | b << 16 | c << 32 | d << 48) >> bit & LOW_BITS) << row;
         }
-        for (bit, row) in rows.as_chunks_mut::<8>().0.iter_mut().enumerate() {
-            for j in 0..8 {
-                row[j] = (low_bits[j] >> bit) & 1 | ((high_bits[j] >> bit) & 1) << 1;
-            }
+        for j in 0..4 {
+            plane[4 * half + j] |= (bits >> (16 * j) & 0xffff) << (16 * quarter);
+        }
+    }
+    plane
+}
+
+/// Undoes [`slice`], for the two lowest bits.
+fn unslice(planes: &[Plane; 2], a: &mut WidePoly) {
+    let groups = a.as_chunks_mut::<4>().0;
+    for pass in 0..8 {
+        let (quarter, half) = (pass >> 1, pass & 1);
+        let [low, high] = planes.each_ref().map(|plane| {
+            (0..4).fold(0, |bits, j| bits | (plane[4 * half + j] >> (16 * quarter) & 0xffff) << (16 * j))
+        });
+        for row in 0..16 {
+            let group = (low >> row & LOW_BITS) | (high >> row & LOW_BITS) << 1;
+            groups[32 * quarter + 2 * row + half] = from_fn(|j| (group >> (16 * j)) as u16);
         }
     }
 }
