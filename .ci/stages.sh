@@ -29,8 +29,8 @@ stage lint-tools debug 'clippy, on bench, checks, fuzz and interop' component:cl
 run_lint-tools() {
     # In one folder, the workspaces share their macros and the build of aws-lc.
     export CARGO_TARGET_DIR=$PWD/target
-    # The McEliece, FrodoKEM and MLS peers take minutes to build, and are one short file of ours each.
-    (cd bench && lint --all-targets --workspace --exclude mceliece-peers --exclude frodo-peers --exclude group-peers)
+    # The McEliece, FrodoKEM, round-3 and MLS peers take minutes to build, and are one short file of ours each.
+    (cd bench && lint --all-targets --workspace --exclude round3-peers --exclude mceliece-peers --exclude frodo-peers --exclude group-peers)
     (cd fuzz && lint --all-targets --workspace)
     (cd interop && lint --all-targets --workspace)
     (cd checks && lint --all-targets -p checks -p snapshot --test miri)
@@ -84,6 +84,9 @@ run_age() { PATH=$tools/age/bin:$PATH interop/age; }
 
 stage hpke debug "HPKE messages with Go's crypto/hpke and the hpke crate" go
 run_hpke() { interop/hpke; }
+
+stage round3 debug 'Saber and NTRU with the pqcrypto crates' apt:build-essential
+run_round3() { interop/round3; }
 
 stage c debug 'the C library, as installed' apt:{binutils,build-essential,cbindgen-web,pkg-config,valgrind}
 run_c() {
