@@ -13,6 +13,7 @@ mod mkem;
 mod mlkem;
 mod paper;
 mod results;
+mod round3;
 mod xwing;
 
 use std::path::Path;
@@ -30,6 +31,7 @@ const USAGE: &str = "usage: bench [SUITE]... [--cold] [--native] [--chart FILE]
   age        files for many recipients, beside Go's age
   age-bulk   a gigabyte, beside Go's age
   frodo      FrodoKEM beside the peers
+  round3     Saber and NTRU beside pqcrypto, and mKEM-Saber
   tls        rustls handshakes, with our groups and with its own
   kemtls     KEMTLS beside stock rustls, and through a delaying relay
   group      a group's updates beside openmls
@@ -78,7 +80,7 @@ fn main() -> ExitCode {
             "--chart" if let Some(path) = arguments.next() => chart = Some(path),
             "mlkem" | "xwing" | "mceliece" | "frodo" | "mkem" | "age" | "age-bulk" | "tls"
             | "kemtls" | "group" | "group-times" | "group-sizes" | "group-large" | "paper"
-            | "kernels" => suites.push(argument),
+            | "round3" | "kernels" => suites.push(argument),
             _ => {
                 eprintln!("{USAGE}");
                 return ExitCode::from(2);
@@ -115,6 +117,7 @@ fn main() -> ExitCode {
             "age" => age::run(),
             "age-bulk" => age::bulk(),
             "frodo" => frodo::run(peer_cases("frodo-peers", "", native)),
+            "round3" => round3::run(peer_cases("round3-peers", "", native)),
             "tls" => {
                 // Both sides of this comparison are in one program, so neither is built native.
                 let results = Results::measure(peer_cases("tls", "groups", false), 301);
