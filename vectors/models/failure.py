@@ -33,7 +33,7 @@ for s in SETS:
     scale, dropped = 2 ** (EQ - EP), 2 ** (EP - s.et)
     secret = {k - s.mu // 2: comb(s.mu, k) / 2**s.mu for k in range(s.mu + 1)}
     rounding = {e: 1 / scale for e in range(1 - scale // 2, 1 + scale // 2)}
-    # The two ends' inner products differ by (e'·s - e·s') / scale. The slot's dropped bits add to that.
+    # The two ends' inner products differ by (e'·s - e·s') / scale, and the slot drops t.
     difference = sum_of(combine(secret, rounding, mul), 2 * s.rank * N)
     failure = sum(
         p / dropped

@@ -43,7 +43,9 @@ class Saber:
         return [entries[i * self.rank : (i + 1) * self.rank] for i in range(self.rank)]
 
     def gen_secret(self, seed: bytes) -> list[Poly]:
-        halves = decode(shake_128(seed).digest(self.rank * 32 * self.mu), self.mu // 2, 2 * self.rank * N)
+        halves = decode(
+            shake_128(seed).digest(self.rank * 32 * self.mu), self.mu // 2, 2 * self.rank * N
+        )
         s = [a.bit_count() - b.bit_count() for a, b in zip(halves[::2], halves[1::2], strict=True)]
         return [s[i * N : (i + 1) * N] for i in range(self.rank)]
 

@@ -239,6 +239,9 @@ fn main() -> Result {
             "mKEM-768-X25519",
             "FrodoKEM-640-AES",
             "mceliece348864f",
+            "LightSaber",
+            "mKEM-LightSaber",
+            "NTRU-HPS-2048-509",
         ];
         return names.iter().try_for_each(|name| controls(name.parse()?));
     }

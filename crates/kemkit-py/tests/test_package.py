@@ -57,6 +57,8 @@ def test_algorithms_have_their_sizes_and_standing():
     assert row("ML-KEM-768") == ("standard", 1184, 1088, 32, False, False)
     assert row(SINGLE_USE) == ("research", 1184, 1104, 32, True, False)
     assert row("mKEM-Frodo-640") == ("research", 9616, 9752, 16, False, True)
+    assert row("Saber") == ("specification", 992, 1088, 32, False, False)
+    assert row("NTRU-HPS-2048-509") == ("specification", 699, 699, 32, False, False)
 
 
 def test_the_environment_chooses_the_backend():

@@ -1,4 +1,4 @@
-//! Multi-recipient ciphertexts and sealed messages. The first byte chooses the key.
+//! Ciphertexts for one recipient or many, and sealed messages. The first byte chooses the key.
 
 #![no_main]
 
@@ -11,6 +11,20 @@ use kemkit::hpke::{self, Suite};
 use kemkit::mkem::{Ciphertext, Setup};
 
 const SUITE: Suite = Suite::Sha256ChaCha20Poly1305;
+const NAMES: [&str; 12] = [
+    "mKEM-512",
+    "mKEM-768-X25519",
+    "mKEM-Frodo-640",
+    "ML-KEM-512",
+    "X-Wing",
+    "LightSaber",
+    "Saber",
+    "FireSaber",
+    "NTRU-HPS-2048-509",
+    "mKEM-LightSaber",
+    "mKEM-Saber",
+    "mKEM-FireSaber",
+];
 
 /// A key, and the one thing that was sent to it.
 struct Case {
@@ -19,14 +33,18 @@ struct Case {
     secret: Option<SharedSecret>,
 }
 
-static CASES: LazyLock<[Case; 5]> = LazyLock::new(|| {
-    ["mKEM-512", "mKEM-768-X25519", "mKEM-Frodo-640", "ML-KEM-512", "X-Wing"].map(|name| {
+static CASES: LazyLock<[Case; NAMES.len()]> = LazyLock::new(|| {
+    NAMES.map(|name| {
         let mut stream = kemkit_testing::Stream::new(name);
         let rng = &mut stream.rng();
         let [key, other] = [(); 2]
             .map(|()| DecapsulationKey::generate_with_rng(name.parse().unwrap(), rng).unwrap());
         let keys = [other.encapsulation_key(), key.encapsulation_key()];
         let Ok(setup) = Setup::of(&keys[1]) else {
+            if key.algorithm().hpke_id().is_none() {
+                let (sent, secret) = keys[1].encapsulate_with_rng(rng).unwrap();
+                return Case { key, sent, secret: Some(secret) };
+            }
             let sent = hpke::seal_with_rng(&keys[1], SUITE, b"", b"", b"hello", rng).unwrap();
             return Case { key, sent, secret: None };
         };
@@ -46,6 +64,11 @@ fuzz_target!(init: sow(seeds()), |input: &[u8]| {
         let opened = hpke::open(key, SUITE, b"", b"", bytes).map_err(check_message);
         return assert_eq!(opened.is_ok(), bytes == sent);
     };
+    if !key.algorithm().is_multi_recipient() {
+        let received = key.decapsulate(bytes).map_err(check_message);
+        assert_eq!(received.is_ok(), bytes.len() == sent.len());
+        return assert_eq!(received.ok().as_ref() == Some(secret), bytes == sent);
+    }
     let Ok(ciphertext) = Ciphertext::from_bytes(key.algorithm(), bytes).map_err(check_message) else { return };
     let own = Ciphertext::from_bytes(key.algorithm(), sent).unwrap().extract(1);
     let is_addressed = (0..ciphertext.recipient_count()).any(|index| ciphertext.extract(index) == own);

@@ -6,8 +6,16 @@ use fuzz_support::{check_message, fuzz_target, sow};
 use kemkit::any::{Algorithm, DecapsulationKey};
 use kemkit::keyfile::{self, Error, Form, KeyFile, ReadOptions};
 
-const NAMES: [&str; 6] =
-    ["ML-KEM-512", "X-Wing", "mKEM-512", "mKEM-768-X25519", "FrodoKEM-640-AES", "mceliece348864f"];
+const NAMES: [&str; 8] = [
+    "ML-KEM-512",
+    "X-Wing",
+    "mKEM-512",
+    "mKEM-768-X25519",
+    "FrodoKEM-640-AES",
+    "mceliece348864f",
+    "LightSaber",
+    "NTRU-HPS-2048-509",
+];
 const PASSWORD: &[u8] = b"password";
 
 fn der(pem: &str) -> Vec<u8> {
