@@ -227,7 +227,10 @@ fn reverse(a: &WidePoly, reversed: &mut WidePoly) {
 fn from_planes<D: Digits>([low, high]: [Plane; 2]) -> [D; 2] {
     [
         D::from_bits(Bits::from_words(every_other(&low)), Bits::from_words(every_other(&high))),
-        D::from_bits(Bits::from_words(every_other(&low[1..])), Bits::from_words(every_other(&high[1..]))),
+        D::from_bits(
+            Bits::from_words(every_other(&low[1..])),
+            Bits::from_words(every_other(&high[1..])),
+        ),
     ]
 }
 
@@ -271,7 +274,9 @@ fn unslice(planes: &[Plane; 2], a: &mut WidePoly) {
     for pass in 0..8 {
         let (quarter, half) = (pass >> 1, pass & 1);
         let [low, high] = planes.each_ref().map(|plane| {
-            (0..4).fold(0, |bits, j| bits | (plane[4 * half + j] >> (16 * quarter) & 0xffff) << (16 * j))
+            (0..4).fold(0, |bits, j| {
+                bits | (plane[4 * half + j] >> (16 * quarter) & 0xffff) << (16 * j)
+            })
         });
         for row in 0..16 {
             let group = (low >> row & LOW_BITS) | (high >> row & LOW_BITS) << 1;

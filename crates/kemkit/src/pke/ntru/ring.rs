@@ -5,8 +5,8 @@
 
 use kemkit_kernels::Backend;
 use kemkit_kernels::ct::{Secret, SecretSlice};
+use kemkit_kernels::ring::Toeplitz;
 pub(super) use kemkit_kernels::ring::{NTRU_N as N, WidePoly as Poly};
-use kemkit_kernels::ring::{Poly as Half, Toeplitz};
 
 pub(super) const Q_BITS: usize = 11;
 pub(super) const Q: u16 = 1 << Q_BITS;
@@ -14,7 +14,8 @@ pub(super) const Q: u16 = 1 << Q_BITS;
 /// A polynomial, prepared for multiplying others.
 ///
 /// Its matrix has the halves [[T₁, T₀], [T₂, T₁]]. Karatsuba's method, transposed, needs only three products:
-/// by T₁, by T₀ − T₁ and by T₂ − T₁.
+/// by T₁, by T₀ − T₁ and by T₂ − T₁. Like the kernels, its methods leave their scratch space to the one wipe
+/// of the stack that ends an operation.
 pub(crate) struct Multiplier(SecretSlice<Toeplitz>);
 
 impl Multiplier {
@@ -26,7 +27,7 @@ impl Multiplier {
 
     pub(super) fn set(&mut self, backend: Backend, a: &Poly) {
         // Diagonal 512 + i is coefficient i mod n. The outermost ones meet only padding.
-        let (mut diagonals, mut difference) = (Secret::<[u16; 1024]>::ZERO, Secret::<Poly>::ZERO);
+        let (mut diagonals, mut difference) = ([0; 1024], [0; 512]);
         diagonals[512 - N..512].copy_from_slice(&a[..N]);
         diagonals[512..].copy_from_slice(a);
         let middle = &diagonals[256..].as_chunks().0[0];
@@ -41,8 +42,7 @@ impl Multiplier {
 
     /// Multiplies `b` in place. The low 13 bits of the result are exact.
     pub(super) fn apply(&self, backend: Backend, b: &mut Poly) {
-        let mut halves = Secret::<[Half; 4]>::ZERO;
-        let [sum, common, low, high] = &mut *halves;
+        let [sum, common, low, high] = &mut [[0; 256]; 4];
         for i in 0..256 {
             sum[i] = b[i].wrapping_add(b[256 + i]);
         }
