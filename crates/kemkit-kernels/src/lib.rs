@@ -1,5 +1,5 @@
 //! The arithmetic under `kemkit`: Keccak in lanes, ML-KEM's ring, Goppa codes, Frodo's matrices,
-//! ChaCha20, Poly1305 and X25519.
+//! the rings of Saber and NTRU, ChaCha20, Poly1305 and X25519.
 //!
 //! This crate makes no API promise, and `kemkit` pins its exact version. It holds all of the
 //! library's `unsafe` code, behind a safe interface: a [`Backend`] proves that the CPU can run the

@@ -19,7 +19,7 @@ pub enum Error {
     BatchLength { expected: usize, actual: usize },
     /// A public key fails the modulus check (FIPS 203, section 7.2).
     ModulusCheck,
-    /// An expanded private key fails the hash check (FIPS 203, section 7.3, and likewise FrodoKEM's).
+    /// An expanded private key fails the hash check (FIPS 203, section 7.3, and likewise FrodoKEM's and Saber's).
     HashCheck,
     /// An expanded private key does not decrypt what its own public key encrypts.
     PairwiseCheck,

@@ -10,7 +10,7 @@
 //! | [`mkem`] | multi-recipient KEMs: one secret for many keys, at 128 bytes each (research) |
 //! | [`transform`] | encrypt-then-MAC, the multi-recipient transform and the hybrid combiner, over your own scheme |
 //! | [`kem`] | the trait that every KEM implements, and keys that are generic over it |
-//! | [`any`] | every KEM behind one set of types, chosen by name; also MLKEM768-P256 and MLKEM1024-P384 (draft) |
+//! | [`any`] | every KEM behind one set of types, chosen by name; also MLKEM768-P256 and MLKEM1024-P384 (draft), and under their features Saber and NTRU (not selected by NIST) |
 //! | [`kex`] | authenticated key exchange over any of them, without I/O |
 //! | [`keyfile`] | reading and writing keys as PKCS#8 and SubjectPublicKeyInfo |
 //! | [`hpke`] | encrypting messages to a public key, and exporting secrets (draft) |
@@ -99,4 +99,5 @@ pub fn backend() -> Result<&'static str, Error> {
 #[doc = include_str!("../../../docs/platforms.md")]
 #[doc = include_str!("../../../docs/mkem.md")]
 #[doc = include_str!("../../../docs/frodokem.md")]
+#[doc = include_str!("../../../docs/saber-ntru.md")]
 struct ManualExamples;
