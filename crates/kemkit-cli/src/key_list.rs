@@ -139,3 +139,115 @@ fn is_backup(path: &Path) -> bool {
     let name = path.file_name().map_or(&[][..], OsStr::as_encoded_bytes);
     BACKUP_ENDINGS.iter().any(|ending| name.ends_with(ending.as_bytes()))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use kemkit::any::DecapsulationKey;
+    use tempfile::TempDir;
+
+    use super::*;
+
+    fn private(number: u8) -> DecapsulationKey {
+        DecapsulationKey::from_seed("X-Wing".parse().unwrap(), &[number; 32]).unwrap()
+    }
+
+    fn public(number: u8) -> EncapsulationKey {
+        private(number).encapsulation_key()
+    }
+
+    fn pem(number: u8) -> String {
+        keyfile::write_public(&public(number)).unwrap()
+    }
+
+    fn folder_of(files: &[(&str, &[u8])]) -> TempDir {
+        let folder = TempDir::new().unwrap();
+        for (name, contents) in files {
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, contents).unwrap();
+        }
+        folder
+    }
+
+    fn numbers_in(list: &KeyList) -> Vec<u8> {
+        (0..60).filter(|&number| list.keys.contains(&public(number))).collect()
+    }
+
+    #[test]
+    fn a_file_may_be_long_and_written_by_hand() {
+        let age = kemkit_age::encode_recipient(&public(1)).unwrap();
+        let commented_out = String::from_iter(pem(2).lines().map(|line| format!("# {line}\n")));
+        let many = String::from_iter((10..60).map(pem));
+        let text = format!(
+            "\u{feff}# Staff\n\n{age}\n{commented_out}  three.der\n{}{many}",
+            pem(0).trim_end()
+        );
+        let der = keyfile::write_public_der(&public(3)).unwrap();
+        let folder =
+            folder_of(&[("list", text.replace('\n', "\r\n").as_bytes()), ("three.der", &der)]);
+        let list = read(&[folder.path().join("list")]).unwrap();
+        assert!(text.len() > MAX_ENTRY_LEN && list.warnings.is_empty());
+        assert_eq!(numbers_in(&list), Vec::from_iter([0, 1, 3].into_iter().chain(10..60)));
+    }
+
+    #[test]
+    fn a_folders_backups_and_hidden_files_are_passed_over() {
+        let der = keyfile::write_public_der(&public(1)).unwrap();
+        let [kept, old] = [0, 2].map(|number| pem(number).into_bytes());
+        let folder = folder_of(&[
+            ("a", &kept),
+            ("b.der", &der),
+            ("a~", &old),
+            ("#a#", &old),
+            ("a.pub.bak", &old),
+            (".a.swp", b"\0"),
+            ("retired/c.pub", &old),
+        ]);
+        let list = read(&[folder.path().into()]).unwrap();
+        assert_eq!(numbers_in(&list), [0, 1]);
+        assert!(list.warnings.concat().contains("passed over 4 "), "{:?}", list.warnings);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_kubernetes_volume_gives_its_current_version() {
+        let folder = folder_of(&[("..1/a", pem(0).as_bytes()), ("..2/a", pem(1).as_bytes())]);
+        let link = |to, name| std::os::unix::fs::symlink(to, folder.path().join(name)).unwrap();
+        link("..2", "..data");
+        link("..data/a", "a");
+        let list = read(&[folder.path().into()]).unwrap();
+        assert_eq!((numbers_in(&list), list.warnings.len()), (vec![1], 0));
+        link("..data/gone", "gone");
+        assert!(read(&[folder.path().into()]).is_err());
+    }
+
+    #[test]
+    fn an_empty_list_is_no_error() {
+        let (folder, empty) = (folder_of(&[("list", b"# Nobody\n")]), folder_of(&[]));
+        let list = read(&[folder.path().join("list"), empty.path().into()]).unwrap();
+        assert_eq!((list.keys.len(), list.warnings.len()), (0, 2));
+    }
+
+    #[test]
+    fn a_mistake_is_named_with_its_file() {
+        let secret = keyfile::write_private(&private(0), keyfile::Form::Seed).unwrap();
+        let secret_der = keyfile::read_blocks(secret.as_bytes(), "PRIVATE KEY").unwrap().remove(0);
+        for (contents, cause) in [
+            ((pem(1) + &secret).into_bytes(), "it is a private key"),
+            (secret_der.to_vec(), "it is a private key"),
+            (
+                kemkit_age::encode_identity(&private(0)).unwrap().as_bytes().into(),
+                "it is a private key",
+            ),
+            ((pem(1) + &pem(2)[..900]).into_bytes(), "no END line"),
+            (format!("{}sha256:{}", pem(1), "ab".repeat(32)).into_bytes(), "it is not"),
+            (vec![0; 100_000], "too long"),
+        ] {
+            let folder = folder_of(&[("good", pem(3).as_bytes()), ("mistake", &contents)]);
+            let error = format!("{:#}", read(&[folder.path().into()]).err().unwrap());
+            assert!(error.contains("mistake: ") && error.contains(cause), "{error}");
+        }
+    }
+}

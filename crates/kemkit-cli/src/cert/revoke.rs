@@ -41,7 +41,7 @@ impl Revoke {
         files::ensure_one_stdin(self.certificates.iter().chain(&self.list.password_file))?;
         let (ca, authority) = self.list.open()?;
         let read = |path: &PathBuf| {
-            revocable(path, &authority)
+            revocable(read_certificates(path)?, &authority)
                 .with_context(|| format!("cannot revoke {}", files::name(path)))
         };
         let certificates = self.certificates.iter().map(read).collect::<Result<Vec<_>>>()?;
@@ -57,9 +57,8 @@ impl Revoke {
     }
 }
 
-/// The first certificate in a file. Any other must be an authority's, or it would seem revoked too.
-fn revocable(path: &Path, authority: &Authority) -> Result<Certificate> {
-    let mut chain = read_certificates(path)?;
+/// The first certificate of a file. Any other must be an authority's, or it would seem revoked too.
+fn revocable(mut chain: Vec<Certificate>, authority: &Authority) -> Result<Certificate> {
     if !chain[1..].iter().all(Certificate::is_authority) {
         bail!("it holds the certificates of several keys; give each in a file of its own");
     }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use base16ct::lower::encode_string as hex;
 use clap::Args;
 use kemkit::keyfile;
@@ -33,7 +33,8 @@ impl Inspect {
         files::check_output(inputs(), "-".as_ref(), false)?;
         files::ensure_one_stdin(inputs())?;
         let bytes = files::read(&self.file, keyfile::MAX_LEN)?;
-        let mut all = self.describe(&bytes).with_context(|| files::name(&self.file))?;
+        let all = self.describe(&bytes).map_err(|error| self.with_hint(error));
+        let mut all = all.with_context(|| files::name(&self.file))?;
         if !self.json {
             return output::line(
                 Vec::from_iter(all.iter().map(|it| it.lines.join("\n"))).join("\n\n"),
@@ -44,6 +45,18 @@ impl Inspect {
             first.insert("others".into(), all.into_iter().map(|other| other.fields).collect());
         }
         output::json(first.into())
+    }
+
+    /// An authority's key has nothing to show that its certificate lacks.
+    fn with_hint(&self, error: anyhow::Error) -> anyhow::Error {
+        let is_signing_key =
+            matches!(error.downcast_ref(), Some(keyfile::Error::Unsupported { .. }));
+        match files::beside(&self.file, ".crt").filter(|path| is_signing_key && path.is_file()) {
+            Some(path) => {
+                anyhow!("it is no KEM key; if it is an authority's, inspect {}", path.display())
+            }
+            None => error,
+        }
     }
 
     /// Describes each thing in a file. There is at least one.

@@ -4,6 +4,7 @@ mod age;
 mod arguments;
 #[cfg(target_os = "linux")]
 mod bulk;
+mod cert;
 mod daemon;
 mod files;
 mod group;

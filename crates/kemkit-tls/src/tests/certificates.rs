@@ -34,11 +34,11 @@ fn setting<T: AssociatedOid + Encode>(value: T) -> impl FnOnce(&mut Vec<Extensio
     }
 }
 
-fn path_length(limit: u8) -> impl FnOnce(&mut Vec<Extension>) {
+pub fn path_length(limit: u8) -> impl FnOnce(&mut Vec<Extension>) {
     setting(BasicConstraints { ca: true, path_len_constraint: Some(limit) })
 }
 
-fn leaf_of(issuer: &Authority, edit: impl FnOnce(&mut Vec<Extension>)) -> Certificate {
+pub fn leaf_of(issuer: &Authority, edit: impl FnOnce(&mut Vec<Extension>)) -> Certificate {
     let mut profile = Profile::leaf(&[NAME], BOTH).unwrap();
     edit(&mut profile.extensions);
     let spki = public_key::encode(&key(KEM, "server").encapsulation_key()).unwrap();
@@ -46,13 +46,13 @@ fn leaf_of(issuer: &Authority, edit: impl FnOnce(&mut Vec<Extension>)) -> Certif
 }
 
 /// An authority whose key depends on its name alone.
-fn named(name: &str, validity: Range<u32>) -> Authority {
+pub fn named(name: &str, validity: Range<u32>) -> Authority {
     let algorithm = SignatureAlgorithm::EcdsaP256;
     Authority::generate_with_rng(algorithm, name, days(validity), &mut seeded(name)).unwrap()
 }
 
 /// The certificate of the authority [`named`] `name`.
-fn signed_by(
+pub fn signed_by(
     issuer: &Authority,
     name: &str,
     edit: impl FnOnce(&mut Vec<Extension>),

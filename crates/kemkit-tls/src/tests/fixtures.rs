@@ -3,7 +3,7 @@
 use super::*;
 use crate::HandshakeKind::Full;
 use crate::cert::verify::Roots;
-use crate::cert::{self, Certificate};
+use crate::cert::{self, Certificate, Crl};
 
 fn read(name: &str) -> Vec<u8> {
     std::fs::read(format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -69,4 +69,32 @@ fn a_stored_authority_opens_only_with_its_password() {
     );
     let open = |password: &[u8]| Authority::read_encrypted(&key, password, root.clone()).err();
     assert_eq!([open(b"password"), open(b"wrong")], [None, Some(cert::Error::File(WrongPassword))]);
+}
+
+#[test]
+fn a_stored_list_revokes_under_its_renewed_authority_only() {
+    for name in ["ml-dsa-65", "ecdsa-p256"] {
+        let [old, renewed, leaf] =
+            [".crt", "-renewed.crt", "-server.crt"].map(|end| certificate(&[name, end].concat()));
+        let lists = Crl::read_all(&read(&format!("{name}.crl"))).unwrap();
+        assert_eq!(lists[0].to_pem().as_bytes(), read(&format!("{name}.crl")));
+        assert_eq!((lists[0].number(), lists[0].len()), (Some(2), 1));
+
+        let verify = |roots: &[Certificate], lists| {
+            Roots::new(roots, Some(NAME))?.narrowed(&[], lists)?.verify(&leaf, &[], day(950))
+        };
+        let revoked = Err(cert::Error::Revoked { serial: leaf.serial() });
+        let roots = [old, renewed];
+        assert_eq!(verify(&roots[..1], &lists), Err(cert::Error::KeyUsage { missing: "cRLSign" }));
+        assert_eq!(verify(&roots[1..], &[]).unwrap(), [NAME, "192.0.2.1"]);
+        assert_eq!(
+            [verify(&roots[1..], &lists), verify(&roots, &lists)],
+            [revoked.clone(), revoked]
+        );
+
+        let mut authority = Authority::read(&read(name), roots[0].clone()).unwrap();
+        assert!(authority.revoke(None, &[], days(900..1000)).is_err());
+        authority.renew(days(900..1000)).unwrap();
+        assert!(authority.revoke(lists.first(), &[], days(900..1000)).unwrap().revokes(&leaf));
+    }
 }

@@ -9,8 +9,11 @@ mod messages;
 mod records;
 mod residue;
 mod returning;
+mod revocation;
 mod roles;
+mod rules;
 mod streams;
+mod suites;
 mod tampering;
 mod vectors;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::*;
 use crate::cert;
-use crate::trust::Credential;
+use crate::identity::Credential;
 
 const LACKS_SERVER: cert::Error = cert::Error::KeyUsage { missing: "serverAuth" };
 const LACKS_CLIENT: cert::Error = cert::Error::KeyUsage { missing: "clientAuth" };

@@ -1,4 +1,4 @@
-//! Certificates and authorities. The first byte chooses what the rest is.
+//! Certificates, revocation lists and authorities. The first byte chooses what the rest is.
 
 #![no_main]
 
@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use fuzz_kemtls::{KEYS, NAME, authority, coins, failure, feed, now, take, trusting, validity};
 use fuzz_support::{check_message, fuzz_target, sow};
 use kemkit_tls::cert::SignatureAlgorithm::{EcdsaP256, MlDsa44};
-use kemkit_tls::cert::{Authority, Certificate, Role};
-use kemkit_tls::{Client, ClientConfig, Identity, Server, ServerConfig};
+use kemkit_tls::cert::{Authority, Certificate, Crl, Role};
+use kemkit_tls::{Client, ClientConfig, Identity, Server, ServerConfig, Trust};
 use p256::ecdsa::signature::Signer;
 use p256::ecdsa::{DerSignature, SigningKey};
 use p256::pkcs8::DecodePrivateKey;
@@ -25,6 +25,10 @@ const SIGNED: u8 = 1;
 const KEY: u8 = 2;
 /// A name to certify.
 const ISSUE: u8 = 3;
+/// A file with a revocation list, for the genuine roots to judge.
+const LIST: u8 = 4;
+/// The fields of a revocation list, which are then signed.
+const SIGNED_LIST: u8 = 5;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -32,6 +36,9 @@ static AUTHORITIES: LazyLock<[Authority; 2]> =
     LazyLock::new(|| [EcdsaP256, MlDsa44].map(authority));
 static LEAVES: LazyLock<[Certificate; 2]> =
     LazyLock::new(|| AUTHORITIES.each_ref().map(|authority| issue(authority, NAME).unwrap()));
+static LISTS: LazyLock<[Crl; 2]> = LazyLock::new(|| {
+    [0, 1].map(|n| AUTHORITIES[n].revoke(None, &LEAVES[n..=n], validity()).unwrap())
+});
 static SIGNER: LazyLock<SigningKey> =
     LazyLock::new(|| SigningKey::from_pkcs8_pem(&AUTHORITIES[0].key_pem().unwrap()).unwrap());
 
@@ -45,9 +52,13 @@ fn roots() -> Vec<Certificate> {
 }
 
 fn verify(roots: Vec<Certificate>, chain: Vec<Certificate>, name: &str) -> Result<()> {
+    verify_under(trusting(roots), chain, name)
+}
+
+fn verify_under(trust: Trust, chain: Vec<Certificate>, name: &str) -> Result<()> {
     let (mut identity, mut config) = (Identity::new(KEYS[1].clone()), ClientConfig::default());
     (identity.chain, config.kem) = (chain, KEYS[3].algorithm());
-    (config.trust, config.server_name) = (trusting(roots), Some(name.into()));
+    (config.trust, config.server_name) = (trust, Some(name.into()));
     // The client then names its peer as soon as it has checked the chain.
     config.send_early = true;
     let mut server = ServerConfig::new(identity);
@@ -67,17 +78,36 @@ fn parts(certificate: &Certificate) -> Vec<Any> {
     Vec::from_der(certificate.as_der()).unwrap()
 }
 
-fn sign(fields: AnyRef<'_>) -> Result<Certificate> {
+fn sign(fields: AnyRef<'_>) -> Result<Vec<u8>> {
     let signature: DerSignature = SIGNER.sign(&fields.to_der()?);
     let signature = Any::encode_from(&BitStringRef::from_bytes(signature.as_bytes())?)?;
-    let der = vec![fields.into(), parts(&LEAVES[0]).remove(1), signature].to_der()?;
-    Ok(Certificate::read_all(&der)?.remove(0))
+    Ok(vec![fields.into(), parts(&LEAVES[0]).remove(1), signature].to_der()?)
+}
+
+fn signed_part(list: &Crl) -> Any {
+    Vec::<Any>::from_der(list.as_der()).unwrap().remove(0)
+}
+
+fn check_signed_list(input: &[u8]) -> Result<()> {
+    let list = Crl::read_all(&sign(AnyRef::from_der(input)?)?)?.remove(0);
+    assert!(!list.issuer().contains(char::is_control) && list.revoked().count() >= list.len());
+    let next = AUTHORITIES[0].revoke(Some(&list), &[], validity())?;
+    assert!(next.revoked().eq(list.revoked()));
+
+    let mut trust = trusting(roots()[..1].into());
+    trust.crls.push(list.clone());
+    let is_listed = list.revoked().any(|(serial, _)| serial == LEAVES[0].serial());
+    let is_accepted = verify_under(trust, LEAVES[..1].into(), NAME).is_ok();
+    assert_eq!(is_accepted, !is_listed && list.validity().contains(&now()));
+    Ok(())
 }
 
 fn check_signed(input: &[u8]) -> Result<()> {
-    let all = Vec::<AnyRef<'_>>::from_der(input)?.into_iter().take(5).map(sign);
+    let all = Vec::<AnyRef<'_>>::from_der(input)?.into_iter().take(5);
+    let all = all.map(|fields| Ok(Certificate::read_all(&sign(fields)?)?.remove(0)));
     let all = all.collect::<Result<Vec<_>>>()?;
     let [root, leaf, ..] = &all[..] else { return Ok(()) };
+    assert!(!(leaf.subject() + &leaf.issuer()).contains(char::is_control));
     verify(vec![root.clone()], all[1..].into(), NAME)?;
 
     assert!(root.validity().contains(&now()) && leaf.validity().contains(&now()));
@@ -93,7 +123,7 @@ fn check_signed(input: &[u8]) -> Result<()> {
 }
 
 fn check(kind: u8, input: &[u8]) -> Result<()> {
-    match kind % 4 {
+    match kind % 6 {
         CHAIN => {
             let chain = Certificate::read_all(input)?;
             assert_eq!(Certificate::read_all(chain[0].to_pem().as_bytes()).unwrap(), chain[..1]);
@@ -101,6 +131,13 @@ fn check(kind: u8, input: &[u8]) -> Result<()> {
             assert!(LEAVES.iter().any(|leaf| parts(leaf)[0] == parts(&chain[0])[0]));
         }
         SIGNED => check_signed(input)?,
+        LIST => {
+            let list = Crl::read_all(input)?.remove(0);
+            assert_eq!(Crl::read_all(list.to_pem().as_bytes()).unwrap()[0].as_der(), list.as_der());
+            list.verify(&roots())?;
+            assert!(LISTS.iter().any(|genuine| signed_part(genuine) == signed_part(&list)));
+        }
+        SIGNED_LIST => check_signed_list(input)?,
         KEY => {
             let [first, second] = [0, 1].map(|n| move || Authority::read(input, roots().remove(n)));
             let authority =
@@ -135,6 +172,12 @@ fn seeds() -> Vec<Vec<u8>> {
     };
     for chain in [vec![root.clone(), renamed(&leaf), renamed(&root)], vec![root, leaf]] {
         seeds.push((SIGNED, chain.to_der().unwrap()));
+    }
+    for list in &*LISTS {
+        seeds.extend([(LIST, list.as_der().to_vec()), (LIST, list.to_pem().into_bytes())]);
+    }
+    for list in [&LISTS[0], &AUTHORITIES[0].revoke(None, &[], validity()).unwrap()] {
+        seeds.push((SIGNED_LIST, signed_part(list).to_der().unwrap()));
     }
     seeds.extend([NAME, "*.example.org", "::1"].map(|name| (ISSUE, name.into())));
     seeds.iter().for_each(|(kind, input)| check(*kind, input).unwrap());
