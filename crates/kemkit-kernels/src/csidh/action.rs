@@ -211,3 +211,41 @@ fn count_down(counts: &mut [u8; MAX_LANES], lanes: Lanes) {
         *count = count.wrapping_sub(lanes.bit(lane));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Backend;
+    use crate::csidh::portable::Portable;
+    use crate::csidh::scalar::Scalar;
+    use crate::keccak::Function;
+
+    type F = Scalar<Portable>;
+
+    /// The results would be right without the weighted coin, so only this notices a fault in it.
+    #[test]
+    fn every_prime_of_a_batch_and_its_dummy_succeed_equally_often() {
+        const TRIES: u32 = 1 << 16;
+        let coins = &mut [Hash::of(Backend::current(), Function::SHAKE256, b"coins", &[])];
+        for (number, batch) in BATCHES.iter().enumerate().take(4) {
+            let expected = 1.0 - 1.0 / f64::from(PRIMES[batch.indices.start].degree);
+            for wanted in batch.indices.clone().map(Some).chain([None]) {
+                let mut action = Action::<F> {
+                    curve: Curve::new(&F::ZERO),
+                    coins,
+                    isogenies_left: core::array::from_fn(|i| [u8::from(Some(i) == wanted); _]),
+                    is_negative: [Lanes::NONE; _],
+                    steps_left: [[1, 0, 0, 0, 0, 0, 0, 0]; _],
+                };
+                let step = action.choose(number);
+                assert_eq!(action.toss(&step, &Point { x: F::ONE, z: F::ZERO }).0, 0);
+                let kernel = Point { x: F::ONE, z: F::ONE };
+                let kept: u32 = (0..TRIES).map(|_| u32::from(action.toss(&step, &kernel).0)).sum();
+
+                let degree = f64::from(PRIMES[wanted.unwrap_or(batch.indices.end - 1)].degree);
+                let rate = (1.0 - 1.0 / degree) * f64::from(kept) / f64::from(TRIES);
+                assert!((rate - expected).abs() < 0.004, "{degree}: {rate}, not {expected}");
+            }
+        }
+    }
+}

@@ -9,7 +9,7 @@ use super::integer::{Integer, MINUS_P_INVERSE, P};
 use super::kernels::Kernels;
 use super::scalar::{Montgomery, Scalar};
 
-pub(super) const KERNELS: Kernels = Kernels::over::<Scalar<Adx>>();
+pub(super) const KERNELS: Kernels = Kernels::over::<Scalar<Adx>>(1);
 
 /// Only the kernels above name this type, and they run only on a CPU with ADX and BMI2.
 #[derive(Clone, Copy)]

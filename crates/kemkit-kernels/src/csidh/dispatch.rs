@@ -9,14 +9,13 @@ use crate::keccak::Hash;
 use crate::protect;
 use crate::table::Table;
 
-/// Eight lanes take about as many instructions as three curves do one by one.
-const FEWEST_IN_LANES: usize = 3;
-
 /// The kernels with the most lanes.
 // SAFETY: the kernels of each row enable only features that its level has.
 static WIDEST: Table<Kernels> = unsafe {
     Table::new(&[
         (Level::Portable, &super::portable::KERNELS),
+        #[cfg(target_arch = "x86_64")]
+        (Level::Avx2, &super::avx2::KERNELS),
         #[cfg(target_arch = "x86_64")]
         (Level::Avx512, &super::avx512::KERNELS),
     ])
@@ -26,7 +25,7 @@ impl Backend {
     /// The kernels for `count` curves, which this CPU can run. ADX is no level: Haswell lacks it.
     fn csidh_kernels(self, count: usize) -> &'static Kernels {
         let widest = WIDEST.get(self);
-        if widest.lanes > 1 && count >= FEWEST_IN_LANES {
+        if widest.lanes > 1 && count >= widest.fewest {
             return widest;
         }
         // Valgrind runs ADX, but does not announce it.

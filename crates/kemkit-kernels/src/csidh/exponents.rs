@@ -89,3 +89,40 @@ fn unrank(mut rank: u32, mut budget: u32, vector: &mut [u8]) {
         (rank, budget) = (rank.wrapping_sub(skipped), budget.wrapping_sub(spent));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ranks_follow_the_lexicographic_order() {
+        for bound in [0, 1, 14, MAX_BOUND as i8] {
+            let mut rank = 0;
+            for a in -bound..=bound {
+                for b in -bound..=bound {
+                    for c in (-bound..=bound).filter(|c| a.abs() + b.abs() + c.abs() <= bound) {
+                        let mut vector = [0; 3];
+                        unrank(rank, bound as u32, &mut vector);
+                        assert_eq!(vector.map(u8::cast_signed), [a, b, c]);
+                        rank += 1;
+                    }
+                }
+            }
+            assert_eq!(rank, COUNTS[3][bound as usize]);
+        }
+    }
+
+    #[test]
+    fn the_extreme_integers_give_the_first_and_the_last_vector() {
+        for (byte, sign) in [(0, -1), (0xff, 1)] {
+            let mut expected = [0; PRIME_COUNT];
+            for batch in &BATCHES {
+                expected[batch.indices.start] = sign * batch.bound as i8;
+            }
+            assert_eq!(Exponents::sample(&[byte; _]).0.map(u8::cast_signed), expected);
+            assert!(Exponents::from_public(&expected).is_some());
+            expected[1] = 1;
+            assert!(Exponents::from_public(&expected).is_none());
+        }
+    }
+}

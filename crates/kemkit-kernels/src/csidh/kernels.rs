@@ -16,6 +16,8 @@ pub type FieldResults = [Encoded; 6];
 /// They are `unsafe` only because they may use instructions that the CPU lacks.
 pub(super) struct Kernels {
     pub lanes: usize,
+    /// Fewer curves than this are faster one by one.
+    pub fewest: usize,
     /// How much stack `act` uses.
     pub stack: usize,
     pub act: unsafe fn(&Exponents, &mut [Encoded], &mut [Hash<'_>]),
@@ -24,9 +26,10 @@ pub(super) struct Kernels {
 }
 
 impl Kernels {
-    pub const fn over<F: Field>() -> Self {
+    pub const fn over<F: Field>(fewest: usize) -> Self {
         Self {
             lanes: F::LANES,
+            fewest,
             stack: allowance(8 + ((160 * size_of::<F>()) >> 10)),
             act: act::<F>,
             is_supersingular: is_supersingular::<F>,

@@ -2,11 +2,13 @@
 //!
 //! The action is that of Banegas, Bernstein, Campos, Chou, Lange, Meyer, Smith and Sotáková, "CTIDH:
 //! faster constant-time CSIDH". It is written once, over the trait in `field.rs`. An element of that trait
-//! has one lane in the scalar back ends and eight with IFMA, and each lane holds a curve of its own.
+//! has one lane in `scalar.rs`, and four or eight in `wide.rs`. Each lane holds a curve of its own.
 
 mod action;
 #[cfg(target_arch = "x86_64")]
 mod adx;
+#[cfg(target_arch = "x86_64")]
+mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod choice;
@@ -21,6 +23,8 @@ mod portable;
 mod primes;
 mod scalar;
 mod supersingular;
+#[cfg(target_arch = "x86_64")]
+mod wide;
 
 pub use exponents::Exponents;
 pub use field::MAX_LANES;

@@ -4,7 +4,7 @@ use super::integer::{self, Integer, MINUS_P_INVERSE, P};
 use super::kernels::Kernels;
 use super::scalar::{Montgomery, Scalar, assign_if};
 
-pub(super) const KERNELS: Kernels = Kernels::over::<Scalar<Portable>>();
+pub(super) const KERNELS: Kernels = Kernels::over::<Scalar<Portable>>(1);
 
 #[derive(Clone, Copy)]
 pub(super) struct Portable;
