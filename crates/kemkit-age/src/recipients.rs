@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fmt;
+use std::sync::Arc;
 
 use age_core::format::{FileKey, Stanza};
 use kemkit::any::{Algorithm, EncapsulationKey};
@@ -25,6 +26,7 @@ pub struct Recipients {
     shared: Vec<(Setup, Vec<EncapsulationKey>)>,
     native: Vec<EncapsulationKey>,
     fingerprints: HashSet<(Algorithm, [u8; 32])>,
+    progress: Option<Arc<dyn Fn(usize, usize) + Send + Sync>>,
 }
 
 impl Recipients {
@@ -70,6 +72,11 @@ impl Recipients {
         Ok(())
     }
 
+    /// Reports the slots of each mKEM's stanza as they are filled, as [`Setup::with_progress`] does.
+    pub fn set_progress(&mut self, progress: impl Fn(usize, usize) + Send + Sync + 'static) {
+        self.progress = Some(Arc::new(progress));
+    }
+
     /// The number of different keys.
     pub fn len(&self) -> usize {
         self.fingerprints.len()
@@ -91,7 +98,12 @@ impl Recipients {
         if self.is_empty() {
             return Err(Error::NoRecipient);
         }
-        let shared = self.shared.iter().map(|(setup, keys)| stanza::wrap(setup, keys, file_key));
+        let shared = self.shared.iter().map(|(setup, keys)| {
+            let watched = self.progress.clone().map(|progress| {
+                setup.clone().with_progress(move |count, total| progress(count, total))
+            });
+            stanza::wrap(watched.as_ref().unwrap_or(setup), keys, file_key)
+        });
         shared.chain(self.native.iter().map(|key| native::wrap(key, file_key))).collect()
     }
 }

@@ -21,6 +21,9 @@ use zeroize::Zeroizing;
 use crate::Error;
 
 const TAG: &str = "kemkit-mkem-v1";
+/// A header has one stanza of this at most, as no writer makes more. Trying each takes two group actions,
+/// so a header full of them would take most of an hour.
+const CSIDH: &str = "mKEM-CSIDH-512";
 const BODY_LEN: usize = FILE_KEY_BYTES + 16;
 
 /// The size in bytes of a stanza for `count` keys.
@@ -102,9 +105,14 @@ pub(crate) fn unwrap(
     stanzas: &[Stanza],
     keys: &[DecapsulationKey],
 ) -> Option<Result<FileKey, Damaged>> {
-    let (mut ours, mut damaged) = (Vec::new(), Vec::new());
+    let (mut ours, mut damaged, mut has_csidh) = (Vec::new(), Vec::new(), false);
     for (position, stanza) in stanzas.iter().enumerate() {
         match parse(position, stanza) {
+            Some(Ok(parsed))
+                if parsed.algorithm.name() == CSIDH && std::mem::replace(&mut has_csidh, true) =>
+            {
+                damaged.push(position)
+            }
             Some(Ok(parsed)) => ours.push(parsed),
             Some(Err(())) => damaged.push(position),
             None => {}

@@ -1,6 +1,9 @@
 //! A progress bar that shows only on a terminal, and only once a job has turned out to be long.
 
-use std::io::{self, Read};
+use std::io::{self, IsTerminal, Read};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -31,6 +34,40 @@ impl Progress {
         }
         self.bar.inc(steps);
     }
+}
+
+/// A callback for the library, which shows a bar for each multi-recipient ciphertext while it is filled.
+pub fn of_slots() -> impl Fn(usize, usize) + Send + Sync {
+    let current = Mutex::new(None);
+    move |count, total| {
+        let mut current = current.lock().unwrap_or_else(PoisonError::into_inner);
+        let template = "encrypting {wide_bar} {pos}/{len} keys {eta}";
+        let started = current.take().or_else(|| Progress::new(Some(total as u64), template).ok());
+        let Some(mut progress) = started else { return };
+        progress.advance(count as u64);
+        *current = (progress.bar.position() < total as u64).then_some(progress);
+    }
+}
+
+/// Shows `what` and the time so far during work that does not report its steps.
+pub fn during<T>(what: &str, work: impl FnOnce() -> T) -> Result<T> {
+    if !io::stderr().is_terminal() {
+        return Ok(work());
+    }
+    let mut progress = Progress::new(None, &format!("{what} {{elapsed}}"))?;
+    Ok(thread::scope(|scope| {
+        let (running, ended) = mpsc::channel::<()>();
+        let ticker = thread::Builder::new().spawn_scoped(scope, move || {
+            while ended.recv_timeout(QUIET / 4) == Err(RecvTimeoutError::Timeout) {
+                progress.advance(1);
+            }
+        });
+        let result = work();
+        drop(running);
+        // The scope alone would return while the thread is still ending, and could still take a signal.
+        drop(ticker.map(|ticker| ticker.join()));
+        result
+    }))
 }
 
 /// A reader that shows how many of its bytes have been read.

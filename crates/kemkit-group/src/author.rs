@@ -89,6 +89,12 @@ impl Group {
         if removed.is_empty() { Err(Error::EmptyList) } else { self.commit_removing(&removed, rng) }
     }
 
+    /// Reports the slots of each ciphertext in this member's commits and welcomes as they are filled, as
+    /// [`Setup::with_progress`](kemkit::mkem::Setup::with_progress) does. It is not saved with the group.
+    pub fn set_progress(&mut self, progress: impl Fn(usize, usize) + Send + Sync + 'static) {
+        self.parameters.setup = self.parameters.setup.clone().with_progress(progress);
+    }
+
     /// Gives up all pending removals, and returns the members who were to be removed.
     /// [`export`](Self::export) then gives secrets that they have too.
     ///

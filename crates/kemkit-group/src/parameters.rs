@@ -3,6 +3,9 @@
 //! Formula (9) is from Katsumata, Kwiatkowski, Pintore and Prest, *Scalable Ciphertext Compression
 //! Techniques for Post-Quantum KEMs and their Applications*.
 
+use std::sync::LazyLock;
+use std::thread::available_parallelism;
+
 use kemkit::any::{Algorithm, EncapsulationKey};
 use kemkit::mkem::{Ciphertext, Setup};
 
@@ -12,6 +15,9 @@ use crate::{Error, MAX_MEMBERS};
 
 /// The algorithm's code, the arity and 32 random bytes. So the identifier fixes the KEM and the arity.
 pub type GroupId = [u8; 37];
+
+/// An encapsulation starts threads only if it has enough recipients to pay for them.
+static CORES: LazyLock<usize> = LazyLock::new(|| available_parallelism().map_or(1, Into::into));
 
 #[derive(Clone)]
 pub struct Parameters {
@@ -28,7 +34,7 @@ impl Parameters {
         let (arity, mut id) = (arity as u32, [setup.algorithm().code(); _]);
         id[1..5].copy_from_slice(&arity.to_be_bytes());
         id[5..].copy_from_slice(nonce);
-        Ok(Self { setup, arity, id })
+        Ok(Self { setup: setup.with_threads(*CORES), arity, id })
     }
 
     pub fn read(input: &mut Reader) -> Result<Self, Error> {

@@ -371,3 +371,59 @@ fn hpke_contexts_leave_nothing_in_any_suite() {
         }
     }
 }
+
+/// glibc keeps an ended thread's stack for the next one. It is read here through the kernel.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn the_threads_of_an_encapsulation_leave_nothing() {
+    use std::os::unix::fs::FileExt;
+    use std::sync::{Barrier, mpsc};
+    use std::thread;
+
+    use shake::{ExtendableOutput, Shake256, Update, XofReader};
+
+    fn is_near(address: usize, secret: &[u8]) -> bool {
+        let (mut stack, memory) = (vec![0; 256 << 10], std::fs::File::open("/proc/self/mem"));
+        let page_end = address.next_multiple_of(4096);
+        let start = page_end + (8 << 10) - stack.len();
+        // The read stops at the end of the stack, if no mapping follows it.
+        assert!(memory.unwrap().read_at(&mut stack, start as u64).unwrap() >= page_end - start);
+        stack.windows(16).any(|window| window == &secret[..16])
+    }
+
+    on_each_backend(|| {
+        let marker: [u8; 16] = Stream::new("control").array();
+        let leak = || {
+            let frame = [black_box(&marker); 256].map(|marker| *marker);
+            black_box(&frame).as_ptr().addr()
+        };
+        assert!(is_near(thread::scope(|scope| scope.spawn(leak).join().unwrap()), &marker));
+
+        // There are two chunks, and each thread waits in its own until the other has one too.
+        let (barrier, caller, (report, addresses)) =
+            (Barrier::new(2), thread::current().id(), mpsc::channel());
+        let setup = Setup::new("mKEM-CSIDH-512".parse().unwrap()).unwrap().with_threads(2);
+        let setup = setup.with_progress(move |count, _| {
+            if thread::current().id() != caller {
+                report.send(black_box(&raw const count).addr()).unwrap();
+            }
+            barrier.wait();
+        });
+        let count = 2 * kemkit_kernels::Backend::current().csidh_lanes();
+        let (keys, coins) =
+            (vec![setup.generate().unwrap().encapsulation_key(); count], coins("threads"));
+        let (ciphertext, _) = setup.encapsulate_with_rng(&keys, &mut replay(&coins)).unwrap();
+
+        let (m, mut k_and_r) = (&coins[..16], [0; 48]);
+        Shake256::default()
+            .chain(b"mKEM\x08\x02")
+            .chain(&coins[..48])
+            .finalize_xof()
+            .read(&mut k_and_r);
+        assert_eq!(setup.secret_of(&coins[..48]).unwrap().as_bytes(), &k_and_r[..16]);
+        let pad =
+            Vec::from_iter(m.iter().zip(ciphertext.slot(0).unwrap()).map(|(m, slot)| m ^ slot));
+        let address = addresses.try_recv().unwrap();
+        assert!(![m, &pad, &k_and_r[16..]].iter().any(|secret| is_near(address, secret)));
+    });
+}

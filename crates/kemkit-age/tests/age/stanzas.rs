@@ -110,3 +110,22 @@ fn a_body_ends_with_a_short_line() {
         }
     }
 }
+
+#[test]
+fn a_second_csidh_stanza_spoils_the_header() {
+    for (algorithm, is_refused) in [("mKEM-CSIDH-512", true), (HYBRID, false)] {
+        let good = stanza_for(&key(algorithm, "a"));
+        assert_fails!(open(algorithm, &good), Error::NotAddressed);
+        let error = open(algorithm, &format!("{good}-> {good}")).unwrap_err();
+        assert_eq!(matches!(error, Error::DamagedHeader), is_refused, "{error}");
+    }
+}
+
+#[test]
+fn progress_counts_the_slots_of_each_stanza() {
+    let mut all = recipients(&[key(HYBRID, "a"), key(HYBRID, "b"), key("mKEM-512", "c")]);
+    let (report, reports) = std::sync::mpsc::channel();
+    all.set_progress(move |count, total| report.send((count, total)).unwrap());
+    encrypt(&all, b"");
+    assert_eq!(Vec::from_iter(reports.try_iter()), [(2, 2), (1, 1)]);
+}

@@ -3,7 +3,7 @@
 use kemkit::any::DecapsulationKey;
 use kemkit_age::{decode_identity, decode_recipient, encode_identity, encode_recipient};
 
-use crate::{decrypt, usable_names};
+use crate::decrypt;
 
 const IDENTITIES: &str = include_str!("../fixtures/v1-identities.txt");
 const RECIPIENTS: &str = include_str!("../fixtures/v1-recipients.txt");
@@ -25,9 +25,9 @@ fn stored_strings_are_read_and_written_as_before() {
 
 #[test]
 fn a_stored_file_opens_for_every_kind_of_key() {
-    for name in usable_names() {
+    for identity in IDENTITIES.lines() {
         let file = include_bytes!("../fixtures/v1.age");
-        assert_eq!(decrypt(&stored_key(name), &file[..]).unwrap(), b"stored\n");
+        assert_eq!(decrypt(&decode_identity(identity).unwrap(), &file[..]).unwrap(), b"stored\n");
     }
 }
 

@@ -17,7 +17,7 @@ use self::recipients::Gathering;
 use crate::files::{self, Access};
 use crate::key_input::KeyInput;
 use crate::output::{self, StdoutError};
-use crate::progress::Reading;
+use crate::progress::{self, Reading};
 use crate::{algorithms, usage};
 
 #[derive(Args)]
@@ -92,12 +92,13 @@ impl Encrypt {
         files::ensure_not_terminal(&self.streams.output)?;
         self.streams.check(self.recipients.iter().chain(&self.lists))?;
 
-        let mut gathering = Gathering::new(self.algorithm, &self.streams.output);
+        let mut gathering = Gathering::new(self.algorithm, &self.streams.output)?;
         for (number, recipient) in (1..).zip(&self.recipients) {
             gathering.add_argument(recipient, number)?;
         }
         self.lists.iter().try_for_each(|list| gathering.add_list(list))?;
-        let all = gathering.all;
+        let mut all = gathering.finish();
+        all.set_progress(progress::of_slots());
         if !suits_go_age(&all) {
             output::note(format_args!(
                 "warning: with these {} recipients Go's age will refuse the file, because it reads \

@@ -1,5 +1,6 @@
 //! Gathering the recipients that the command line names.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -10,18 +11,33 @@ use kemkit_age::Recipients;
 use super::list::{self, Entries, PRIVATE};
 use super::strings;
 use crate::key_input::{self, Opened};
+use crate::progress::Progress;
 use crate::{files, output};
 
 pub struct Gathering<'a> {
-    pub all: Recipients,
+    all: Recipients,
+    /// The algorithms' warnings, each once.
+    warnings: BTreeSet<&'static str>,
+    /// Checking a CSIDH key takes a millisecond, so a long list takes a while.
+    progress: Progress,
     /// The algorithm of raw and hex keys.
     algorithm: Option<Algorithm>,
     output: &'a Path,
 }
 
 impl<'a> Gathering<'a> {
-    pub fn new(algorithm: Option<Algorithm>, output: &'a Path) -> Self {
-        Self { all: Recipients::new(), algorithm, output }
+    pub fn new(algorithm: Option<Algorithm>, output: &'a Path) -> Result<Self> {
+        let progress = Progress::new(None, "{pos} recipients read")?;
+        Ok(Self { all: Recipients::new(), warnings: BTreeSet::new(), progress, algorithm, output })
+    }
+
+    /// Returns the recipients, and warns of their algorithms.
+    pub fn finish(self) -> Recipients {
+        drop(self.progress);
+        for warning in self.warnings {
+            output::note(format_args!("warning: {warning}"));
+        }
+        self.all
     }
 
     /// It never asks for a password, because the user would think it was for the encrypted file.
@@ -33,7 +49,7 @@ impl<'a> Gathering<'a> {
     pub fn add_argument(&mut self, argument: &Path, number: usize) -> Result<()> {
         let string = argument.to_str().map(str::trim).filter(|text| strings::is_key(text));
         if let Some(text) = string.filter(|_| !argument.exists()) {
-            let added = strings::recipient(text).and_then(|key| Ok(self.all.add(&key)?));
+            let added = strings::recipient(text).and_then(|key| self.add(&key));
             return added.with_context(|| format!("recipient {number}"));
         }
         let keys = self.open(argument).map_err(|error| match error.downcast_ref() {
@@ -42,7 +58,7 @@ impl<'a> Gathering<'a> {
             }
             _ => error,
         })?;
-        let added = keys.iter().try_for_each(|key| self.all.add(&key.encapsulation_key()));
+        let added = keys.iter().try_for_each(|key| self.add(&key.encapsulation_key()));
         added.with_context(|| files::name(argument))
     }
 
@@ -61,7 +77,10 @@ impl Entries for Gathering<'_> {
     const NOUN: &'static str = "recipient";
 
     fn add(&mut self, key: &EncapsulationKey) -> Result<()> {
-        Ok(self.all.add(key)?)
+        self.all.add(key)?;
+        self.warnings.extend(key.algorithm().warning());
+        self.progress.advance(1);
+        Ok(())
     }
 
     fn open_named(&self, path: &Path) -> Result<Vec<Opened>> {

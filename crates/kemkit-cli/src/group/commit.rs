@@ -11,6 +11,7 @@ use super::state::StateFile;
 use super::{describe, ensure_apart, input};
 use crate::files::{self, Access, Staged};
 use crate::output;
+use crate::progress::{self, Progress};
 
 /// How many added or removed members `apply` names. It only counts the rest.
 const NAMED: usize = 10;
@@ -45,6 +46,7 @@ impl Author {
         paths.iter().try_for_each(|path| files::ensure_writable(path, self.force))?;
         paths.iter().try_for_each(|path| files::ensure_not_terminal(path))?;
         let is_retry = group.has_pending_commit();
+        group.set_progress(progress::of_slots());
         let messages = make(&mut group)?;
 
         // The state goes first and the commit last, so that no commit is ever there without its
@@ -101,8 +103,11 @@ impl Add {
             if group.members().count() + self.packages.len() > kemkit_group::MAX_MEMBERS {
                 bail!(Error::TooManyMembers);
             }
+            let count = Some(self.packages.len() as u64);
+            let mut progress = Progress::new(count, "checking {wide_bar} {pos}/{len} packages")?;
             let read = |path: &PathBuf| {
                 let package = input::read_package(path)?;
+                progress.advance(1);
                 let (expected, found) = (group.algorithm(), package.algorithm());
                 if expected != found {
                     bail!(
@@ -114,6 +119,7 @@ impl Add {
                 Ok(package)
             };
             let packages = self.packages.iter().map(read).collect::<Result<Vec<_>>>()?;
+            drop(progress);
             let addition = group.add(&packages)?;
             Ok(vec![addition.commit, addition.welcome])
         })
@@ -182,7 +188,7 @@ impl Apply {
         let mut file = StateFile::lock(&self.state)?;
         let mut group = file.group()?;
         let (me, had_pending) = (group.identity().clone(), group.has_pending_commit());
-        let checked = (group.check(&commit))
+        let checked = progress::during("checking the commit", || group.check(&commit))?
             .with_context(|| format!("cannot apply {}", files::name(&self.commit)))?;
         drop(commit);
 

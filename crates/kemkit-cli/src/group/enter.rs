@@ -56,6 +56,9 @@ impl Init {
         files::ensure_writable(&self.state, self.force)?;
         let package = Staged::new(&self.output, &package, Access::Anyone, self.force)?;
         state::create(&self.state, &state, package, self.force)?;
+        if let Some(warning) = self.algorithm.warning() {
+            output::note(format_args!("warning: {warning}"));
+        }
         output::note(format_args!(
             "made the package of {}",
             describe(candidate.package().identity())

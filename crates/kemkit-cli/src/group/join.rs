@@ -9,7 +9,7 @@ use kemkit_group::{Kind, Welcome};
 
 use super::state::StateFile;
 use super::{describe, input};
-use crate::{files, output, usage};
+use crate::{files, output, progress, usage};
 
 #[derive(Args)]
 pub struct Join {
@@ -27,8 +27,10 @@ impl Join {
     pub fn run(self) -> Result<()> {
         let expected = self.expected_inviter()?;
         let failure = || format!("cannot join with {}", files::name(&self.welcome));
-        let welcome = Welcome::from_bytes(&input::read(&self.welcome, Kind::Welcome)?)
-            .with_context(failure)?;
+        let bytes = input::read(&self.welcome, Kind::Welcome)?;
+        let welcome =
+            progress::during("checking the welcome", move || Welcome::from_bytes(&bytes))?
+                .with_context(failure)?;
         let mut file = StateFile::lock(&self.state)?;
         let candidate = file.candidate()?;
         let inviter = match expected {

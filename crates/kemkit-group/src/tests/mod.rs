@@ -140,6 +140,15 @@ fn every_algorithm_runs_a_group() {
 }
 
 #[test]
+fn progress_counts_the_slots_of_a_commit() {
+    let mut world = World::new("mKEM-512", 8, 4);
+    let (report, reports) = std::sync::mpsc::channel();
+    world.members[0].set_progress(move |count, total| report.send((count, total)).unwrap());
+    world.update(0);
+    assert_eq!(Vec::from_iter(reports.try_iter()), [(3, 3)]);
+}
+
+#[test]
 fn exports_differ_by_label_context_length_and_epoch() {
     let mut world = World::new("mKEM-512", 2, 1);
     let export = |world: &World, label: &str, context: &str, len| {

@@ -48,7 +48,7 @@ impl Setup {
     }
 
     /// Lets an encapsulation use up to `threads` threads, the caller's included: one for each 256
-    /// recipients, or with CSIDH for each one or eight. The ciphertext is the same.
+    /// recipients, or with CSIDH for each one, four or eight. The ciphertext is the same.
     #[cfg(feature = "std")]
     #[must_use]
     pub fn with_threads(mut self, threads: usize) -> Self {
@@ -56,8 +56,8 @@ impl Setup {
         self
     }
 
-    /// Has each encapsulation call `progress(done, total)` as it fills its slots. Any of its threads may
-    /// call, so the counts can arrive out of order.
+    /// Has each encapsulation call `progress(count, total)` whenever it has filled `count` more of its
+    /// `total` slots. The call comes from the thread that filled them.
     #[must_use]
     pub fn with_progress(
         mut self,

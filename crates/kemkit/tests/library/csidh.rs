@@ -1,6 +1,5 @@
 //! mKEM-CSIDH-512. Its known answers run through `kemkit kat`.
 
-use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 use kemkit::Error;
@@ -30,8 +29,8 @@ fn a_slot_is_the_same_whatever_its_company_or_thread_and_progress_counts_each() 
     // Eleven recipients are a full set of lanes and a partial one.
     let reports = Arc::new(Mutex::new(Vec::new()));
     let log = reports.clone();
-    let watched = setup.with_threads(3).with_progress(move |done, total| {
-        log.lock().unwrap().push((done, total));
+    let watched = setup.with_threads(3).with_progress(move |count, total| {
+        log.lock().unwrap().push((count, total));
     });
     let listed = (0..11).map(|i| &public[i % 3]);
     let (ciphertext, sent) = watched.encapsulate_with_rng(listed, &mut replay(&coins)).unwrap();
@@ -42,8 +41,7 @@ fn a_slot_is_the_same_whatever_its_company_or_thread_and_progress_counts_each() 
 
     let reports = reports.lock().unwrap();
     assert!(reports.len() > 1 && reports.iter().all(|&(_, total)| total == 11));
-    assert_eq!(reports.iter().max(), Some(&(11, 11)));
-    assert_eq!(reports.iter().collect::<HashSet<_>>().len(), reports.len());
+    assert_eq!(reports.iter().map(|(count, _)| count).sum::<usize>(), 11);
 }
 
 #[test]

@@ -209,3 +209,26 @@ fn a_link_to_a_state_stays_a_link() {
     folder.apply("c2", &["alice", "bob"]);
     assert!(folder.at("link").is_symlink());
 }
+
+#[test]
+fn csidh_runs_a_group_and_encrypts_files_with_its_warning() {
+    let folder = Folder::new();
+    let warning = "mKEM-CSIDH-512".parse::<kemkit::any::Algorithm>().unwrap().warning().unwrap();
+    let warns_once = |arguments: &str| {
+        assert_eq!(folder.note(arguments).matches(warning).count(), 1, "{arguments}")
+    };
+    for name in ["a", "b"] {
+        warns_once(&format!("group init {name} --name {name} -a mKEM-CSIDH-512 -o {name}.pkg"));
+        warns_once(&format!("keygen -a mKEM-CSIDH-512 -o {name}-key"));
+    }
+    folder.succeed("group create a");
+    folder.succeed("group add a b.pkg -o c1 --welcome w1");
+    folder.succeed("group join b w1 --from a.pkg");
+    let first = folder.apply("c1", &["a"]);
+    folder.succeed("group update b -o c2");
+    assert_ne!(folder.apply("c2", &["a", "b"]), first);
+
+    folder.write("plans", "the plans");
+    warns_once("encrypt -r a-key.pub -r b-key.pub -o sealed plans");
+    assert_eq!(folder.succeed("decrypt -i b-key sealed"), "the plans");
+}

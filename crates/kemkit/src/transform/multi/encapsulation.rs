@@ -2,7 +2,6 @@
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use core::sync::atomic::{AtomicUsize, Ordering};
 
 use kemkit_kernels::ct::{Secret, Zeroed, declassify};
 use kemkit_kernels::keccak::{PrefixedHashes, State};
@@ -14,7 +13,7 @@ use super::setup::Setup;
 use crate::batch::{GROUP, digests, ranges};
 use crate::{Error, RandomSource, SharedSecret};
 
-/// Is told how many of an encapsulation's slots are done, and how many there are.
+/// Is told how many slots have just been filled, and how many the ciphertext has.
 type Progress = dyn Fn(usize, usize) + Send + Sync;
 
 /// Who fills the slots, and who watches.
@@ -134,13 +133,12 @@ impl<E: Mpke> Setup<E> {
         let threads = chunks().take(workers.threads).count();
         let chunks = chunks()
             .filter_map(|chunk| Some((slots.split_off_mut(..chunk.len() * sizes.slot)?, chunk)));
-        let done = AtomicUsize::new(0);
         in_parallel(chunks, threads, E::STACK.encapsulate, sender, |sender, (slots, chunk)| {
             let count = chunk.len();
             E::begin_chunk(sender, chunk.start);
             fill_slots(backend, sender, coins, &recipients[chunk], slots);
             if let Some(progress) = &workers.progress {
-                progress(done.fetch_add(count, Ordering::Relaxed) + count, recipients.len());
+                progress(count, recipients.len());
             }
         });
         declassify(ciphertext); // It is about to be sent.
