@@ -44,7 +44,8 @@ fn packing_is_little_endian_at_every_width_and_length() {
             let mut bytes = vec![0xff; 32 * width - missing];
             backend.pack_bits(width, &poly, &mut bytes);
             for (i, &byte) in bytes.iter().enumerate() {
-                assert_eq!(u16::from(byte), (0..8).map(|j| bit(8 * i + j) << j).sum(), "{width}");
+                let expected: u16 = (0..8).map(|j| bit(8 * i + j) << j).sum();
+                assert_eq!(u16::from(byte), expected, "{backend:?}, width {width}");
             }
             let kept = |i: usize| if i < 8 * bytes.len() { bit(i) } else { 0 };
             let expected: Poly = from_fn(|i| (0..width).map(|j| kept(width * i + j) << j).sum());
