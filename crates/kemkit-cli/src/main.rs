@@ -66,7 +66,6 @@ enum Command {
     /// Time key exchanges over TCP
     Kex(kex::Kex),
     /// Put a TCP service behind post-quantum authentication and encryption
-    #[command(subcommand)]
     Tunnel(tunnel::Tunnel),
     /// Make a certificate authority, and certificates for the tunnel's keys
     #[command(subcommand)]

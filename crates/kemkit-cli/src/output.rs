@@ -48,6 +48,10 @@ pub fn escape(text: &str) -> String {
 
 /// Prints a line of JSON, with the characters that a terminal would act on escaped.
 pub fn json(value: Value) -> Result<()> {
+    line(json_text(&value))
+}
+
+pub fn json_text(value: &Value) -> String {
     let mut text = String::new();
     for c in value.to_string().chars() {
         match c {
@@ -57,13 +61,18 @@ pub fn json(value: Value) -> Result<()> {
             }
         }
     }
-    line(text)
+    text
 }
 
-/// Writes one line to stderr. It may quote a file, a peer or an argument, so control characters
-/// are escaped and private keys are hidden.
+/// A message may quote a file, a peer or an argument, so control characters are escaped and private
+/// keys are hidden.
+pub fn shown(message: &str) -> String {
+    escape(&hide_keys(message))
+}
+
+/// Writes one line to stderr, as it is [`shown`].
 pub fn note(text: impl Display) {
-    let line = escape(&hide_keys(&text.to_string())) + "\n";
+    let line = shown(&text.to_string()) + "\n";
     // There is nowhere left to report a failure.
     let _ = io::stderr().write_all(line.as_bytes());
 }

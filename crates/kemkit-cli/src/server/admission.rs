@@ -17,7 +17,7 @@ use super::limits::Limits;
 
 /// Long enough for an honest handshake. Without it, one silent socket from each of many sources would
 /// make a client with two handshakes the source that has the most.
-const GRACE: Duration = Duration::from_secs(2);
+pub const GRACE: Duration = Duration::from_secs(2);
 
 /// An IPv4 address, or an IPv6 /64 network, since one host can use all of that.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -86,11 +86,16 @@ struct Clients<H> {
     arrivals: BTreeMap<Number, (Instant, Source)>,
     next_number: Number,
     connections: usize,
+    limits: Limits,
 }
 
 impl<H> Clients<H> {
     fn handshakes(&self) -> usize {
         self.recent.len + self.overdue.len
+    }
+
+    fn eviction(&self) -> anyhow::Error {
+        anyhow!("evicted at the limit of {} unfinished handshakes", self.limits.handshakes)
     }
 
     fn remove(&mut self, source: Source, number: Number) -> Option<H> {
@@ -111,7 +116,6 @@ impl<H> Clients<H> {
 
 /// A server's clients. `H` is the handle by which the server ends an evicted handshake.
 pub struct Admission<H> {
-    limits: Limits,
     clients: Mutex<Clients<H>>,
 }
 
@@ -123,8 +127,14 @@ impl<H> Admission<H> {
             arrivals: BTreeMap::new(),
             next_number: 0,
             connections: 0,
+            limits,
         };
-        Arc::new(Self { limits, clients: Mutex::new(clients) })
+        Arc::new(Self { clients: Mutex::new(clients) })
+    }
+
+    /// Lower limits apply to new clients, and end no connection.
+    pub fn set_limits(&self, limits: Limits) {
+        self.clients().limits = limits;
     }
 
     fn clients(&self) -> MutexGuard<'_, Clients<H>> {
@@ -146,7 +156,7 @@ impl<H> Admission<H> {
         clients.recent.update(source, |own| own.insert(number, handle));
         clients.move_overdue(now);
 
-        let is_over = clients.handshakes() > self.limits.handshakes;
+        let is_over = clients.handshakes() > clients.limits.handshakes;
         let victim = clients.overdue.victim().or(clients.recent.victim()).filter(|_| is_over);
         let evicted = victim.and_then(|(source, number)| clients.remove(source, number));
         (Ticket { admission: Arc::clone(self), source, number, is_established: false }, evicted)
@@ -165,9 +175,10 @@ impl<H> Ticket<H> {
     /// Counts the client as a connection from now on. It fails if the handshake has been evicted, or
     /// if the connections are at their limit.
     pub fn establish(&mut self) -> Result<()> {
-        let (mut clients, limit) = (self.admission.clients(), self.admission.limits.connections);
+        let mut clients = self.admission.clients();
+        let limit = clients.limits.connections;
         ensure!(clients.connections < limit, "refused at the limit of {limit} connections");
-        clients.remove(self.source, self.number).ok_or_else(|| self.eviction())?;
+        clients.remove(self.source, self.number).ok_or_else(|| clients.eviction())?;
         clients.connections += 1;
         self.is_established = true;
         Ok(())
@@ -183,10 +194,7 @@ impl<H> Ticket<H> {
 
     /// The error of an evicted handshake.
     pub fn eviction(&self) -> anyhow::Error {
-        anyhow!(
-            "evicted at the limit of {} unfinished handshakes",
-            self.admission.limits.handshakes
-        )
+        self.admission.clients().eviction()
     }
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use socket2::{Domain, Socket, Type};
 
 /// The standard library's backlog of 128 would drop clients that arrive during a burst.
-const BACKLOG: i32 = 4096;
+pub const BACKLOG: i32 = 4096;
 
 /// Listens on the first of the name's addresses that can be bound.
 pub fn bind(address: &str) -> Result<TcpListener> {
@@ -18,7 +18,7 @@ pub fn bind(address: &str) -> Result<TcpListener> {
     listener.with_context(|| format!("cannot listen on {address}"))
 }
 
-fn listen_on(address: SocketAddr) -> io::Result<TcpListener> {
+pub fn listen_on(address: SocketAddr) -> io::Result<TcpListener> {
     let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
     // With this, a restart need not wait for old connections. On Windows it would let others bind too.
     socket.set_reuse_address(cfg!(unix))?;

@@ -20,17 +20,43 @@ impl Limits {
     /// Raises the limit on open files to suit `connections` of `files_each` descriptors. If the
     /// system allows fewer, both limits shrink, so that handshakes can never use up the descriptors.
     pub fn within_open_files(connections: u32, files_each: u64) -> Self {
-        let wanted = Self::files_wanted(connections.into(), files_each) + SPARE_FILES;
+        let (limits, shortage) = Self::sharing_open_files(&[connections], files_each, 0);
+        shortage.iter().for_each(|shortage| output::note(format_args!("note: {shortage}")));
+        limits[0]
+    }
+
+    /// The same for several servers in one process, which shrink in proportion. It keeps `reserved`
+    /// descriptors for other uses, and returns what is to be said of a shortage.
+    pub fn sharing_open_files(
+        connections: &[u32],
+        files_each: u64,
+        reserved: u64,
+    ) -> (Vec<Self>, Option<String>) {
+        let files = connections.iter().map(|&count| Self::files_wanted(count.into(), files_each));
+        let wanted = files.sum::<u64>() + SPARE_FILES + reserved;
         let allowed = rlimit::increase_nofile_limit(wanted).unwrap_or(wanted);
-        let limits = Self::scaled(connections.into(), files_each, allowed);
-        if limits.connections < connections as usize {
-            output::note(format_args!(
-                "note: the limit of {allowed} open files allows only {} connections; `ulimit -n \
-                 {wanted}` allows {connections}",
-                limits.connections
-            ));
-        }
-        limits
+        let limits = Self::shared(connections, files_each, allowed.saturating_sub(reserved));
+
+        let asked: u64 = connections.iter().copied().map(u64::from).sum();
+        let given: u64 = limits.iter().map(|limits| limits.connections as u64).sum();
+        let shortage = (given < asked).then(|| {
+            format!(
+                "the limit of {allowed} open files allows only {given} connections; `ulimit -n \
+                 {wanted}` allows {asked}"
+            )
+        });
+        (limits, shortage)
+    }
+
+    fn shared(connections: &[u32], files_each: u64, open_files: u64) -> Vec<Self> {
+        let files = |&count: &u32| u128::from(Self::files_wanted(count.into(), files_each));
+        let total: u128 = connections.iter().map(files).sum();
+        let available = u128::from(open_files.saturating_sub(SPARE_FILES));
+        let limits = connections.iter().map(|count| {
+            let share = (available * files(count) / total) as u64;
+            Self::scaled((*count).into(), files_each, share + SPARE_FILES)
+        });
+        limits.collect()
     }
 
     fn files_wanted(connections: u64, files_each: u64) -> u64 {
@@ -62,5 +88,13 @@ mod tests {
         assert_eq!(Limits::scaled(10, 2, 1024), limits(940, 10));
         assert_eq!(Limits::scaled(1000, 1, 1024), limits(320, 640));
         assert_eq!(Limits::scaled(u32::MAX.into(), 2, 20), limits(1, 1));
+        assert_eq!(
+            Limits::shared(&[4096, 10], 2, u64::MAX),
+            [limits(4096, 4096), limits(1024, 10)]
+        );
+        assert_eq!(
+            Limits::shared(&[4096, 2048], 2, 1024 - 60),
+            [limits(200, 200), limits(100, 100)]
+        );
     }
 }

@@ -2,6 +2,7 @@
 //! falls too far behind, lines are dropped and counted.
 
 use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Sender, SyncSender, channel, sync_channel};
@@ -16,6 +17,10 @@ use crate::output;
 const QUEUE_LEN: usize = 8192;
 /// How long a server that is stopping waits for its last lines to be written.
 const PATIENCE: Duration = Duration::from_secs(1);
+/// Writing the lines of this long together saves a busy server a wake-up and a system call for each.
+const GATHERING_TIME: Duration = Duration::from_millis(5);
+/// On Linux, a write of this size to a pipe is never mixed with another process's.
+const ATOMIC_WRITE_LEN: usize = 4096;
 
 enum Entry {
     Line(String),
@@ -31,32 +36,46 @@ pub struct Log {
 
 impl Log {
     pub fn to_stderr() -> Result<Self> {
-        Self::start(output::note)
+        Self::start(|lines| lines.iter().for_each(output::note), Self::print_note_of_dropped)
     }
 
     pub fn to_stdout() -> Result<Self> {
         // The server outlives whoever reads its log.
-        Self::start(|line| _ = output::line(line))
+        let write = |lines: &[String]| lines.iter().for_each(|line| _ = output::line(line));
+        Self::start(write, Self::print_note_of_dropped)
     }
 
-    fn start(write: fn(String)) -> Result<Self> {
+    /// A log on stderr for a caller that lays out and escapes its own lines, the note of dropped ones too.
+    pub fn of_escaped_lines(note: impl Fn(u64) -> String + Send + 'static) -> Result<Self> {
+        Self::start(write_together, move |count| write_together(&[note(count)]))
+    }
+
+    pub fn note_of_dropped(count: u64) -> String {
+        format!("note: {count} lines were dropped, because the log was not read in time")
+    }
+
+    fn print_note_of_dropped(count: u64) {
+        output::note(Self::note_of_dropped(count));
+    }
+
+    fn start(write: fn(&[String]), on_dropped: impl Fn(u64) + Send + 'static) -> Result<Self> {
         let (queue, entries) = sync_channel(QUEUE_LEN);
         let log = Self { queue, dropped: Arc::default() };
         let dropped = Arc::clone(&log.dropped);
         let writer = move || {
             for first in &entries {
+                thread::sleep(GATHERING_TIME);
                 // Flushes are held until the count of dropped lines has been written too.
-                let mut flushes = Vec::new();
+                let (mut lines, mut flushes) = (Vec::new(), Vec::new());
                 for entry in iter::once(first).chain(entries.try_iter()).take(QUEUE_LEN) {
                     match entry {
-                        Entry::Line(line) => write(line),
+                        Entry::Line(line) => lines.push(line),
                         Entry::Flush(done) => flushes.push(done),
                     }
                 }
+                write(&lines);
                 if let count @ 1.. = dropped.swap(0, Ordering::Relaxed) {
-                    output::note(format_args!(
-                        "note: {count} lines were dropped, because the log was not read in time"
-                    ));
+                    on_dropped(count);
                 }
             }
         };
@@ -77,4 +96,11 @@ impl Log {
         let _unqueued = self.queue.try_send(Entry::Flush(done));
         let _ = is_done.recv_timeout(PATIENCE);
     }
+}
+
+/// Writes to stderr in few calls, each of which has only whole lines.
+fn write_together(lines: &[String]) {
+    let mut stderr = BufWriter::with_capacity(ATOMIC_WRITE_LEN, io::stderr());
+    // There is nowhere left to report a failure.
+    lines.iter().for_each(|line| _ = stderr.write_all(format!("{line}\n").as_bytes()));
 }

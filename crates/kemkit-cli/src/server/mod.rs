@@ -5,7 +5,7 @@ mod bind;
 mod limits;
 mod log;
 
-pub use admission::{Admission, Ticket};
-pub use bind::bind;
+pub use admission::{Admission, GRACE, Ticket};
+pub use bind::{BACKLOG, bind, listen_on};
 pub use limits::Limits;
 pub use log::Log;

@@ -8,10 +8,12 @@ use std::pin::{Pin, pin};
 use std::time::Duration;
 
 use kemkit_tls::AsyncStream;
+use prometheus::IntCounter;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::time::timeout;
 
-use super::socket::Socket;
+use super::net::socket::Socket;
+use super::report::metrics::Meters;
 
 /// The most data that one record holds.
 const BUFFER_LEN: usize = 16 << 10;
@@ -27,6 +29,7 @@ async fn copy(
     mut source: impl AsyncRead + Unpin,
     mut destination: impl AsyncWrite + Unpin,
     socket: &Socket,
+    meter: &IntCounter,
 ) -> Result<u64, Failure> {
     let (mut buffer, mut total) = (vec![0; BUFFER_LEN], 0);
     while let count @ 1.. = source.read(&mut buffer).await.map_err(Failure::OfSource)? {
@@ -34,6 +37,7 @@ async fn copy(
         // The next read may fail, so nothing must be left in the record layer.
         destination.flush().await.map_err(Failure::OfDestination)?;
         total += count as u64;
+        meter.inc_by(count as u64);
     }
     destination.shutdown().await.map_err(Failure::OfDestination)?;
     socket.finish_sending().await.map_err(Failure::OfDestination)?;
@@ -42,17 +46,22 @@ async fn copy(
 
 /// Relays until both directions have ended, and returns how many bytes went to the peer and came
 /// from it. After an error, dropping the sockets resets them. `patience` bounds the delivery of what
-/// a failed side had sent.
+/// a failed side had sent. The plain side gets `header` before anything from the peer.
 pub async fn run(
     plain: &Socket,
     secure: AsyncStream<&Socket>,
+    header: &[u8],
     patience: Duration,
+    meters: &Meters,
 ) -> io::Result<(u64, u64)> {
     let link = *secure.socket();
     link.reset_on_close(true)?;
     let (from_peer, to_peer) = tokio::io::split(secure);
-    let (mut outbound, mut inbound) =
-        (pin!(copy(plain, to_peer, link)), pin!(copy(from_peer, plain, plain)));
+    let mut outbound = pin!(copy(plain, to_peer, link, &meters.sent));
+    let mut inbound = pin!(async {
+        (&mut &*plain).write_all(header).await.map_err(Failure::OfDestination)?;
+        copy(from_peer, plain, plain, &meters.received).await
+    });
 
     // A direction that has ended has its count here, even if it failed.
     let (mut sent, mut received) = (None, None);

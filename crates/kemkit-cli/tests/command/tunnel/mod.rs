@@ -1,17 +1,24 @@
 //! `tunnel` and `cert`, with real processes on loopback.
 
 mod certificates;
+mod config;
 mod failures;
+mod reaching;
+mod reloading;
+mod replacing;
+mod rules;
+mod seeing;
 mod strangers;
 
 use std::io::{ErrorKind, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use kemkit_testing::Stream;
 
+use crate::daemon::address_in;
 use crate::{Daemon, Folder};
 
 /// Greets each connection, echoes it, and says goodbye once the other side has half-closed.
@@ -60,7 +67,12 @@ fn connect(folder: &Folder, to: &str, flags: &str) -> Daemon {
 
 /// A connection that has reached the service.
 fn open(entrance: &Daemon) -> std::io::Result<TcpStream> {
-    let (mut socket, mut greeting) = (TcpStream::connect(&entrance.address)?, [0; 5]);
+    open_at(&entrance.address)
+}
+
+fn open_at(address: &str) -> std::io::Result<TcpStream> {
+    let (mut socket, mut greeting) = (TcpStream::connect(address)?, [0; 5]);
+    socket.set_read_timeout(Some(Duration::from_secs(60)))?;
     socket.read_exact(&mut greeting)?;
     assert_eq!(&greeting, b"hello");
     Ok(socket)
@@ -75,6 +87,60 @@ fn echo_and_close(mut socket: &TcpStream, data: &[u8]) {
         socket.read_to_end(&mut echo).unwrap();
     });
     assert!(echo == [data, b"bye"].concat());
+}
+
+#[track_caller]
+fn assert_reset(mut socket: &TcpStream) {
+    assert_eq!(socket.read(&mut [0]).unwrap_err().kind(), ErrorKind::ConnectionReset);
+}
+
+/// Runs `steps` while three callers make one connection after another, each of which must succeed.
+/// The function that `steps` gets waits until some more of them have.
+fn under_load(address: &str, steps: impl FnOnce(&dyn Fn())) {
+    struct Done<'a>(&'a AtomicBool);
+    impl Drop for Done<'_> {
+        fn drop(&mut self) {
+            self.0.store(true, Ordering::SeqCst);
+        }
+    }
+    let (is_done, (made, connections)) = (AtomicBool::new(false), std::sync::mpsc::channel());
+    std::thread::scope(|scope| {
+        for made in [made.clone(), made.clone(), made] {
+            let is_done = &is_done;
+            scope.spawn(move || {
+                while !is_done.load(Ordering::SeqCst) {
+                    echo_and_close(&open_at(address).unwrap(), b"load");
+                    made.send(()).unwrap();
+                }
+            });
+        }
+        let _done = Done(&is_done);
+        steps(&|| {
+            connections.try_iter().for_each(drop);
+            (0..4).for_each(|_| connections.recv().unwrap());
+        });
+    });
+}
+
+fn metrics_address(end: &Daemon) -> String {
+    let rest = end.preamble.iter().find_map(|line| line.split_once("serving metrics on "));
+    rest.unwrap().1.split('"').next().unwrap().to_owned()
+}
+
+/// The status and the body.
+fn get(end: &Daemon, path: &str) -> (u16, String) {
+    let (mut socket, mut reply) =
+        (TcpStream::connect(metrics_address(end)).unwrap(), String::new());
+    socket.write_all(format!("GET {path} HTTP/1.1\r\nHost: a\r\n\r\n").as_bytes()).unwrap();
+    socket.read_to_string(&mut reply).unwrap();
+    (reply[9..12].parse().unwrap(), reply.split_once("\r\n\r\n").unwrap().1.to_owned())
+}
+
+#[track_caller]
+fn metric(end: &Daemon, series: &str) -> u64 {
+    let (text, start) = (get(end, "/metrics").1, format!("kemkit_tunnel_{series} "));
+    let value = text.lines().find_map(|line| line.strip_prefix(&start));
+    value.unwrap_or_else(|| panic!("no {series} in {text}")).parse().unwrap()
 }
 
 fn next_line(end: &Daemon) -> String {
@@ -122,7 +188,7 @@ fn a_client_is_told_if_its_key_is_never_asked_for() {
         }
         echo_and_close(&socket, b"first");
         echo_and_close(&open(&client).unwrap(), b"second");
-        for line in [next_line(&client), next_line(&client)] {
+        for line in [client.awaits(": closed; "), client.awaits(": closed; ")] {
             assert!(line.starts_with("127.0.0.1:"), "{line}");
             assert_eq!(line.contains("our key was not asked for"), is_told, "{line}");
         }
@@ -188,9 +254,10 @@ fn the_service_hears_nothing_of_a_failed_or_replayed_handshake() {
     );
     let (_caller, mut first_flight) = (TcpStream::connect(&client.address).unwrap(), Vec::new());
     recorder.accept().unwrap().0.read_to_end(&mut first_flight).unwrap();
-    for (bytes, cause) in
-        [(&first_flight[..], "timed out after 2 s"), (b"GET / HTTP/1.1\r\n\r\n", "speaks HTTP")]
-    {
+    for (bytes, cause) in [
+        (&first_flight[..], "timed out after 2 s, waiting for the peer's Finished"),
+        (b"GET / HTTP/1.1\r\n\r\n", "speaks HTTP"),
+    ] {
         let mut socket = TcpStream::connect(&server.address).unwrap();
         socket.write_all(bytes).unwrap();
         server.logs(cause);
@@ -228,6 +295,23 @@ fn connections_beyond_the_limit_are_refused() {
 fn signal(end: &Daemon, name: &str) {
     let kill = format!("kill -{name} {}", end.process.id());
     assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+}
+
+#[cfg(unix)]
+#[track_caller]
+fn reload(end: &Daemon) {
+    signal(end, "HUP");
+    let line =
+        std::iter::repeat_with(|| end.awaits("reload")).find(|it| !it.contains("by a reload"));
+    assert_eq!(line.unwrap(), "reloaded");
+}
+
+#[cfg(unix)]
+#[track_caller]
+fn fail_to_reload(end: &Daemon, cause: &str) {
+    signal(end, "HUP");
+    let line = end.awaits("reload");
+    assert!(line.contains("the old settings stay") && line.contains(cause), "{line}");
 }
 
 #[cfg(unix)]

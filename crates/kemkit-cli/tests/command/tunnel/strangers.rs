@@ -31,7 +31,7 @@ fn silent_sockets_evict_each_other_and_keep_no_client_out() {
         let established = open(&client).unwrap();
 
         let flood = Vec::from_iter((0..room + 300).map(|_| from_elsewhere(&server)));
-        let mut evicted = Vec::from_iter((0..300).map(|_| next_line(&server)));
+        let mut evicted = Vec::from_iter((0..300).map(|_| server.awaits("error")));
         let mut expected = Vec::from_iter(flood[..300].iter().map(|socket| {
             let from = socket.local_addr().unwrap();
             format!("{from}: error: evicted at the limit of {room} unfinished handshakes")

@@ -1,5 +1,7 @@
-//! A TCP socket that can be read, written and watched at once, and that shows a failure by a reset.
+//! A socket that can be read, written and watched at once, and that shows a failure by a reset if it
+//! is TCP. A Unix socket has no reset.
 
+use std::future::poll_fn;
 use std::io::{self, ErrorKind, Read};
 use std::net::{Shutdown, SocketAddr};
 use std::pin::Pin;
@@ -9,8 +11,10 @@ use std::time::Duration;
 
 use socket2::{Domain, SockRef, TcpKeepalive, Type};
 use tokio::io::{AsyncRead, AsyncWrite, Interest, ReadBuf};
-use tokio::net::{TcpStream, lookup_host};
+use tokio::net::TcpStream;
 use tokio::time::timeout;
+
+use super::stream::Stream;
 
 /// After a minute of silence, TCP checks that the other end is still there.
 const KEEPALIVE: TcpKeepalive =
@@ -19,34 +23,26 @@ const KEEPALIVE: TcpKeepalive =
 const RETRANSMISSION_TIME: Duration = Duration::from_secs(1);
 
 pub struct Socket {
-    stream: TcpStream,
+    stream: Stream,
     /// The system reports a reset only once, and reads then look like a clean end of the stream.
     was_reset: AtomicBool,
+    has_received: AtomicBool,
     has_written: AtomicBool,
 }
 
 impl Socket {
-    pub fn new(stream: TcpStream) -> io::Result<Self> {
-        stream.set_nodelay(true)?;
-        SockRef::from(&stream).set_tcp_keepalive(&KEEPALIVE)?;
-        Ok(Self { stream, was_reset: AtomicBool::new(false), has_written: AtomicBool::new(false) })
-    }
-
-    /// Connects to the first of the name's addresses that answers.
-    pub async fn connect(name: &str) -> io::Result<Self> {
-        let mut socket = Err(io::Error::other("the name has no address"));
-        for address in lookup_host(name).await? {
-            socket = Self::connect_to(address).await;
-            if socket.is_ok() {
-                break;
-            }
+    pub fn new(stream: Stream) -> io::Result<Self> {
+        if let Some(stream) = stream.as_tcp() {
+            stream.set_nodelay(true)?;
+            SockRef::from(stream).set_tcp_keepalive(&KEEPALIVE)?;
         }
-        socket
+        let [was_reset, has_received, has_written] = [false; 3].map(AtomicBool::new);
+        Ok(Self { stream, was_reset, has_received, has_written })
     }
 
     /// A service may accept, reply and reset before this task runs again. Tokio's `connect` would
     /// take that for a failure to connect, and drop the reply.
-    async fn connect_to(address: SocketAddr) -> io::Result<Self> {
+    pub async fn connect(address: SocketAddr) -> io::Result<Self> {
         let socket = socket2::Socket::new(Domain::for_address(address), Type::STREAM, None)?;
         socket.set_nonblocking(true)?;
         match socket.connect(&address.into()) {
@@ -55,9 +51,9 @@ impl Socket {
             Err(error) if error.kind() == ErrorKind::WouldBlock => {}
             result => result?,
         }
-        let socket = Self::new(TcpStream::from_std(socket.into())?)?;
-        socket.stream.writable().await?;
-        match socket.stream.take_error()? {
+        let socket = Self::new(Stream::Tcp(TcpStream::from_std(socket.into())?))?;
+        poll_fn(|cx| socket.stream.poll_write_ready(cx)).await?;
+        match socket.stream.raw().take_error()? {
             Some(error)
                 if matches!(error.kind(), ErrorKind::ConnectionReset | ErrorKind::BrokenPipe) =>
             {
@@ -69,9 +65,19 @@ impl Socket {
         Ok(socket)
     }
 
+    /// Where a TCP connection came in.
+    pub fn local_address(&self) -> io::Result<Option<SocketAddr>> {
+        self.stream.as_tcp().map(TcpStream::local_addr).transpose()
+    }
+
+    pub fn has_received(&self) -> bool {
+        self.has_received.load(Ordering::Relaxed)
+    }
+
     /// Chooses whether dropping the socket, or the death of the process, resets the connection.
     pub fn reset_on_close(&self, reset: bool) -> io::Result<()> {
-        SockRef::from(&self.stream).set_linger(reset.then_some(Duration::ZERO))
+        let Some(stream) = self.stream.as_tcp() else { return Ok(()) };
+        SockRef::from(stream).set_linger(reset.then_some(Duration::ZERO))
     }
 
     /// Remembers a reset. A broken pipe means that the other end closed its side in good order first.
@@ -89,7 +95,7 @@ impl Socket {
     fn try_read(&self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut short_read = None;
         let result = self.stream.try_io(Interest::READABLE, || {
-            let count = (&*SockRef::from(&self.stream)).read(buffer)?;
+            let count = (&*self.stream.raw()).read(buffer)?;
             if cfg!(unix) && (1..buffer.len()).contains(&count) {
                 short_read = Some(count);
                 return Err(ErrorKind::WouldBlock.into());
@@ -102,7 +108,7 @@ impl Socket {
     /// Waits for a reset, or for the keepalive to fail. Nothing else notices those on a socket that
     /// is not being read, because it has been half-closed or because its data has nowhere to go yet.
     pub async fn failure(&self) -> io::Error {
-        let pending = || self.stream.take_error()?.ok_or(ErrorKind::WouldBlock.into());
+        let pending = || self.stream.raw().take_error()?.ok_or(ErrorKind::WouldBlock.into());
         let (Ok(error) | Err(error)) = self.stream.async_io(Interest::ERROR, pending).await;
         self.record(&error);
         error
@@ -119,11 +125,14 @@ impl Socket {
     /// for afterwards, and a failure of the other direction may yet call for a reset.
     pub async fn finish_sending(&self) -> io::Result<()> {
         self.until_sent().await?;
-        match SockRef::from(&self.stream).shutdown(Shutdown::Write) {
+        match self.stream.raw().shutdown(Shutdown::Write) {
             // A peer that has our close_notify and has sent its own may be gone already.
-            Err(error) if error.kind() == ErrorKind::NotConnected => {
-                self.stream.take_error()?.inspect(|error| self.record(error)).map_or(Ok(()), Err)
-            }
+            Err(error) if error.kind() == ErrorKind::NotConnected => self
+                .stream
+                .raw()
+                .take_error()?
+                .inspect(|error| self.record(error))
+                .map_or(Ok(()), Err),
             result => result,
         }
     }
@@ -133,10 +142,12 @@ impl Socket {
     pub async fn until_sent(&self) -> io::Result<()> {
         use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
+        // What is written to a Unix socket is with its other end at once.
+        let Some(stream) = self.stream.as_tcp() else { return Ok(()) };
         // With this limit, the socket is writable only when no byte is unsent.
-        SockRef::from(&self.stream).set_tcp_notsent_lowat(1)?;
+        SockRef::from(stream).set_tcp_notsent_lowat(1)?;
         let is_writable = || {
-            let mut sockets = [PollFd::new(&self.stream, PollFlags::OUT)];
+            let mut sockets = [PollFd::new(stream, PollFlags::OUT)];
             match rustix::io::retry_on_intr(|| poll(&mut sockets, Some(&Timespec::default())))? {
                 0 => Err(ErrorKind::WouldBlock.into()),
                 _ => Ok(()),
@@ -153,7 +164,7 @@ impl Socket {
 
     /// Gives what has been sent some time to arrive, unless it cannot have been lost.
     pub async fn until_arrived(&self) {
-        let Ok(peer) = self.stream.peer_addr() else { return };
+        let Some(Ok(peer)) = self.stream.as_tcp().map(TcpStream::peer_addr) else { return };
         let is_lossless = cfg!(target_os = "linux") && peer.ip().to_canonical().is_loopback();
         if !is_lossless && self.has_written.load(Ordering::Relaxed) {
             let _ = timeout(RETRANSMISSION_TIME, self.failure()).await;
@@ -174,7 +185,12 @@ impl AsyncRead for &Socket {
                 Ok(0) if self.was_reset.load(Ordering::Relaxed) => {
                     Err(ErrorKind::ConnectionReset.into())
                 }
-                result => result.map(|count| buffer.advance(count)),
+                result => result.map(|count| {
+                    if count > 0 {
+                        self.has_received.store(true, Ordering::Relaxed);
+                    }
+                    buffer.advance(count)
+                }),
             });
         }
     }
