@@ -36,18 +36,25 @@ pub trait Scheme: 'static {
 
 /// The hash that makes one secret of two, for a hybrid of the KEM `K`.
 pub struct Combiner<K> {
-    is_universal: bool,
+    hashes_ciphertext: bool,
+    hashes_public_key: bool,
     kem: PhantomData<fn() -> K>,
 }
 
 impl<K: Kem> Combiner<K> {
     /// Hashes both secrets, both ciphertexts and both public keys. It is sound for every KEM.
-    pub const UNIVERSAL: Self = Self { is_universal: true, kem: PhantomData };
+    pub const UNIVERSAL: Self =
+        Self { hashes_ciphertext: true, hashes_public_key: true, kem: PhantomData };
 }
 
 impl<K: C2pri> Combiner<K> {
     /// X-Wing's combiner, which leaves out the KEM's ciphertext and public key.
-    pub const FAST: Self = Self { is_universal: false, kem: PhantomData };
+    pub const FAST: Self =
+        Self { hashes_ciphertext: false, hashes_public_key: false, kem: PhantomData };
+
+    /// The paper's X-Wing-Hash-CT, which the benchmark times. It is not part of the stable API.
+    #[cfg(feature = "hazmat")]
+    pub const HASH_CIPHERTEXT: Self = Self { hashes_ciphertext: true, ..Self::FAST };
 }
 
 /// How much stack the hybrid's operations use.
@@ -231,11 +238,12 @@ pub(crate) fn combine<S: Scheme>(
     public: EncodedKey<'_>,
 ) -> SharedSecret {
     let (kem_ciphertext, element) = ciphertext.split_at(S::Kem::CIPHERTEXT_LEN);
-    let if_universal = |bytes| if S::COMBINER.is_universal { bytes } else { &[][..] };
+    let kem_ciphertext = if S::COMBINER.hashes_ciphertext { kem_ciphertext } else { &[] };
+    let kem_public = if S::COMBINER.hashes_public_key { public.kem } else { &[] };
     let mut hash = Hash::new(Backend::current(), Function::SHA3_256);
     hash.absorb_now(kem_secret.as_bytes()).absorb_now(group_secret);
-    hash.absorb_now(if_universal(kem_ciphertext)).absorb_now(element);
-    hash.absorb_now(if_universal(public.kem)).absorb_now(public.element);
+    hash.absorb_now(kem_ciphertext).absorb_now(element);
+    hash.absorb_now(kem_public).absorb_now(public.element);
     let mut secret = SharedSecret::ZERO;
     hash.absorb_now(S::LABEL).read(&mut *secret.0);
     secret
