@@ -37,6 +37,9 @@ run_lint-tools() {
     (cd checks && lint -p embedded --target $thumb)
 }
 
+stage report debug "the verdicts, charts and page of the papers' benchmark"
+run_report() { (cd bench && CARGO_TARGET_DIR=../target cargo test --locked --quiet -p report); }
+
 stage lint-targets debug 'clippy, on the Arm kernels and on each feature without std' component:clippy target:{$arm,$thumb}
 run_lint-targets() {
     lint --no-default-features -p kemkit-kernels --features std --target $arm

@@ -3,7 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use harness::{Case, Suite};
-use kemkit::any::DecapsulationKey;
+use kemkit::any::{Algorithm, DecapsulationKey};
 use kemkit_tls::cert::{Authority, Role, SignatureAlgorithm};
 use kemkit_tls::{Client, ClientConfig, Connection, Identity, Server, ServerConfig, Trust};
 
@@ -29,7 +29,7 @@ impl Mode {
         Self { is_pre_distributed, is_mutual, long_term, ephemeral }
     }
 
-    pub fn cells(self) -> Vec<String> {
+    fn cells(self) -> Vec<String> {
         let kind = if self.is_pre_distributed { "PDK" } else { "Full" };
         vec![
             format!("{kind}{}", if self.is_mutual { ", mutual" } else { "" }),
@@ -38,13 +38,13 @@ impl Mode {
         ]
     }
 
-    pub fn ends(self) -> (Client, Server) {
-        start(self.configs())
+    pub fn has_certificates(self) -> bool {
+        self.long_term.parse::<Algorithm>().unwrap().oid().is_some()
     }
 
     /// As in the paper, a key that is sent has a certificate signed with ML-DSA-44, and data is sent
-    /// before the peer is confirmed.
-    fn configs(self) -> (ClientConfig, ServerConfig) {
+    /// before the peer is confirmed. A client's key that no certificate can hold is pinned.
+    pub fn configs(self) -> (ClientConfig, ServerConfig) {
         let validity = || SystemTime::now()..=SystemTime::now() + Duration::from_secs(3600);
         let authority = Authority::generate(SignatureAlgorithm::MlDsa44, "CA", validity()).unwrap();
         let identity = |role: Role, is_sent: bool| {
@@ -74,13 +74,15 @@ impl Mode {
             (client.trust, client.server_name) = (trust.clone(), Some("localhost".into()));
         }
         if self.is_mutual {
-            (client.identity, server.clients) = (Some(identity(Role::Client, true)), Some(trust));
+            let identity = identity(Role::Client, self.has_certificates());
+            trust.keys.extend(identity.chain.is_empty().then(|| identity.key.encapsulation_key()));
+            (client.identity, server.clients) = (Some(identity), Some(trust));
         }
         (client, server)
     }
 }
 
-fn start((client, server): (ClientConfig, ServerConfig)) -> (Client, Server) {
+pub fn start((client, server): (ClientConfig, ServerConfig)) -> (Client, Server) {
     (Client::new(client).unwrap(), Server::new(server).unwrap())
 }
 
@@ -96,24 +98,21 @@ const MODES: [Mode; 8] = [
     Mode::new(false, true, "X-Wing", "X-Wing"),
 ];
 
-/// Returns how many bytes there were.
-fn carry(from: &mut Connection, to: &mut Connection) -> usize {
-    let total = from.outgoing().len();
+fn carry(from: &mut Connection, to: &mut Connection) {
     while !from.outgoing().is_empty() {
         let count = std::io::Read::read(&mut from.outgoing(), to.incoming()).unwrap();
         from.sent(count);
         to.received(count).unwrap();
     }
-    total
 }
 
-/// The two ends, and the bytes that they exchanged.
-pub fn handshake((client, server): &(Client, Server)) -> (Connection, Connection, usize) {
-    let (mut client, mut server, mut bytes) = (client.connect().unwrap(), server.accept(), 0);
+fn handshake((client, server): &(Client, Server)) -> (Connection, Connection) {
+    let (mut client, mut server) = (client.connect().unwrap(), server.accept());
     while !(client.is_peer_confirmed() && server.is_peer_confirmed()) {
-        bytes += carry(&mut client, &mut server) + carry(&mut server, &mut client);
+        carry(&mut client, &mut server);
+        carry(&mut server, &mut client);
     }
-    (client, server, bytes)
+    (client, server)
 }
 
 pub fn cases() -> Vec<Case> {
@@ -128,7 +127,7 @@ pub fn cases() -> Vec<Case> {
         });
         suite.each(&format!("{name} again"), "both ends", 0..8, move |_| handshake(&ends));
     }
-    let (mut sender, mut receiver, _) = handshake(&MODES[0].ends());
+    let (mut sender, mut receiver) = handshake(&start(MODES[0].configs()));
     let (data, mut received) = (vec![7; 16 << 10], vec![0; 16 << 10]);
     suite.each("16 KiB", "both ends", 0..32, move |_| {
         sender.write(&data).unwrap();

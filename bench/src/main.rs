@@ -4,47 +4,42 @@ mod age;
 mod chart;
 mod floor;
 mod frodo;
-mod group;
-mod kemtls;
 mod kernels;
-mod latency;
 mod mceliece;
-mod mkem;
 mod mlkem;
-mod paper;
-mod results;
 mod round3;
 mod xwing;
 
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
+use bench::results::{self, Results};
+use bench::{group, kemtls, mkem};
 use harness::Case;
-use results::Results;
 
 const USAGE: &str = "usage: bench [SUITE]... [--cold] [--native] [--chart FILE]
 
   mlkem      ML-KEM and ML-KEM-EtM beside the peers (the default)
   xwing      X-Wing and the hybrid mKEM, beside the peers and the floor
   mceliece   Classic McEliece and McEliece-EtM beside the peers
-  mkem       the multi-recipient KEMs, beside one KEM for each recipient
+  mkem       the multi-recipient KEMs, beside the peers and as the recipients grow
   age        files for many recipients, beside Go's age
   age-bulk   a gigabyte, beside Go's age
   frodo      FrodoKEM beside the peers
   round3     Saber and NTRU beside pqcrypto, and mKEM-Saber
   tls        rustls handshakes, with our groups and with its own
-  kemtls     KEMTLS beside stock rustls, and through a delaying relay
+  kemtls     KEMTLS beside stock rustls
   group      a group's updates beside openmls
   group-times, group-sizes, group-large
-             their times and sizes up to 32,768 members, and a group of 50,000
-  paper      the tables of the encrypt-then-MAC paper
+             their times up to 32,768 members, their sizes in worn trees, and a group of 50,000
   kernels    each kernel on each back end
 
   --cold     time single calls, each after the core has been idle for 2 ms
   --native   build the peers, but not kemkit, with -C target-cpu=native
-  --chart    draw the mlkem or the group-sizes suite as SVG
+  --chart    draw the mlkem suite as SVG
 
-With KEMKIT_BACKEND=portable, the peer is libcrux's portable code.";
+With KEMKIT_BACKEND=portable, the peer is libcrux's portable code.
+For the papers' tables, run `cargo run --release -p papers`.";
 
 /// Builds a program with the peers' flags, and starts it on one suite.
 fn peer_cases(package: &str, suite: &str, native: bool) -> Vec<Case> {
@@ -79,8 +74,8 @@ fn main() -> ExitCode {
             "--native" => native = true,
             "--chart" if let Some(path) = arguments.next() => chart = Some(path),
             "mlkem" | "xwing" | "mceliece" | "frodo" | "mkem" | "age" | "age-bulk" | "tls"
-            | "kemtls" | "group" | "group-times" | "group-sizes" | "group-large" | "paper"
-            | "round3" | "kernels" => suites.push(argument),
+            | "kemtls" | "group" | "group-times" | "group-sizes" | "group-large" | "round3"
+            | "kernels" => suites.push(argument),
             _ => {
                 eprintln!("{USAGE}");
                 return ExitCode::from(2);
@@ -134,18 +129,14 @@ fn main() -> ExitCode {
                     rows,
                 );
             }
-            "kemtls" => {
-                kemtls::report(&Results::measure(
-                    peer_cases("tls", "stock", native).into_iter().chain(kemtls::cases()),
-                    201,
-                ));
-                latency::report();
-            }
+            "kemtls" => kemtls::report(&Results::measure(
+                peer_cases("tls", "stock", native).into_iter().chain(kemtls::cases()),
+                201,
+            )),
             "group" => group::beside_openmls(peer_cases("group-peers", "", native)),
             "group-times" => group::by_size(),
-            "group-sizes" => group::sizes(chart.as_deref()),
+            "group-sizes" => group::sizes(),
             "group-large" => group::large(),
-            "paper" => paper::report(&Results::measure(paper::cases(), 101)),
             _ => Results::measure(kernels::cases(), 501).print_rows(),
         }
     }

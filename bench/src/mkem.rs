@@ -1,35 +1,31 @@
-//! The multi-recipient KEMs: against one KEM for each recipient, and as the recipients grow.
+//! The multi-recipient KEMs: against the peers, and as the recipients grow.
 
 use std::rc::Rc;
 
-use harness::{Case, KEYS, Suite, time};
+use harness::{Case, Suite, time};
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 use kemkit::mkem::Setup;
 
 use crate::results::{OURS, Results, microseconds, print_table};
 
-const RECIPIENTS: usize = 1000;
-const OPERATIONS: [&str; 2] = ["encaps", "encaps, prepared"];
+pub const RECIPIENTS: usize = 1000;
+pub const OPERATIONS: [&str; 2] = ["encaps", "encaps, prepared"];
 const FIND: &str = "finding one's slot";
 
-/// Each mKEM, the KEM that it stands in for, and the gain in the paper's table 2.
-const SETS: [(&str, &str, &str); 7] = [
-    ("mKEM-512", "ML-KEM-512", "4.25×"),
-    ("mKEM-768", "ML-KEM-768", "5.32×"),
-    ("mKEM-1024", "ML-KEM-1024", "6.71×"),
-    ("mKEM-Frodo-640", "FrodoKEM-640-AES", "19.68×"),
-    ("mKEM-Frodo-976", "FrodoKEM-976-AES", "26.86×"),
-    ("mKEM-Frodo-1344", "FrodoKEM-1344-AES", "35.74×"),
-    ("mKEM-768-X25519", "X-Wing", ""),
+/// The first three are compared with the peers' ML-KEM.
+const SETS: [&str; 7] = [
+    "mKEM-512",
+    "mKEM-768",
+    "mKEM-1024",
+    "mKEM-Frodo-640",
+    "mKEM-Frodo-976",
+    "mKEM-Frodo-1344",
+    "mKEM-768-X25519",
 ];
 
 pub fn prepared_keys(algorithm: Algorithm, count: usize) -> Rc<[EncapsulationKey]> {
     let keys = (0..count).map(|_| DecapsulationKey::generate(algorithm).unwrap());
     keys.map(|key| key.encapsulation_key().prepare()).collect()
-}
-
-fn parsed(key: &EncapsulationKey) -> EncapsulationKey {
-    EncapsulationKey::from_bytes(key.algorithm(), key.as_bytes()).unwrap()
 }
 
 /// Every time is for one recipient.
@@ -64,34 +60,17 @@ pub fn to_many(cases: &mut Vec<Case>, scheme: &str, setup: &Setup, keys: &Rc<[En
 pub fn run(peers: Vec<Case>) {
     let is_rival = |case: &Case| OPERATIONS.contains(&case.operation.as_str());
     let mut cases = Vec::from_iter(peers.into_iter().filter(is_rival));
-    for (many, one, _) in SETS {
-        let setup = Setup::new(many.parse().unwrap()).unwrap();
-        to_many(&mut cases, many, &setup, &prepared_keys(setup.algorithm(), RECIPIENTS));
-
-        let keys = prepared_keys(one.parse().unwrap(), KEYS).to_vec();
-        let mut suite = Suite { cases: &mut cases, scheme: one, implementation: OURS };
-        suite.each(OPERATIONS[0], "", keys.clone(), |key| parsed(key).encapsulate());
-        suite.each(OPERATIONS[1], "", keys, EncapsulationKey::encapsulate);
+    for set in SETS {
+        let setup = Setup::new(set.parse().unwrap()).unwrap();
+        to_many(&mut cases, set, &setup, &prepared_keys(setup.algorithm(), RECIPIENTS));
     }
     let results = Results::measure(cases, 31);
+    print_times("mKEM", &results, &SETS.map(str::to_owned));
 
-    let gain = |slow: f64, fast: f64| format!("**{:.1}×**", slow / fast);
-    let rows = SETS.map(|(many, one, paper)| {
-        let cells = OPERATIONS.into_iter().flat_map(|operation| {
-            let [one, many] = [one, many].map(|scheme| results.ours(scheme, operation));
-            [microseconds(one), microseconds(many), gain(one, many)]
-        });
-        let rest = [paper.to_owned(), microseconds(results.ours(many, FIND))];
-        [many.to_owned(), one.to_owned()].into_iter().chain(cells).chain(rest).collect()
-    });
-    print_table(
-        "mKEM | KEM | KEM, from bytes | mKEM | Gain | KEM, prepared | mKEM | Gain | The paper's gain | Finding one's slot",
-        rows,
-    );
-
-    let rows = SETS[..3].iter().flat_map(|&(many, one, _)| {
+    let rows = SETS[..3].iter().flat_map(|&many| {
+        let one = many.replace("mKEM", "ML-KEM");
         OPERATIONS.map(|operation| {
-            let mut comparison = results.compare(one, operation, &[operation]);
+            let mut comparison = results.compare(&one, operation, &[operation]);
             (comparison.scheme, comparison.ours) = (many.to_owned(), results.ours(many, operation));
             comparison.cells()
         })
@@ -106,12 +85,14 @@ fn growth() {
     let counts = [10, 100, 1000, 10_000, 100_000];
     let mut cases = Vec::new();
     counts.iter().for_each(|&n| to_many(&mut cases, &n.to_string(), &setup, &all[..n].into()));
-    let results = Results::measure(cases, 11);
-    let rows = counts.map(|count| {
-        let times = OPERATIONS.into_iter().chain([FIND]);
-        let times =
-            times.map(|operation| microseconds(results.ours(&count.to_string(), operation)));
-        [count.to_string()].into_iter().chain(times).collect()
+    print_times("Recipients", &Results::measure(cases, 11), &counts.map(|count| count.to_string()));
+}
+
+fn print_times(heading: &str, results: &Results, schemes: &[String]) {
+    let rows = schemes.iter().map(|scheme| {
+        let operations = OPERATIONS.into_iter().chain([FIND]);
+        let times = operations.map(|operation| microseconds(results.ours(scheme, operation)));
+        [scheme.clone()].into_iter().chain(times).collect()
     });
-    print_table("Recipients | From bytes | Prepared | Finding one's slot", rows);
+    print_table(&format!("{heading} | From bytes | Prepared | Finding one's slot"), rows);
 }

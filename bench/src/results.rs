@@ -41,9 +41,19 @@ pub fn print_table(header: &str, rows: impl IntoIterator<Item = Vec<String>>) {
 impl Results {
     /// All cases take turns, so that a busy moment slows them alike.
     pub fn measure(cases: impl IntoIterator<Item = Case>, turns: usize) -> Self {
+        Self::measure_showing(cases, turns, || ())
+    }
+
+    /// The same, calling `show` after each turn.
+    pub fn measure_showing(
+        cases: impl IntoIterator<Item = Case>,
+        turns: usize,
+        show: impl Fn(),
+    ) -> Self {
         let mut cases: Vec<_> = cases.into_iter().map(|case| (case, Vec::new())).collect();
         for _ in 0..turns {
             cases.iter_mut().for_each(|(case, samples)| samples.push((case.sample)()));
+            show();
         }
         let medians = cases.into_iter().map(|(case, mut samples)| {
             samples.sort_by(f64::total_cmp);

@@ -1,20 +1,14 @@
 //! X-Wing and the hybrid mKEM against the floor: the fastest other ML-KEM plus the fastest X25519, which
-//! is what anyone could put together from today's crates. Then X-Wing against its own peers, with what
-//! hashing ML-KEM's ciphertext too would add.
+//! is what anyone could put together from today's crates. Then X-Wing against its own peers.
 
 use harness::{Case, KEYS, Suite};
 use kemkit::mkem::Setup;
 use kemkit::xwing::{DecapsulationKey, EncapsulationKey};
-use kemkit_kernels::Backend;
-use kemkit_kernels::keccak::{Function, Hash};
 
 use crate::mlkem::{BATCH, per_member, slots};
 use crate::results::{OURS, Results, microseconds, print_table};
 
 const SCHEME: &str = "X-Wing";
-const COMBINERS: [(&str, usize); 2] =
-    [("combiner", 134), ("combiner with the ciphertext", 134 + 1088)];
-
 const HYBRID_MKEM: &str = "mKEM-768-X25519";
 const BOTH: &[&str] = &["fixed base", "variable base"];
 
@@ -73,14 +67,6 @@ fn cases() -> Vec<Case> {
     suite.custom("decaps, batch", "one key in memory", move || {
         per_member(&mut || batch[0].decapsulate_batch(&ciphertexts, &mut secrets).unwrap())
     });
-
-    for (name, len) in COMBINERS {
-        suite.each(name, "SHA3-256 alone", vec![vec![1; len]; KEYS], |input| {
-            let mut digest = [0; 32];
-            Hash::of(Backend::current(), Function::SHA3_256, &[], input).read(&mut digest);
-            digest
-        });
-    }
     cases
 }
 
@@ -119,15 +105,7 @@ pub fn run(mut peers: Vec<Case>) {
     });
     print_table("KEM | Operation | kemkit µs | Floor µs | Ratio", rows);
 
-    let [short, long] = COMBINERS.map(|(name, _)| results.ours(SCHEME, name));
-    let rows = ["keygen", "encaps", "encaps, prepared", "decaps"].map(|operation| {
-        let comparison = results.compare(SCHEME, operation, &[operation]);
-        let extra = if operation == "keygen" { 0.0 } else { long - short };
-        let variant = format!("+{} ({:.0}%)", microseconds(extra), 100.0 * extra / comparison.ours);
-        [comparison.cells(), vec![variant]].concat()
-    });
-    print_table(
-        "KEM | Operation | kemkit µs | Fastest peer | Peer µs | Ratio | Hashing the ciphertext, µs",
-        rows,
-    );
+    let rows = ["keygen", "encaps", "encaps, prepared", "decaps"]
+        .map(|operation| results.compare(SCHEME, operation, &[operation]).cells());
+    print_table("KEM | Operation | kemkit µs | Fastest peer | Peer µs | Ratio", rows);
 }

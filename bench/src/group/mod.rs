@@ -1,6 +1,5 @@
 //! Group keys: updates beside `openmls`, their sizes and times as groups grow, and a group of 50,000.
 
-mod chart;
 mod large;
 mod sizes;
 mod times;
@@ -21,25 +20,25 @@ fn key(member: &Group) -> [u8; 32] {
     member.export(b"", b"", &mut key).map(|()| key).unwrap()
 }
 
-fn candidates(algorithm: Algorithm, count: usize) -> Vec<Candidate> {
+pub fn candidates(algorithm: Algorithm, count: usize) -> Vec<Candidate> {
     (0..count).map(|index| Candidate::generate(algorithm, &index.to_string()).unwrap()).collect()
 }
 
 /// A commit's keys and ciphertexts.
-fn payload(commit: &[u8]) -> usize {
+pub fn payload(commit: &[u8]) -> usize {
     commit.len() - FRAMING - SIGNATURE
 }
 
 /// A group whose members take turns on one copy of the tree. Each commit is made, signed, checked
 /// and applied as usual.
-struct Stage<'a> {
+pub struct Stage<'a> {
     group: Group,
     members: &'a [Candidate],
 }
 
 impl<'a> Stage<'a> {
     /// The first member has added all the others in one commit.
-    fn new(members: &'a [Candidate], arity: Option<usize>) -> Self {
+    pub fn new(members: &'a [Candidate], arity: Option<usize>) -> Self {
         let mut group = Candidate::load(&members[0].save()).unwrap().create(arity).unwrap();
         let commit = group.add(members[1..].iter().map(Candidate::package)).unwrap().commit;
         let _ = group.apply(&commit).unwrap();
@@ -50,7 +49,7 @@ impl<'a> Stage<'a> {
         Self { group: Group::load(&self.group.save()).unwrap(), members: self.members }
     }
 
-    fn update(&mut self, member: usize) -> Vec<u8> {
+    pub fn update(&mut self, member: usize) -> Vec<u8> {
         hazmat::act_as(&mut self.group, &self.members[member]).unwrap();
         let commit = self.group.update().unwrap();
         let _ = self.group.apply(&commit).unwrap();
@@ -76,7 +75,7 @@ impl<'a> Stage<'a> {
     }
 
     /// Gives a key to the siblings of the first member's path, which are all that it addresses.
-    fn fill_copath(&mut self) {
+    pub fn fill_copath(&mut self) {
         for span in self.spans() {
             for member in (span..self.members.len()).step_by(span).take(self.group.arity() - 1) {
                 self.update(member);
