@@ -37,5 +37,5 @@ fn mkem_frodo() {
 
 #[test]
 fn saber_and_ntru() {
-    check(include_str!("../../vectors/saber-ntru.jsonl"), 62);
+    check(include_str!("../../vectors/saber-ntru.jsonl"), 63);
 }

@@ -72,9 +72,12 @@ class Saber:
     # Saber.KEM.
 
     def keygen(self, seed: bytes) -> tuple[bytes, bytes]:
-        s = self.gen_secret(seed[32:64])
-        pk = self.public_key(shake_128(seed[:32]).digest(32), s)
-        return pk, encode_vector(s, EQ) + pk + sha3_256(pk).digest() + seed[64:]
+        seed_a = shake_128(seed[:32]).digest(32)
+        return self.key_pair(seed_a, self.gen_secret(seed[32:64]), seed[64:])
+
+    def key_pair(self, seed_a: bytes, s: list[Poly], z: bytes) -> tuple[bytes, bytes]:
+        pk = self.public_key(seed_a, s)
+        return pk, encode_vector(s, EQ) + pk + sha3_256(pk).digest() + z
 
     def encrypt_with_hash(self, pk: bytes, m: bytes) -> tuple[bytes, bytes]:
         k_r = sha3_512(m + sha3_256(pk).digest()).digest()

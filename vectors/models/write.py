@@ -44,9 +44,12 @@ def saber_key_cases(s: Saber) -> None:
     refused("a wrong hash", "decaps", s.name, dk=flipped(dk, -33), ct=ct)
     other = s.keygen(bytes(96))[1]
     refused("another key's s", "decaps", s.name, dk=other[:416] + dk[416:], ct=ct)
-    # With this μ, a coefficient is up to 6 in size. All else in the key is consistent.
-    wide = Saber(s.name, s.rank, 12, s.et, s.mkem_id).keygen(random("wide", 96))[1]
-    refused("an s that is too large", "decaps", s.name, dk=wide, ct=ct)
+    # All else in these keys is consistent.
+    for c in [-s.mu // 2 - 1, s.mu // 2 + 1]:
+        secret = s.gen_secret(bytes(32))
+        secret[-1][-1] = c
+        wide = s.key_pair(ek[-32:], secret, dk[-32:])[1]
+        refused(f"an s with a {c}", "decaps", s.name, dk=wide, ct=ct)
 
 
 def mkem_cases(s: Saber) -> None:

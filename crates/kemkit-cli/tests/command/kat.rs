@@ -54,7 +54,7 @@ fn mkem_frodo() {
 
 #[test]
 fn saber_and_ntru() {
-    check("saber-ntru.jsonl", 62);
+    check("saber-ntru.jsonl", 63);
 }
 
 #[test]

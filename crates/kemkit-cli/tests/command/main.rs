@@ -20,6 +20,7 @@ mod memory;
 mod outputs;
 #[cfg(unix)]
 mod replacing;
+mod round3;
 #[cfg(target_os = "linux")]
 mod signals;
 #[cfg(target_os = "linux")]
