@@ -155,7 +155,7 @@ impl Chart {
         let mut body = root.margin(HEADING, FOOT, 0, 0);
         if self.shape == Shape::Bars {
             let longest = self.labels.iter().map(|label| label.chars().count()).max();
-            let margin = 16 + 7 * longest.unwrap_or(0) as i32;
+            let margin = 16 + 8 * longest.unwrap_or(0) as i32;
             for (label, group) in self.labels.iter().zip(0..) {
                 let middle = (CAPTION + GROUP * group + GROUP / 2) as i32;
                 body.draw_text(label, &text(15, HPos::Right), (margin - 4, middle))?;
