@@ -2,97 +2,51 @@
 //! or later in `$AGE` or on the PATH. It builds the command, unless `$KEMKIT` names one.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::PathBuf;
 
 use harness::{Case, Suite, time};
 use kemkit::any::DecapsulationKey;
 use kemkit::keyfile;
-use tempfile::TempDir;
 
 use crate::results::{OURS, Results, print_table};
+use crate::site::{Site, succeed};
 
 const HYBRID: &str = "mKEM-768-X25519";
 
-struct Site {
-    folder: TempDir,
-    kemkit: PathBuf,
-    age: PathBuf,
+fn go_age() -> PathBuf {
+    std::env::var_os("AGE").unwrap_or("age".into()).into()
 }
 
-fn succeed(command: &mut Command) -> Vec<u8> {
-    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
-    output.stderr
+/// A site with the file `plain`.
+fn site() -> Site {
+    let site = Site::new();
+    fs::write(site.path("plain"), [7; 1000]).unwrap();
+    site
 }
 
-fn build() -> PathBuf {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    succeed(Command::new(env!("CARGO")).args(["build", "--release"]).current_dir(&root));
-    root.join("target/release/kemkit")
-}
-
-impl Site {
-    fn new() -> Self {
-        let kemkit = std::env::var_os("KEMKIT").map_or_else(build, PathBuf::from);
-        let age = std::env::var_os("AGE").unwrap_or("age".into()).into();
-        let site = Self { folder: TempDir::new().unwrap(), kemkit, age };
-        fs::write(site.path("plain"), [7; 1000]).unwrap();
-        site
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
-    }
-
-    fn command(&self, program: &Path, arguments: &str) -> Command {
-        let mut command = Command::new(program);
-        command.args(arguments.split(' ')).current_dir(&self.folder).stdout(Stdio::null());
-        command
-    }
-
-    /// Writes a list of recipients `name`, and the identity of the last one as `name.key`.
-    fn team(&self, name: &str, algorithm: &str, count: usize) {
-        let mut list = String::new();
-        for number in 1..=count {
-            let key = DecapsulationKey::generate(algorithm.parse().unwrap()).unwrap();
-            list += &match algorithm {
-                HYBRID => keyfile::write_public(&key.encapsulation_key()).unwrap(),
-                _ => kemkit_age::encode_recipient(&key.encapsulation_key()).unwrap() + "\n",
-            };
-            if number == count {
-                let identity = kemkit_age::encode_identity(&key).unwrap();
-                fs::write(self.path(&format!("{name}.key")), identity).unwrap();
-            }
+/// Writes a list of recipients `name`, and the identity of the last one as `name.key`.
+fn team(site: &Site, name: &str, algorithm: &str, count: usize) {
+    let mut list = String::new();
+    for number in 1..=count {
+        let key = DecapsulationKey::generate(algorithm.parse().unwrap()).unwrap();
+        list += &match algorithm {
+            HYBRID => keyfile::write_public(&key.encapsulation_key()).unwrap(),
+            _ => kemkit_age::encode_recipient(&key.encapsulation_key()).unwrap() + "\n",
+        };
+        if number == count {
+            let identity = kemkit_age::encode_identity(&key).unwrap();
+            fs::write(site.path(&format!("{name}.key")), identity).unwrap();
         }
-        fs::write(self.path(name), list).unwrap();
     }
-
-    /// The seconds and peak megabytes of one run.
-    fn cost(&self, program: &Path, arguments: &str) -> [String; 2] {
-        let mut timed = self.command(Path::new("time"), "-f %M");
-        timed.arg(program).args(arguments.split(' '));
-        let mut report = Vec::new();
-        let nanoseconds = time([()], |()| report = succeed(&mut timed));
-        let report = String::from_utf8(report).unwrap();
-        let kibibytes: f64 = report.lines().last().unwrap().parse().unwrap();
-        [format!("{:.3}", nanoseconds / 1e9), format!("{:.1}", kibibytes * 1024.0 / 1e6)]
-    }
-
-    /// Runs a shell script in which `"$0"` is `program`.
-    fn script(&self, program: &Path, script: &str) -> Command {
-        let mut shell = self.command(Path::new("sh"), "-c");
-        shell.arg(script).arg(program);
-        shell
-    }
+    fs::write(site.path(name), list).unwrap();
 }
 
 pub fn run() {
-    let site = Site::new();
+    let site = site();
     against_go(&site);
 
     let rows = [1000, 10_000, 100_000].map(|count| {
-        site.team("team", HYBRID, count);
+        team(&site, "team", HYBRID, count);
         let encrypt = site.cost(&site.kemkit, "encrypt -R team -o sealed --force plain");
         let decrypt = site.cost(&site.kemkit, "decrypt -i team.key sealed");
         let size = fs::metadata(site.path("sealed")).unwrap().len();
@@ -103,13 +57,13 @@ pub fn run() {
 
 /// A gigabyte for one X-Wing key. Both programs get the same files, from the page cache.
 pub fn bulk() {
-    let site = Site::new();
-    site.team("team", "X-Wing", 1);
+    let site = site();
+    team(&site, "team", "X-Wing", 1);
     let inputs =
         r#"head -c 1000000000 /dev/urandom > long && "$0" -R team -o long.age long && sync"#;
-    succeed(&mut site.script(&site.age, inputs));
+    succeed(&mut site.script(&go_age(), inputs));
 
-    let programs = [(OURS, &site.kemkit, ""), ("age", &site.age, "--")];
+    let programs = [(OURS, &site.kemkit, ""), ("age", &go_age(), "--")];
     let jobs = [("encrypt", "-R team", "long"), ("decrypt", "-i team.key", "long.age")];
     let ways = [
         ("a file to nowhere", "COMMAND INPUT", 7),
@@ -148,13 +102,13 @@ pub fn bulk() {
 }
 
 fn against_go(site: &Site) {
-    site.team("ours", HYBRID, 1000);
-    site.team("go", "X-Wing", 1000);
+    team(site, "ours", HYBRID, 1000);
+    team(site, "go", "X-Wing", 1000);
     let mut cases = Vec::<Case>::new();
     let mut sizes = Vec::new();
     for (implementation, program, team, [encrypt, decrypt]) in [
         (OURS, &site.kemkit, "ours", ["encrypt", "decrypt"]),
-        ("age", &site.age, "go", ["--encrypt", "--decrypt"]),
+        ("age", &go_age(), "go", ["--encrypt", "--decrypt"]),
     ] {
         succeed(&mut site.command(program, &format!("{encrypt} -R {team} -o {team}.age plain")));
         sizes.push(fs::metadata(site.path(&format!("{team}.age"))).unwrap().len());

@@ -5,9 +5,11 @@ mod chart;
 mod floor;
 mod frodo;
 mod kernels;
+mod lists;
 mod mceliece;
 mod mlkem;
 mod round3;
+mod site;
 mod xwing;
 
 use std::path::Path;
@@ -29,6 +31,7 @@ const USAGE: &str = "usage: bench [SUITE]... [--cold] [--native] [--chart FILE]
   round3     Saber and NTRU beside pqcrypto, and mKEM-Saber
   tls        rustls handshakes, with our groups and with its own
   kemtls     KEMTLS beside stock rustls
+  lists      a tunnel's allow-lists and revocation lists of up to 100,000 entries
   group      a group's updates beside openmls
   group-times, group-sizes, group-large
              their times up to 32,768 members, their sizes in worn trees, and a group of 50,000
@@ -75,7 +78,7 @@ fn main() -> ExitCode {
             "--chart" if let Some(path) = arguments.next() => chart = Some(path),
             "mlkem" | "xwing" | "mceliece" | "frodo" | "mkem" | "age" | "age-bulk" | "tls"
             | "kemtls" | "group" | "group-times" | "group-sizes" | "group-large" | "round3"
-            | "kernels" => suites.push(argument),
+            | "lists" | "kernels" => suites.push(argument),
             _ => {
                 eprintln!("{USAGE}");
                 return ExitCode::from(2);
@@ -109,6 +112,7 @@ fn main() -> ExitCode {
             "xwing" => xwing::run(peer_cases("peers", "xwing", native)),
             "mceliece" => mceliece::run(peer_cases("mceliece-peers", "", native)),
             "mkem" => mkem::run(peer_cases("peers", "mlkem", native)),
+            "lists" => lists::run(),
             "age" => age::run(),
             "age-bulk" => age::bulk(),
             "frodo" => frodo::run(peer_cases("frodo-peers", "", native)),
