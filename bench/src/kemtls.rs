@@ -106,7 +106,7 @@ fn carry(from: &mut Connection, to: &mut Connection) {
     }
 }
 
-fn handshake((client, server): &(Client, Server)) -> (Connection, Connection) {
+pub fn handshake((client, server): &(Client, Server)) -> (Connection, Connection) {
     let (mut client, mut server) = (client.connect().unwrap(), server.accept());
     while !(client.is_peer_confirmed() && server.is_peer_confirmed()) {
         carry(&mut client, &mut server);
