@@ -43,7 +43,7 @@ run_report() { (cd bench && CARGO_TARGET_DIR=../target cargo test --locked --qui
 stage lint-targets debug 'clippy, on the Arm kernels and on each feature without std' component:clippy target:{$arm,$thumb}
 run_lint-targets() {
     lint --no-default-features -p kemkit-kernels --features std --target $arm
-    for features in '' etm,xwing alloc alloc,etm frodo mkem nist_curves ntru saber keyfile,hpke,kem_0_3,frodo,mceliece,mkem,saber; do
+    for features in '' etm,xwing alloc alloc,etm frodo csidh mkem nist_curves ntru saber keyfile,hpke,kem_0_3,frodo,mceliece,mkem,saber; do
         lint --no-default-features -p kemkit --features "$features" --target $thumb
     done
 }

@@ -27,7 +27,7 @@ build() {
 # Runs the known answers and the kernels' tests on a target, with the slowest cut to a sample.
 emulated_tests() {
     KEMKIT_EMULATED=1 cargo test --locked --quiet --release --target "$1" "${@:2}" \
-        --test conformance --test vectors --test keccak --test lattice --test poly1305 --test ring --test x25519 -- --skip ten_thousand
+        --test conformance --test vectors --test csidh --test keccak --test lattice --test poly1305 --test ring --test x25519 -- --skip ten_thousand --skip opposite_exponents
 }
 
 # Compares the instructions that kemkit-bounds describes with those of a target.

@@ -39,3 +39,14 @@ fn mkem_frodo() {
 fn saber_and_ntru() {
     check(include_str!("../../vectors/saber-ntru.jsonl"), 63);
 }
+
+#[test]
+fn mkem_csidh() {
+    let text = include_str!("../../vectors/mkem-csidh.jsonl");
+    if kemkit_testing::is_emulated() {
+        // An action takes seconds there. This is the encapsulation to three keys.
+        check(text.lines().nth(2).unwrap(), 1);
+    } else {
+        check(text, 24);
+    }
+}

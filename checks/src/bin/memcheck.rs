@@ -14,9 +14,11 @@ use kemkit::mkem::{Ciphertext, Setup};
 use kemkit::mlkem::{MlKem512, MlKem768, MlKem1024, Params};
 use kemkit::{OsRandom, RandomSource, SharedSecret, etm, mlkem, xwing};
 use kemkit_kernels::Backend;
+use kemkit_kernels::csidh::Exponents;
 use kemkit_kernels::ct::declassify;
 #[cfg(kemkit_memcheck)]
 use kemkit_kernels::ct::memcheck::{classify, reports};
+use kemkit_kernels::keccak::{Function, Hash};
 use kemkit_kernels::x25519::Point;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
@@ -164,6 +166,30 @@ fn many_recipients(setup: &Setup) -> Result {
     Ok(())
 }
 
+/// A whole action takes seconds here. So each kernel gets a short one, and the scheme, whose code is the same
+/// on every back end, runs on the portable one. No path in it depends on whether a slot is valid.
+fn csidh() -> Result {
+    let (backend, mut random) = (Backend::current(), [0; _]);
+    Secrets.fill(&mut random)?;
+    let exponents = Exponents::sample_capped(&random, 2);
+    for count in [1, backend.csidh_lanes()] {
+        let coins = |lane| Hash::of(backend, Function::SHAKE256, &[lane as u8], &random);
+        let (mut curves, mut coins) = (vec![[0; 64]; count], Vec::from_iter((0..count).map(coins)));
+        backend.csidh_act(&exponents, &mut curves, &mut coins);
+        declassify(curves.as_flattened_mut());
+        assert!(curves.iter().all(|curve| *curve == curves[0]) && curves[0] != [0; 64]);
+    }
+    if backend.name() == "portable" {
+        let setup = Setup::new("mKEM-CSIDH-512".parse()?)?;
+        let key = setup.generate_with_rng(&mut Secrets)?;
+        let (ciphertext, sent) =
+            setup.encapsulate_with_rng([&key.encapsulation_key()], &mut Secrets)?;
+        assert_eq!(ciphertext.decapsulate(&key)?, sent);
+        assert_eq!(key.decapsulate(ciphertext.as_bytes())?, sent);
+    }
+    Ok(())
+}
+
 /// Classic McEliece, plain and under encrypt-then-MAC.
 fn goppa<P: mceliece::Params, M: etm::Mac>() -> Result {
     let etm_key = mceliece::etm::DecapsulationKey::<P, M>::generate_with_rng(&mut Secrets)?;
@@ -248,6 +274,7 @@ fn main() -> Result {
     // These Frodo sets have both moduli, both hashes and both generators. The others only add time.
     let lattice = Algorithm::all().filter(|algorithm| match algorithm.name() {
         "FrodoKEM-640-AES" | "FrodoKEM-976-SHAKE" | "mKEM-Frodo-640" => true,
+        "mKEM-CSIDH-512" => false,
         name => !name.starts_with("mceliece") && !name.contains("Frodo"),
     });
     for algorithm in lattice.clone() {
@@ -265,10 +292,11 @@ fn main() -> Result {
     x_wing_batches()?;
     x25519_kernels()?;
     chacha20()?;
+    csidh()?;
     key_exchange("ML-KEM-768".parse()?, "X-Wing".parse()?)?;
     key_exchange("ML-KEM-EtM-768-Poly1305".parse()?, "ML-KEM-768".parse()?)?;
     goppa::<McEliece348864f, etm::Poly1305>()?;
     goppa::<McEliece6960119f, etm::Kmac256>()?;
-    println!("{} algorithms and two Classic McEliece sets on {backend}", lattice.count());
+    println!("{} algorithms, CSIDH and two Classic McEliece sets on {backend}", lattice.count());
     Ok(())
 }

@@ -119,6 +119,7 @@ pub fn declassify(_bytes: &mut [u8]) {
 /// bytes, so marking the secrets undefined turns it into a constant-time checker.
 #[cfg(kemkit_memcheck)]
 pub mod memcheck {
+    const RUNNING_ON_VALGRIND: usize = 0x1001;
     const COUNT_ERRORS: usize = 0x1201;
     const TOOL: usize = (b'M' as usize) << 24 | (b'C' as usize) << 16;
     const MAKE_UNDEFINED: usize = TOOL + 1;
@@ -127,6 +128,11 @@ pub mod memcheck {
     /// Marks bytes as secret.
     pub fn classify(bytes: &mut [u8]) {
         request(MAKE_UNDEFINED, bytes);
+    }
+
+    /// Whether the program runs under valgrind.
+    pub fn is_running() -> bool {
+        request(RUNNING_ON_VALGRIND, &mut []) != 0
     }
 
     /// How many errors have been reported so far.

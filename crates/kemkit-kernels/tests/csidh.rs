@@ -44,9 +44,12 @@ fn multiply(a: &Encoded, b: &Encoded, p: &Encoded) -> Encoded {
     })
 }
 
-/// a·2ⁿ.
-fn shifted(a: &Encoded, n: usize, p: &Encoded) -> Encoded {
-    (0..n).fold(*a, |a, _| add(&a, &a, p))
+/// a/2ⁿ.
+fn halved(a: &Encoded, n: usize, p: &Encoded) -> Encoded {
+    (0..n).fold(*a, |a, _| {
+        let even = combine(&a, i128::from(a[0] & 1), p).unwrap();
+        std::array::from_fn(|i| even[i] >> 1 | even.get(i + 1).map_or(0, |next| next << 7))
+    })
 }
 
 /// Emulators run only the back end that they were started for.
@@ -71,12 +74,8 @@ fn the_field_agrees_with_schoolbook_arithmetic() {
     ones[63] = 0x3f;
     let mut edges = vec![BASE, small(1), negate(&small(1), p), ones];
     // The same limbs arise in Montgomery form from these, divided by each back end's factor.
-    let halve = |a: Encoded, _| {
-        let even = combine(&a, i128::from(a[0] & 1), p).unwrap();
-        std::array::from_fn(|i| even[i] >> 1 | even.get(i + 1).map_or(0, |next| next << 7))
-    };
     for bits in [512, 520, 522] {
-        edges.extend([edges[2], ones].map(|edge| (0..bits).fold(edge, halve)));
+        edges.extend([edges[2], ones].map(|edge| halved(&edge, bits, p)));
     }
     let mut operands = Vec::from_iter(edges.iter().flat_map(|a| edges.iter().map(|b| [*a, *b])));
     while operands.len() < if is_emulated() { 112 } else { 2048 } {
@@ -86,7 +85,7 @@ fn the_field_agrees_with_schoolbook_arithmetic() {
     }
     let expected = Vec::from_iter(operands.iter().map(|[a, b]| {
         let [aa, ab, bb] = [[a, a], [a, b], [b, b]].map(|[x, y]| multiply(x, y, p));
-        let dot = add(&aa, &shifted(&add(&ab, &bb, p), 1, p), p);
+        let dot = [ab, bb, ab, bb].iter().fold(aa, |sum, term| add(&sum, term, p));
         [add(a, b, p), add(a, &negate(b, p), p), ab, aa, dot, if *a == BASE { *b } else { *a }]
     }));
     for backend in backends() {
@@ -104,18 +103,17 @@ fn the_field_agrees_with_schoolbook_arithmetic() {
 #[test]
 fn the_action_gives_ctidhs_known_answer_in_every_lane() {
     for case in cases("csidh/ctidh-512.json") {
-        let exponents = |name| {
-            let bytes: [u8; 74] = case.bytes(name).try_into().unwrap();
-            Exponents::from_public(&bytes.map(u8::cast_signed)).unwrap()
-        };
-        let is = |curve: &Encoded, name| shifted(curve, 512, &p()) == case.bytes(name)[..];
+        let alice: [u8; 74] = case.bytes("alice_sk").try_into().unwrap();
+        let alice = Exponents::from_public(&alice.map(u8::cast_signed)).unwrap();
+        let curve = |name| halved(&case.bytes(name).try_into().unwrap(), 512, &p());
+        let inputs = [curve("bob_pk"), BASE].repeat(4);
+        let images = [curve("ss"), curve("alice_pk")].repeat(4);
         for backend in backends() {
-            let bob = act(backend, &exponents("bob_sk"), &[BASE])[0];
-            assert!(is(&bob, "bob_pk") && backend.is_supersingular(&bob), "{backend:?}");
-            let curves = [bob, BASE].repeat(4);
-            let images = act(backend, &exponents("alice_sk"), &curves[..backend.csidh_lanes()]);
-            for (image, name) in images.iter().zip(["ss", "alice_pk"].into_iter().cycle()) {
-                assert!(is(image, name), "{backend:?}: {name}");
+            assert!(backend.is_supersingular(&inputs[0]), "{backend:?}");
+            // The scalar kernels of an emulated back end are the portable ones.
+            let scalar = (!is_emulated()).then_some(1);
+            for count in scalar.into_iter().chain([backend.csidh_lanes()]) {
+                assert_eq!(act(backend, &alice, &inputs[..count]), images[..count], "{backend:?}");
             }
         }
     }
@@ -124,9 +122,6 @@ fn the_action_gives_ctidhs_known_answer_in_every_lane() {
 /// Between them, these keys use every prime in both directions, each batch's whole bound, and only dummies.
 #[test]
 fn opposite_exponents_cancel_on_different_curves_side_by_side() {
-    if is_emulated() {
-        return;
-    }
     let backend = Backend::current();
     let mut stream = Stream::new("curves");
     let mut curves = Vec::from_iter(

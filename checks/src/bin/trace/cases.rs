@@ -3,6 +3,7 @@
 use std::hint::black_box;
 
 use kemkit_kernels::Backend;
+use kemkit_kernels::csidh::MAX_LANES;
 use kemkit_kernels::ct::Zeroed;
 use kemkit_kernels::keccak::{Function, Hash, PrefixedHashes};
 use kemkit_kernels::lattice::{MAX_RANK, Multiplier, NttPoly, Poly, Width};
@@ -78,6 +79,16 @@ fn comb(backend: Backend, secret: &Secret) {
     assert!(backend.x25519_blinded(&[(&inputs[0], Point::Base)], &inputs[1], &mut [[0; 32]]));
 }
 
+/// Each operation of CSIDH's field, with one lane or with all. The first secret gives zeros.
+fn csidh_field<const IS_WIDE: bool>(backend: Backend, secret: &Secret) {
+    let count = if IS_WIDE { backend.csidh_lanes() } else { 1 };
+    let mut integers: [_; 2 * MAX_LANES] = *secret.as_chunks::<64>().0.first_chunk().unwrap();
+    integers.iter_mut().for_each(|integer| integer[63] &= 0x3f);
+    let mut results = [[[0; _]; _]; MAX_LANES];
+    backend.csidh_field(&integers.as_chunks().0[..count], &mut results[..count]);
+    black_box(results);
+}
+
 fn leaky_branch(_: Backend, secret: &Secret) {
     if secret[0] & 1 == 0 {
         black_box(secret);
@@ -120,6 +131,8 @@ pub fn check(backend: Backend) {
         ("arithmetic", arithmetic),
         ("packing", packing),
         ("Poly1305", poly1305),
+        ("CSIDH's field", csidh_field::<false>),
+        ("CSIDH's field in lanes", csidh_field::<true>),
     ];
     if backend.has_x25519_lanes() {
         cases.push(("a single ladder", in_lanes::<1>));

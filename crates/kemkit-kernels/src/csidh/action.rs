@@ -62,7 +62,7 @@ pub(super) fn act<F: Field>(exponents: &Exponents, curves: &mut [Encoded], coins
         (action.isogenies_left[i], action.is_negative[i]) = ([size; _], Lanes(sign));
     }
     for (steps_left, batch) in action.steps_left.iter_mut().zip(&BATCHES) {
-        steps_left[..curves.len()].fill(batch.bound);
+        steps_left[..curves.len()].fill(exponents.bound(batch));
     }
 
     while action.steps_left != [[0; MAX_LANES]; BATCH_COUNT] {

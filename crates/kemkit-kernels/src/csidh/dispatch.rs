@@ -22,18 +22,32 @@ static WIDEST: Table<Kernels> = unsafe {
 };
 
 impl Backend {
-    /// The kernels for `count` curves, which this CPU can run. ADX is no level: Haswell lacks it.
+    /// The kernels for `count` curves, which this CPU can run.
     fn csidh_kernels(self, count: usize) -> &'static Kernels {
         let widest = WIDEST.get(self);
         if widest.lanes > 1 && count >= widest.fewest {
             return widest;
         }
-        // Valgrind runs ADX, but does not announce it.
         #[cfg(target_arch = "x86_64")]
-        if self.level() >= Level::Avx2 && (cfg!(kemkit_memcheck) || crate::cpu::cpu_has!("adx")) {
+        if self.runs_adx() {
             return &super::adx::KERNELS;
         }
         &super::portable::KERNELS
+    }
+
+    /// ADX is no part of a level, because Haswell lacks it.
+    #[cfg(target_arch = "x86_64")]
+    fn runs_adx(self) -> bool {
+        // Bochs 2.7, where the AVX-512 back ends are tested, claims ADX and gets `adox` wrong.
+        if self.level() < Level::Avx2 || cfg!(kemkit_bochs) && self.level() > Level::Avx2 {
+            return false;
+        }
+        // Valgrind runs ADX, and does not announce it.
+        #[cfg(kemkit_memcheck)]
+        if crate::ct::memcheck::is_running() {
+            return true;
+        }
+        crate::cpu::cpu_has!("adx")
     }
 
     /// How many curves [`csidh_act`](Self::csidh_act) takes side by side.

@@ -1,6 +1,6 @@
 //! CTIDH-512's private keys: an exponent for each prime.
 
-use super::primes::{BATCH_COUNT, BATCHES, MAX_BATCH_LEN, MAX_BOUND, PRIME_COUNT};
+use super::primes::{BATCH_COUNT, BATCHES, Batch, MAX_BATCH_LEN, MAX_BOUND, PRIME_COUNT};
 use crate::ct::{Secret, hide};
 
 /// Entry \[n\]\[m\] counts the vectors of n integers whose absolute values add up to at most m.
@@ -18,9 +18,14 @@ static COUNTS: [[u32; MAX_BOUND + 1]; MAX_BATCH_LEN + 1] = {
     counts
 };
 
-/// The exponents in two's complement. Within each batch, their absolute values keep to its bound.
+/// An exponent for each prime. Within each batch, their absolute values keep to its bound.
 #[derive(Clone)]
-pub struct Exponents(Secret<[u8; PRIME_COUNT]>);
+pub struct Exponents {
+    /// They are in two's complement.
+    values: Secret<[u8; PRIME_COUNT]>,
+    /// A public limit on every batch's bound.
+    cap: u8,
+}
 
 /// All ones if a < b, for numbers below 2³¹.
 #[inline]
@@ -37,21 +42,28 @@ impl Exponents {
     /// Each batch takes a 128-bit little-endian u. Of its C vectors in ascending lexicographic order, it
     /// gets number ⌊u·C / 2¹²⁸⌋.
     pub fn sample(random: &[u8; Self::RANDOM_LEN]) -> Self {
-        let mut exponents = Self(Secret::ZERO);
+        Self::sample_capped(random, u8::MAX)
+    }
+
+    /// Samples with no bound above `cap`. Such a key is insecure, but its action runs all of the same code in
+    /// a few rounds, which suits a slow checker.
+    pub fn sample_capped(random: &[u8; Self::RANDOM_LEN], cap: u8) -> Self {
+        let mut exponents = Self { values: Secret::ZERO, cap };
         for (batch, u) in BATCHES.iter().zip(random.as_chunks().0) {
-            let count = u128::from(COUNTS[batch.indices.len()][usize::from(batch.bound)]);
+            let bound = exponents.bound(batch);
+            let count = u128::from(COUNTS[batch.indices.len()][usize::from(bound)]);
             let u = u128::from_le_bytes(*u);
             let low = (u & u128::from(u64::MAX)).wrapping_mul(count);
             let rank = (u >> 64).wrapping_mul(count).wrapping_add(low >> 64) >> 64;
-            unrank(rank as u32, batch.bound.into(), &mut exponents.0[batch.indices.clone()]);
+            unrank(rank as u32, bound.into(), &mut exponents.values[batch.indices.clone()]);
         }
         exponents
     }
 
     /// Takes exponents that are public, as a known answer's are, unless they exceed a batch's bound.
     pub fn from_public(values: &[i8; PRIME_COUNT]) -> Option<Self> {
-        let mut exponents = Self(Secret::ZERO);
-        *exponents.0 = values.map(i8::cast_unsigned);
+        let mut exponents = Self { values: Secret::ZERO, cap: u8::MAX };
+        *exponents.values = values.map(i8::cast_unsigned);
         let fits = BATCHES.iter().all(|batch| {
             let sizes = values[batch.indices.clone()].iter().map(|e| u32::from(e.unsigned_abs()));
             sizes.sum::<u32>() <= batch.bound.into()
@@ -59,11 +71,15 @@ impl Exponents {
         fits.then_some(exponents)
     }
 
+    pub(super) fn bound(&self, batch: &Batch) -> u8 {
+        batch.bound.min(self.cap)
+    }
+
     /// The absolute value of an exponent, and a byte of ones if it is negative or else zero.
     pub(super) fn size_and_sign(&self, index: usize) -> (u8, u8) {
-        let mut sign = (self.0[index].cast_signed() >> 7).cast_unsigned();
+        let mut sign = (self.values[index].cast_signed() >> 7).cast_unsigned();
         hide(&mut sign);
-        ((self.0[index] ^ sign).wrapping_sub(sign), sign)
+        ((self.values[index] ^ sign).wrapping_sub(sign), sign)
     }
 }
 
@@ -119,7 +135,7 @@ mod tests {
             for batch in &BATCHES {
                 expected[batch.indices.start] = sign * batch.bound as i8;
             }
-            assert_eq!(Exponents::sample(&[byte; _]).0.map(u8::cast_signed), expected);
+            assert_eq!(Exponents::sample(&[byte; _]).values.map(u8::cast_signed), expected);
             assert!(Exponents::from_public(&expected).is_some());
             expected[1] = 1;
             assert!(Exponents::from_public(&expected).is_none());
