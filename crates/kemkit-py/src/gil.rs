@@ -6,9 +6,9 @@ use kemkit::any::Algorithm;
 use pyo3::Python;
 use pyo3::marker::Ungil;
 
-/// Classic McEliece and Frodo: the slow algorithms are those with large keys.
+/// Classic McEliece and Frodo, which have large keys, and CSIDH.
 pub fn is_slow(algorithm: Algorithm) -> bool {
-    algorithm.encapsulation_key_len() > 4096
+    algorithm.encapsulation_key_len() > 4096 || algorithm.name().contains("CSIDH")
 }
 
 /// Enough bytes that a pass over them is worth releasing for.

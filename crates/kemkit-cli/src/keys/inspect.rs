@@ -147,6 +147,8 @@ impl Description {
 
         it.both("fingerprint", &output::fingerprint(public.fingerprint()));
         let matrix = Setup::of(&public).ok().map(|setup| hex(setup.matrix_seed()));
+        // CSIDH has none.
+        let matrix = matrix.filter(|seed| !seed.is_empty());
         for (name, text) in [("matrix", matrix.as_deref()), ("warning", algorithm.warning())] {
             text.into_iter().for_each(|text| it.line(name, text));
             it.field(name, text);
