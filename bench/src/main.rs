@@ -2,6 +2,7 @@
 
 mod age;
 mod chart;
+mod csidh;
 mod floor;
 mod frodo;
 mod kernels;
@@ -25,6 +26,7 @@ const USAGE: &str = "usage: bench [SUITE]... [--cold] [--native] [--chart FILE]
   xwing      X-Wing and the hybrid mKEM, beside the peers and the floor
   mceliece   Classic McEliece and McEliece-EtM beside the peers
   mkem       the multi-recipient KEMs, beside the peers and as the recipients grow
+  csidh      mKEM-CSIDH-512 beside highctidh, which python3 must have
   age        files for many recipients, beside Go's age
   age-bulk   a gigabyte, beside Go's age
   frodo      FrodoKEM beside the peers
@@ -78,7 +80,7 @@ fn main() -> ExitCode {
             "--chart" if let Some(path) = arguments.next() => chart = Some(path),
             "mlkem" | "xwing" | "mceliece" | "frodo" | "mkem" | "age" | "age-bulk" | "tls"
             | "kemtls" | "group" | "group-times" | "group-sizes" | "group-large" | "round3"
-            | "lists" | "kernels" => suites.push(argument),
+            | "lists" | "kernels" | "csidh" => suites.push(argument),
             _ => {
                 eprintln!("{USAGE}");
                 return ExitCode::from(2);
@@ -113,6 +115,10 @@ fn main() -> ExitCode {
             "mceliece" => mceliece::run(peer_cases("mceliece-peers", "", native)),
             "mkem" => mkem::run(peer_cases("peers", "mlkem", native)),
             "lists" => lists::run(),
+            "csidh" => {
+                pin_to_one_core();
+                csidh::run();
+            }
             "age" => age::run(),
             "age-bulk" => age::bulk(),
             "frodo" => frodo::run(peer_cases("frodo-peers", "", native)),
