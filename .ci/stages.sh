@@ -82,6 +82,10 @@ stage provider-peers debug 'the provider in nginx, HAProxy, curl and Python, aga
     apt:{build-essential,curl,haproxy,libssl-dev,nginx-light,openssl,python3} openssl go
 run_provider-peers() { interop/provider; }
 
+stage tunnel debug 'the tunnel with Redis, nginx, HAProxy, a Prometheus parser and systemd' \
+    apt:{haproxy,nginx-light,python3-prometheus-client,python3-pytest,redis-server,systemd}
+run_tunnel() { interop/tunnel; }
+
 stage age debug "files with Go's age and rage" apt:jq age
 run_age() { PATH=$tools/age/bin:$PATH interop/age; }
 
