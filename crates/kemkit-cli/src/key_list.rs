@@ -32,6 +32,13 @@ const BACKUP_ENDINGS: [&str; 13] = [
     ".rpmnew",
 ];
 
+/// What a list is for. Leaving a key out of it is safe only for the first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rule {
+    Allow,
+    Deny,
+}
+
 #[derive(Default)]
 pub struct KeyList {
     pub keys: KeySet,
@@ -42,12 +49,12 @@ pub struct KeyList {
 }
 
 /// Reads every key in `paths`. A list may be empty, so that removing its last key takes effect.
-pub fn read(paths: &[PathBuf]) -> Result<KeyList> {
+pub fn read(paths: &[PathBuf], rule: Rule) -> Result<KeyList> {
     let mut list = KeyList::default();
     for path in paths {
         let before = list.count;
         if path.is_dir() {
-            list.add_folder(path)?
+            list.add_folder(path, rule)?
         } else {
             list.add_list(path)?
         }
@@ -62,7 +69,7 @@ pub fn read(paths: &[PathBuf]) -> Result<KeyList> {
 }
 
 impl KeyList {
-    fn add_folder(&mut self, folder: &Path) -> Result<()> {
+    fn add_folder(&mut self, folder: &Path, rule: Rule) -> Result<()> {
         let name = files::name(folder);
         let paths = visible_entries(folder).with_context(|| format!("cannot read {name}"))?;
         ensure!(paths.len() <= MAX_FILES, "{name} has over {MAX_FILES} files");
@@ -70,11 +77,16 @@ impl KeyList {
         for path in &paths {
             // A link that leads nowhere is an error, since it may have been a key to deny.
             let is_file = || path.metadata().map(|metadata| metadata.is_file());
-            if !is_backup(path)
+            if (rule == Rule::Deny || !is_backup(path))
                 && is_file().with_context(|| format!("cannot read {}", path.display()))?
             {
                 self.add_list(path)?;
             } else {
+                let name = path.display();
+                ensure!(
+                    rule == Rule::Allow,
+                    "{name} is no file; name each folder in a --deny of its own"
+                );
                 passed_over.push(path);
             }
         }
@@ -107,6 +119,7 @@ impl KeyList {
 
 impl Entries for KeyList {
     const NOUN: &'static str = "key";
+    const MAX_BLOCK_LEN: usize = keyfile::MAX_LEN;
 
     fn add(&mut self, key: &EncapsulationKey) -> Result<()> {
         if key.algorithm().is_single_use() {
@@ -148,6 +161,10 @@ mod tests {
     use tempfile::TempDir;
 
     use super::*;
+
+    fn read(paths: &[PathBuf]) -> Result<KeyList> {
+        super::read(paths, Rule::Allow)
+    }
 
     fn private(number: u8) -> DecapsulationKey {
         DecapsulationKey::from_seed("X-Wing".parse().unwrap(), &[number; 32]).unwrap()
@@ -208,6 +225,15 @@ mod tests {
         let list = read(&[folder.path().into()]).unwrap();
         assert_eq!(numbers_in(&list), [0, 1]);
         assert!(list.warnings.concat().contains("passed over 4 "), "{:?}", list.warnings);
+    }
+
+    #[test]
+    fn no_visible_key_is_left_out_of_a_denial() {
+        let folder = folder_of(&[("a.pub.old", pem(0).as_bytes()), ("b~", pem(1).as_bytes())]);
+        let denied = || super::read(&[folder.path().into()], Rule::Deny);
+        assert_eq!(numbers_in(&denied().unwrap()), [0, 1]);
+        fs::create_dir(folder.path().join("retired")).unwrap();
+        assert!(denied().err().unwrap().to_string().contains("retired is no file"));
     }
 
     #[cfg(unix)]

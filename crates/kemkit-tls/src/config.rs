@@ -195,8 +195,8 @@ impl Server {
     /// settings accepted. `None` is an anonymous client.
     ///
     /// The verdict is the one that a new handshake with the same key and certificates would get,
-    /// except that a revocation list's dates are ignored. A list that nobody has renewed stops new
-    /// connections, and is no reason to end those that were checked against a current one.
+    /// except that time alone ends no connection. A certificate that has expired since it was accepted,
+    /// or a revocation list that nobody has renewed, stops only new ones.
     pub fn admits(&self, client: Option<&Peer>) -> Result<(), Error> {
         let Some(verifier) = &self.0.clients else { return Ok(()) };
         verifier.admits(client.ok_or(Error::Anonymous)?)

@@ -102,7 +102,7 @@ impl Verifier {
         let fingerprint = key.fingerprint();
         let mut peer = Peer::pinned(key, fingerprint);
         peer.chain = leaf.map(|leaf| Arc::new(Chain { leaf, others }));
-        if let Some(names) = self.judge(&peer)? {
+        if let Some(names) = self.judge(&peer, self.now())? {
             (peer.names, peer.is_certified) = (names, true);
         }
         peer.key = self.prepared_keys.for_use(&peer.key, &fingerprint);
@@ -112,15 +112,21 @@ impl Verifier {
     /// Judges the peer of an open connection.
     pub fn admits(&self, peer: &Peer) -> Result<(), Error> {
         use cert::Error::{CrlNotYetValid, StaleCrl};
-        match self.judge(peer) {
+        // A certificate that was good for the handshake may have expired since, and been renewed.
+        let expiry = peer.certificate().map(|leaf| *leaf.validity().end());
+        match self.judge(peer, expiry.map_or(self.now(), |expiry| expiry.min(self.now()))) {
             // A list's dates are checked last, so this peer has passed every other rule.
             Ok(_) | Err(Error::Certificate(StaleCrl | CrlNotYetValid)) => Ok(()),
             Err(refusal) => Err(refusal),
         }
     }
 
+    fn now(&self) -> SystemTime {
+        self.time.unwrap_or_else(SystemTime::now)
+    }
+
     /// Applies every rule, and returns the certified names unless the key is pinned.
-    fn judge(&self, peer: &Peer) -> Result<Option<Vec<String>>, Error> {
+    fn judge(&self, peer: &Peer, time: SystemTime) -> Result<Option<Vec<String>>, Error> {
         let fingerprint = peer.fingerprint;
         if self.denied.has_bytes(fingerprint) {
             return Err(Error::DeniedKey { fingerprint });
@@ -132,6 +138,6 @@ impl Verifier {
             return Err(Error::UnlistedKey { fingerprint });
         };
         let others = Vec::from_iter(chain.others.iter().map(Vec::as_slice));
-        Ok(Some(roots.verify(&chain.leaf, &others, self.time.unwrap_or_else(SystemTime::now))?))
+        Ok(Some(roots.verify(&chain.leaf, &others, time)?))
     }
 }

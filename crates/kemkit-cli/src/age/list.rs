@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use kemkit::any::EncapsulationKey;
 use kemkit::keyfile::{self, KeyFile, ReadOptions};
+use kemkit_tls::cert::Certificate;
 use kemkit_wire::pem;
 
 use super::strings;
 use crate::files::{self, Line, Lines, trim};
 use crate::key_input::{self, Opened};
 
-/// This is more than the longest age string, and the longest PEM block of a key that can be used.
+/// This is more than the longest age string, and the longest PEM block of a recipient.
 pub const MAX_ENTRY_LEN: usize = 64 << 10;
 /// A file with more lines of prose than this before its first PEM block is not a list of keys.
 const MAX_TEXT_LINES: usize = 1000;
@@ -26,6 +27,7 @@ pub const PRIVATE: &str = "it is a private key; `kemkit pubkey` gives its public
 pub trait Entries {
     /// What messages call an entry.
     const NOUN: &'static str;
+    const MAX_BLOCK_LEN: usize = MAX_ENTRY_LEN;
 
     fn add(&mut self, key: &EncapsulationKey) -> Result<()>;
 
@@ -57,6 +59,7 @@ pub fn read<E: Entries>(path: &Path, source: impl Read, entries: &mut E) -> Resu
         lines: 0,
         has_entries: false,
         has_blocks: false,
+        is_in_chain: false,
         text: None,
     };
     let mut lines = Lines::new(source, MAX_ENTRY_LEN);
@@ -133,6 +136,8 @@ struct List<'a, E> {
     lines: usize,
     has_entries: bool,
     has_blocks: bool,
+    /// Whether the last PEM block was a certificate.
+    is_in_chain: bool,
     text: Option<Text>,
 }
 
@@ -152,7 +157,7 @@ impl<E: Entries> List<'_, E> {
         self.lines += usize::from(self.block.is_none());
         ensure!(self.lines <= MAX_LINES, "the file has over {MAX_LINES} lines and PEM blocks");
         match self.block.take() {
-            Some((start, block)) if begins || block.len() > MAX_ENTRY_LEN => {
+            Some((start, block)) if begins || block.len() > E::MAX_BLOCK_LEN => {
                 Err(unfinished::<E>(start))
             }
             Some((start, block)) => self.extend_block(start, block, line),
@@ -206,6 +211,15 @@ impl<E: Entries> List<'_, E> {
         }
         self.has_blocks = true;
         let key = public_key(keyfile::read(block.as_bytes(), &ReadOptions::default()));
+        // A chain stands for the key of its leaf.
+        let is_authority = |all: Vec<Certificate>| all.iter().all(Certificate::is_authority);
+        if key.is_err()
+            && self.is_in_chain
+            && Certificate::read_all(block.as_bytes()).is_ok_and(is_authority)
+        {
+            return Ok(());
+        }
+        self.is_in_chain = pem::boundaries(block.as_bytes()).any(|it| it.label == "CERTIFICATE");
         let result = key.and_then(|key| self.entries.add(&key));
         self.count(start, result)
     }

@@ -74,6 +74,7 @@ impl Renew {
             // This replaces no list that another command has made in the meantime.
             Staged::new(&ca.list, list.to_pem().as_bytes(), Access::Anyone, false)?.commit()?;
             report("created", &ca.list, &list);
+            output::note("warning: if an earlier list was lost, this one lacks its revocations");
         }
         Ok(())
     }

@@ -100,9 +100,11 @@ fn run(source: Source) -> Result<()> {
     let log = Log::start(plan.process.log)?;
     let aside = plan.metrics.is_some().then(runtime::start_one_thread).transpose()?;
     let result = runtime.block_on(async {
-        let stops = Stops::catch()?;
+        let mut stops = Stops::catch()?;
         let mut process = Process::new(source, inputs, plan.process.clone(), log.clone())?;
-        process.start(plan, passed, aside.as_ref().unwrap_or(&runtime).handle()).await?;
+        process
+            .start(plan, passed, aside.as_ref().unwrap_or(&runtime).handle(), &mut stops)
+            .await?;
         process.run(stops, hangups).await;
         Ok(())
     });

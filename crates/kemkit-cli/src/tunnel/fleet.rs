@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use tokio::task::JoinSet;
 
 use super::entrance::{Entrance, Host};
+use super::net::endpoint::Site;
 use super::net::ports::{self, Listeners};
 use super::orders::Phase;
 use super::relay::Relay;
@@ -17,31 +18,44 @@ use super::report::log::Log;
 use super::setup::settings::Loaded;
 use crate::server::Limits;
 
+/// The command and the label. A reload that keeps both keeps the connections.
+type Id = (&'static str, String);
+
 struct Running {
-    /// The command and the label. A reload that keeps both keeps the connections.
-    id: (&'static str, String),
+    id: Id,
     relay: Arc<Relay>,
+    site: Site,
     entrances: Vec<Entrance>,
     expiries: Vec<Expiry>,
 }
 
+/// A tunnel that accepts no more, and may still have connections.
+struct Retired {
+    id: Id,
+    relay: Arc<Relay>,
+    site: Site,
+    /// It begins to drain only once its sockets are closed.
+    is_draining: bool,
+}
+
 pub struct Fleet {
     running: Vec<Running>,
-    /// The tunnels that accept no more, and may still have connections.
-    retired: Vec<Arc<Relay>>,
+    retired: Vec<Retired>,
     /// The tasks that close sockets, and those that wait for retired tunnels' connections.
     closing: JoinSet<()>,
     draining: JoinSet<()>,
-    /// The retired tunnels that do not drain yet, because their sockets are being closed.
-    to_drain: Vec<Arc<Relay>>,
     status: Arc<Status>,
     log: Log,
+}
+
+fn id_of(tunnel: &Loaded) -> Id {
+    (tunnel.command(), tunnel.label().to_owned())
 }
 
 impl Fleet {
     pub fn new(status: Arc<Status>, log: Log) -> Self {
         let (closing, draining) = (JoinSet::new(), JoinSet::new());
-        Self { running: vec![], retired: vec![], closing, draining, to_drain: vec![], status, log }
+        Self { running: vec![], retired: vec![], closing, draining, status, log }
     }
 
     pub fn listeners(&self) -> Listeners {
@@ -53,9 +67,18 @@ impl Fleet {
     /// longer wanted is gone after [`Self::settle`].
     pub fn change_to(&mut self, tunnels: Vec<(Loaded, Listeners, Limits)>) {
         let wanted = Vec::from_iter(tunnels.iter().flat_map(|(_, sockets, _)| sockets.clone()));
-        let (mut old, mut announcements) = (take(&mut self.running), Vec::new());
+        let is_kept = |old: &Running| tunnels.iter().any(|(new, ..)| id_of(new) == old.id);
+        let (mut old, removed): (Vec<_>, _) =
+            take(&mut self.running).into_iter().partition(is_kept);
+        for removed in removed {
+            let message = "removed; its connections drain";
+            removed.relay.log().info("removed", message, Value::default);
+            self.retire(removed, &wanted);
+        }
+        let mut announcements = Vec::new();
         for (loaded, listeners, limits) in tunnels {
-            let id = (loaded.command(), loaded.label().to_owned());
+            self.pass_rules_to_retired(&loaded);
+            let id = id_of(&loaded);
             let log = self.log.about(loaded.name.as_deref());
             let to = loaded.settings.to.to_string();
             let (relay, mut entrances) = match old.iter().position(|tunnel| tunnel.id == id) {
@@ -86,12 +109,8 @@ impl Fleet {
                     entrances.push(Entrance::open(listener, relay.clone()));
                 }
             }
-            self.running.push(Running { id, relay, entrances, expiries: loaded.expiries });
-        }
-        for removed in old {
-            let message = "removed; its connections drain";
-            removed.relay.log().info("removed", message, Value::default);
-            self.retire(removed, &wanted);
+            let Loaded { site, expiries, .. } = loaded;
+            self.running.push(Running { id, relay, site, entrances, expiries });
         }
 
         let expiries = (self.running.iter())
@@ -112,8 +131,38 @@ impl Fleet {
     }
 
     fn retire(&mut self, tunnel: Running, wanted: &Listeners) {
-        self.close(tunnel.entrances, wanted);
-        self.to_drain.push(tunnel.relay);
+        let Running { id, relay, site, entrances, .. } = tunnel;
+        self.close(entrances, wanted);
+        self.retired.push(Retired { id, relay, site, is_draining: false });
+    }
+
+    /// Judges a retired tunnel's connections by the rules of `heir`, if that has its name or its address.
+    pub fn pass_rules_to_retired(&self, heir: &Loaded) {
+        for Retired { id: (command, label), relay, site, .. } in &self.retired {
+            let is_heir = label == heir.label() || site.collides_with(&heir.site);
+            if is_heir && *command == heir.command() {
+                relay.orders.replace_settings(Arc::clone(&heir.settings));
+            }
+        }
+    }
+
+    pub fn is_all_retired(&self) -> bool {
+        self.running.is_empty()
+    }
+
+    /// Lets go of the retired tunnels that have no connection left, and of their metrics.
+    pub fn forget_drained(&mut self) {
+        while self.draining.try_join_next().is_some() {}
+        let is_drained = |it: &mut Retired| it.is_draining && it.relay.orders.followers() == 0;
+        for Retired { id: (_, label), .. } in
+            Vec::from_iter(self.retired.extract_if(.., is_drained))
+        {
+            let mut ids =
+                self.running.iter().map(|it| &it.id).chain(self.retired.iter().map(|it| &it.id));
+            if !ids.any(|id| id.1 == label) {
+                self.status.metrics.forget_tunnel(&label);
+            }
+        }
     }
 
     pub fn retire_all(&mut self) {
@@ -124,18 +173,17 @@ impl Fleet {
     /// seconds left, or their tunnel's time-out.
     pub async fn settle(&mut self, drain: Option<u32>) {
         while self.closing.join_next().await.is_some() {}
-        while self.draining.try_join_next().is_some() {}
-        self.retired.retain(|relay| relay.orders.followers() > 0);
-        for relay in take(&mut self.to_drain) {
+        for retired in self.retired.iter_mut().filter(|it| !it.is_draining) {
+            retired.is_draining = true;
+            let relay = Arc::clone(&retired.relay);
             let time = drain.map(|seconds| Duration::from_secs(seconds.into()));
             let time = time.unwrap_or_else(|| relay.orders.settings().timeout);
-            self.retired.push(Arc::clone(&relay));
             self.draining.spawn(async move { relay.orders.drain(time).await });
         }
     }
 
     pub fn retired_connections(&self) -> usize {
-        self.retired.iter().map(|relay| relay.orders.followers()).sum()
+        self.retired.iter().map(|it| it.relay.orders.followers()).sum()
     }
 
     pub async fn until_drained(&mut self) {
@@ -143,7 +191,7 @@ impl Fleet {
     }
 
     pub fn cut_off(&self) {
-        self.retired.iter().for_each(|relay| relay.orders.enter(Phase::CutOff));
+        self.retired.iter().for_each(|it| it.relay.orders.enter(Phase::CutOff));
     }
 
     /// Logs the expiries that are due, and returns how long it is until the next.

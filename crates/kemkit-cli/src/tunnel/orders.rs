@@ -28,8 +28,8 @@ struct State {
 pub struct Orders(watch::Sender<State>);
 
 impl Orders {
-    pub fn new(settings: Settings) -> Self {
-        let state = State { settings: Arc::new(settings), reloads: 0, phase: Phase::Running };
+    pub fn new(settings: Arc<Settings>) -> Self {
+        let state = State { settings, reloads: 0, phase: Phase::Running };
         Self(watch::Sender::new(state))
     }
 
@@ -37,12 +37,10 @@ impl Orders {
         Arc::clone(&self.0.borrow().settings)
     }
 
-    pub fn replace_settings(&self, settings: Settings) {
+    pub fn replace_settings(&self, settings: Arc<Settings>) {
         // Freeing a long list takes a while, so the old settings outlive the lock.
         let _old = self.settings();
-        self.0.send_modify(|state| {
-            (state.settings, state.reloads) = (Arc::new(settings), state.reloads + 1)
-        });
+        self.0.send_modify(|state| (state.settings, state.reloads) = (settings, state.reloads + 1));
     }
 
     pub fn enter(&self, phase: Phase) {

@@ -37,6 +37,7 @@ pub struct Process {
     monitors: Vec<Entrance>,
     handover: Option<Arc<Listener>>,
     status: Arc<Status>,
+    is_ending: bool,
     log: Log,
 }
 
@@ -45,7 +46,18 @@ impl Process {
         let status = Arc::new(Status::new()?);
         let fleet = Fleet::new(Arc::clone(&status), log.clone());
         let (passed, monitors) = (Vec::new(), Vec::new());
-        Ok(Self { source, inputs, flags, fleet, passed, monitors, handover: None, status, log })
+        Ok(Self {
+            source,
+            inputs,
+            flags,
+            fleet,
+            passed,
+            monitors,
+            handover: None,
+            status,
+            is_ending: false,
+            log,
+        })
     }
 
     /// Opens the sockets, or takes them over, and begins to accept. The metrics are served on `aside`.
@@ -54,6 +66,7 @@ impl Process {
         plan: Plan,
         passed: Vec<(String, socket2::Socket)>,
         aside: &Handle,
+        #[cfg_attr(not(unix), expect(unused_variables))] stops: &mut Stops,
     ) -> Result<()> {
         for (name, socket) in passed {
             let origin = format!("{}{name}", Listener::SYSTEMD);
@@ -61,9 +74,13 @@ impl Process {
         }
         #[cfg(unix)]
         let predecessor = match &plan.process.handover {
-            Some(path) => Predecessor::find(path)
-                .await
-                .with_context(|| format!("cannot take over through {}", path.display()))?,
+            // To take over and only then obey a stop would leave nobody listening.
+            Some(path) => tokio::select! {
+                biased;
+                () = stops.next() => Err(anyhow::anyhow!("stopped while waiting for the other process")),
+                found = Predecessor::find(path) => found,
+            }
+            .with_context(|| format!("cannot take over through {}", path.display()))?,
             None => None,
         };
         let existing = self.passed.iter();
@@ -126,7 +143,10 @@ impl Process {
     }
 
     fn notify(&self, state: State<'_>) {
-        if let Err(error) = systemd::notify(state) {
+        // A reload of a process that is ending must not tell systemd that it is ready again.
+        if !self.is_ending
+            && let Err(error) = systemd::notify(state)
+        {
             self.log.warning(format_args!("cannot notify systemd: {error}"));
         }
     }
@@ -137,21 +157,24 @@ impl Process {
             () = self.serve_until_replaced(&mut hangups) => true,
         };
         self.handover = None;
+        if !is_replaced {
+            self.status.set_stopping();
+            self.notify(State::Stopping);
+        }
+        self.is_ending = true;
         let mut is_hurried = false;
         if is_replaced {
             // The successor answers the health checks from now on.
             self.monitors.clear();
-        } else {
-            self.status.set_stopping();
-            self.notify(State::Stopping);
-            if let delay @ 1.. = self.flags.stop_delay {
-                let message = format_args!("the health check fails; accepting for {delay} s more");
-                self.log.info("unhealthy", message, Value::default);
-                is_hurried = tokio::select! {
-                    () = sleep(Duration::from_secs(delay.into())) => false,
-                    () = stops.next() => true,
-                };
-            }
+        } else if let delay @ 1.. = self.flags.stop_delay {
+            let message = format_args!("the health check fails; accepting for {delay} s more");
+            self.log.info("unhealthy", message, Value::default);
+            is_hurried = tokio::select! {
+                () = sleep(Duration::from_secs(delay.into())) => false,
+                () = stops.next() => true,
+                // It has no `handover` now, so this only reloads.
+                () = self.serve_until_replaced(&mut hangups) => false,
+            };
         }
 
         self.fleet.retire_all();
@@ -160,7 +183,7 @@ impl Process {
         let message = format_args!("stopping; connections still open: {open}");
         self.log.info("stopping", message, || json!({ "open": open }));
         if !is_hurried {
-            tokio::select! { () = self.fleet.until_drained() => {}, () = stops.next() => {} }
+            tokio::select! { () = self.drain(&mut hangups) => {}, () = stops.next() => {} }
         }
         self.fleet.cut_off();
         self.fleet.until_drained().await;
@@ -174,6 +197,7 @@ impl Process {
     /// A stop may cancel this at any wait. The connections are served by other tasks meanwhile.
     async fn serve_until_replaced(&mut self, hangups: &mut Hangups) {
         loop {
+            self.fleet.forget_drained();
             let until_next_report = self.fleet.report_expiries();
             tokio::select! {
                 () = sleep(until_next_report) => {}
@@ -187,6 +211,16 @@ impl Process {
                         Err(error) => self.log.warning(format_args!("a take-over failed: {error:#}")),
                     }
                 }
+            }
+        }
+    }
+
+    /// Waits for the last connections. A reload can still shut their peers out.
+    async fn drain(&mut self, hangups: &mut Hangups) {
+        loop {
+            tokio::select! {
+                () = self.fleet.until_drained() => return,
+                () = hangups.next() => self.reload().await,
             }
         }
     }
@@ -215,13 +249,19 @@ impl Process {
 
     async fn try_reload(&mut self) -> Result<()> {
         let (source, mut inputs) = (self.source.clone(), self.inputs.for_reload());
-        let plan = spawn_blocking(move || source.read(&mut inputs)).await??;
+        let read = move || source.read(&mut inputs).map(|plan| (plan, inputs));
+        let (plan, inputs) = spawn_blocking(read).await??;
+        if self.fleet.is_all_retired() {
+            plan.tunnels.iter().for_each(|tunnel| self.fleet.pass_rules_to_retired(tunnel));
+            self.inputs = inputs;
+            return Ok(());
+        }
         plan.ensure_reloadable(&self.flags)?;
         let existing = self.passed.iter().cloned().chain(self.fleet.listeners());
         let tunnels = self.open(plan.tunnels, Ports::new(existing))?;
 
         // Nothing has changed so far, and nothing fails from here on.
-        self.flags = plan.process;
+        (self.flags, self.inputs) = (plan.process, inputs);
         self.fleet.change_to(tunnels);
         self.fleet.settle(self.flags.drain).await;
         Ok(())

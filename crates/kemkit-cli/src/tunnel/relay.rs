@@ -78,7 +78,7 @@ impl Host for Relay {
 }
 
 impl Relay {
-    pub fn new(settings: Settings, limits: Limits, log: Log, meters: Meters) -> Arc<Self> {
+    pub fn new(settings: Arc<Settings>, limits: Limits, log: Log, meters: Meters) -> Arc<Self> {
         let (orders, admission) = (Orders::new(settings), Admission::new(limits));
         Arc::new(Self { orders, admission, log, meters, unused_key_warning: Once::new() })
     }

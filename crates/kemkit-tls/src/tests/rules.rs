@@ -151,10 +151,12 @@ fn new_settings_judge_what_the_peer_presented() {
     assert_eq!([pinned.admits(1, &by_certificate), certified.admits(1, &by_pin)], [Ok(()), Ok(())]);
 
     let expired = Setup { now: Some(day(21)), ..certified.clone() };
+    // Only a certificate that the handshake checked may have expired since.
+    assert_eq!(expired.admits(1, &by_certificate), Ok(()));
+    assert_eq!(expired.admits(1, &by_pin), Err(cert::Error::Expired.into()));
     let mut replaced = certified.clone();
     replaced.trust(1).authorities = vec![named("Other", 0..100).certificate().clone()];
     for pair in [&by_certificate, &by_pin] {
-        assert_eq!(expired.admits(1, pair), Err(cert::Error::Expired.into()));
         assert_eq!(replaced.admits(1, pair), Err(cert::Error::UnknownIssuer.into()));
     }
 

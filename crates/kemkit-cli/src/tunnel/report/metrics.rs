@@ -1,10 +1,11 @@
 //! The counters that `--metrics` serves. A label's value comes from the settings or from a fixed list,
 //! and never from a peer.
 
+use std::collections::HashMap;
 use std::time::UNIX_EPOCH;
 
 use kemkit_tls::HandshakeKind;
-use prometheus::core::Collector;
+use prometheus::core::{Collector, MetricVec, MetricVecBuilder};
 use prometheus::{IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Opts};
 use prometheus::{Registry, Result, TextEncoder};
 
@@ -37,6 +38,16 @@ pub struct Meters {
 
 fn add<T: Collector + Clone + 'static>(registry: &Registry, metric: Result<T>) -> Result<T> {
     metric.and_then(|metric| registry.register(Box::new(metric.clone())).map(|()| metric))
+}
+
+fn remove_series(metric: &MetricVec<impl MetricVecBuilder>, tunnel: &str) {
+    for series in metric.collect().iter().flat_map(|family| family.get_metric()) {
+        let labels = series.get_label().iter().map(|label| (label.name(), label.value()));
+        let labels: HashMap<_, _> = labels.collect();
+        if labels["tunnel"] == tunnel {
+            let _ = metric.remove(&labels);
+        }
+    }
 }
 
 impl Metrics {
@@ -94,6 +105,14 @@ impl Metrics {
             handshakes: self.handshakes.clone(),
             failures: self.failures.clone(),
         }
+    }
+
+    pub fn forget_tunnel(&self, tunnel: &str) {
+        let Self { connections, handshakes, failures, health_checks, bytes, .. } = self;
+        for counter in [connections, handshakes, failures, health_checks, bytes] {
+            remove_series(counter, tunnel);
+        }
+        remove_series(&self.open_connections, tunnel);
     }
 
     /// Replaces all the expiries, each of which comes with its tunnel's name.

@@ -14,6 +14,7 @@ use kemkit::keyfile;
 use kemkit_wire::pem;
 use zeroize::Zeroizing;
 
+use super::withdrawals::Withdrawals;
 use crate::age::list;
 use crate::files;
 use crate::key_input::{self, KeyInput, Opened};
@@ -25,6 +26,7 @@ pub struct Inputs {
     /// What was read from streams, by their paths and its type.
     kept: HashMap<(Vec<PathBuf>, TypeId), Arc<dyn Any + Send + Sync>>,
     typed_passwords: HashMap<PathBuf, Password>,
+    pub(super) withdrawals: Withdrawals,
 }
 
 impl Inputs {
@@ -106,7 +108,7 @@ impl Inputs {
     ) -> Result<Vec<EncapsulationKey>> {
         let bytes = self.key_file(path, password_file)?;
         let mut read = || {
-            if bytes.len() > keyfile::MAX_LEN || count_public_keys(&files::decode(&bytes)?) < 2 {
+            if bytes.len() > keyfile::MAX_LEN || count_public_blocks(&files::decode(&bytes)?) < 2 {
                 let keys = self.open(path, &bytes, password_file)?;
                 return Ok(keys.iter().map(Opened::encapsulation_key).collect());
             }
@@ -117,14 +119,17 @@ impl Inputs {
     }
 }
 
-fn count_public_keys(text: &[u8]) -> usize {
-    pem::boundaries(text).filter(|line| line.begins && line.label.ends_with("PUBLIC KEY")).count()
+/// A file with a private key is no list, whatever certificates come with that key.
+fn count_public_blocks(text: &[u8]) -> usize {
+    let labels = Vec::from_iter(pem::boundaries(text).filter(|it| it.begins).map(|it| it.label));
+    if labels.iter().any(|label| label.ends_with("PRIVATE KEY")) { 0 } else { labels.len() }
 }
 
 struct InOrder(Vec<EncapsulationKey>);
 
 impl list::Entries for InOrder {
     const NOUN: &'static str = "key";
+    const MAX_BLOCK_LEN: usize = keyfile::MAX_LEN;
 
     fn add(&mut self, key: &EncapsulationKey) -> Result<()> {
         self.0.push(key.clone());

@@ -5,3 +5,4 @@ pub mod flags;
 pub mod inputs;
 pub mod plan;
 pub mod settings;
+mod withdrawals;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -11,6 +12,7 @@ use kemkit_tls::{Client, ClientConfig, Identity, KeySet, Peer, Server, ServerCon
 
 use super::flags::{Common, Connect, Serve, TunnelFlags};
 use super::inputs::Inputs;
+use crate::key_list::Rule;
 use crate::tunnel::net::endpoint::{Endpoint, Site};
 use crate::tunnel::report::expiry::{Expiry, Kind};
 use crate::tunnel::report::log::Log;
@@ -42,7 +44,7 @@ pub struct Settings {
 /// A tunnel that is ready to be started, or to replace the one of its name.
 pub struct Loaded {
     pub name: Option<String>,
-    pub settings: Settings,
+    pub settings: Arc<Settings>,
     pub site: Site,
     pub socket_mode: u32,
     pub max_connections: u32,
@@ -65,7 +67,7 @@ impl Loaded {
         let timeout = Duration::from_secs(common.timeout.into());
         Ok(Self {
             name,
-            settings: Settings { end, to: common.to.clone(), timeout, proxy_protocol },
+            settings: Arc::new(Settings { end, to: common.to.clone(), timeout, proxy_protocol }),
             site: Site::resolve(common.listen.clone())?,
             socket_mode: common.socket_mode.unwrap_or(0o600),
             max_connections: common.max_connections,
@@ -113,7 +115,7 @@ impl Reader<'_> {
         (config.identities, config.accept_anyone) = (identities, *anyone);
         if !anyone {
             let mut trust = self.trust()?;
-            (trust.allowed, trust.names) = (self.key_list(allowed)?, names.clone());
+            (trust.allowed, trust.names) = (self.key_list(allowed, Rule::Allow)?, names.clone());
             self.warn_of(trust.allowed.iter().flat_map(KeySet::algorithms));
             config.clients = Some(trust);
         }
@@ -143,6 +145,10 @@ impl Reader<'_> {
                 )));
             }
             config.trust.keys.extend(keys);
+        }
+        if !peers.is_empty() && !common.crls.is_empty() {
+            let warning = "--crl does not apply to a key in --peer; to shut that out, remove it or use --deny";
+            self.warnings.insert(warning.into());
         }
         config.server_key = config.trust.keys.first().cloned();
         config.identity = self.identities(key.as_slice())?.pop();
@@ -188,9 +194,13 @@ impl Reader<'_> {
         for path in &self.common.crls {
             let crls = self.inputs.read(&[path], || cert::read_crls(path, &trust.authorities))?;
             self.expiries.extend(Expiry::first_of(Kind::Crl, path, crls.iter().map(Crl::validity)));
+            self.inputs.withdrawals.note_crls(path, &crls, &trust.authorities)?;
             trust.crls.extend(crls);
         }
-        trust.denied = self.key_list(&self.common.denied)?.unwrap_or_default();
+        for path in &self.common.denied {
+            self.inputs.withdrawals.note_denials(path)?;
+        }
+        trust.denied = self.key_list(&self.common.denied, Rule::Deny)?.unwrap_or_default();
         Ok(trust)
     }
 
@@ -200,11 +210,11 @@ impl Reader<'_> {
         Ok(all)
     }
 
-    fn key_list(&mut self, paths: &[PathBuf]) -> Result<Option<KeySet>> {
+    fn key_list(&mut self, paths: &[PathBuf], rule: Rule) -> Result<Option<KeySet>> {
         if paths.is_empty() {
             return Ok(None);
         }
-        let read = || key_list::read(paths).map(|list| (list.keys, list.warnings));
+        let read = || key_list::read(paths, rule).map(|list| (list.keys, list.warnings));
         let (keys, warnings) = self.inputs.read(paths, read)?;
         self.warnings.extend(warnings);
         Ok(Some(keys))

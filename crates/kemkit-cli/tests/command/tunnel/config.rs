@@ -104,3 +104,36 @@ fn a_check_needs_no_port_and_a_mistake_in_the_file_is_placed() {
         "{said}"
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn a_renamed_tunnels_connections_follow_the_new_rules_and_its_metrics_go() {
+    let (folder, service) = (folder_with_keys(), Service::start());
+    let write = |name: &str, allowed: &str| {
+        let settings = format!(
+            "drain = 600\nmetrics = 0\n[serve.{name}]\nlisten = 'unix:link'\nto = '{}'\n\
+             key = 'server'\nallow = '{allowed}'\n[connect.front]\nlisten = 0\nto = 'unix:link'\n\
+             peer = 'server.pub'\nkey = 'client'\n",
+            service.address
+        );
+        folder.write("all.toml", settings);
+    };
+    write("old", "client.pub");
+    let all = Daemon::start(&folder, "tunnel --config all.toml");
+    let (kept, ended) = (open(&all).unwrap(), open(&all).unwrap());
+    write("new", "client.pub");
+    reload(&all);
+    echo_and_close(&kept, b"still admitted");
+    assert!(get(&all, "/metrics").1.contains("\"old\""));
+
+    write("new", "other.pub");
+    signal(&all, "HUP");
+    assert_reset(&ended);
+    all.awaits("ended by a reload");
+    // The process tidies up after each reload, and every minute.
+    let is_gone = |_| {
+        reload(&all);
+        !get(&all, "/metrics").1.contains("\"old\"")
+    };
+    assert!((0..100).any(is_gone));
+}

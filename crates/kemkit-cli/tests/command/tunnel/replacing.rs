@@ -3,7 +3,8 @@
 #![cfg(target_os = "linux")]
 
 use std::os::fd::OwnedFd;
-use std::os::unix::net::{UnixDatagram, UnixStream};
+use std::os::unix::net::{UnixDatagram, UnixListener, UnixStream};
+use std::process::{Command, Stdio};
 
 use super::*;
 
@@ -108,6 +109,44 @@ fn a_second_process_takes_over_and_no_connection_fails() {
 }
 
 #[test]
+fn a_process_that_is_stopping_still_takes_new_rules() {
+    let (folder, service) = (folder_with_keys(), Service::start());
+    for (flag, stage) in [("--stop-delay", "the health check fails"), ("--drain", "stopping")] {
+        folder.write("allowed", folder.read("client.pub"));
+        let server = serve(
+            &folder,
+            &service,
+            &format!("--key server --allow allowed {flag} 600 --timeout 600"),
+        );
+        let client = connect(&folder, &server.address, "--peer server.pub --key client");
+        let socket = open(&client).unwrap();
+        signal(&server, "TERM");
+        server.awaits(stage);
+        folder.write("allowed", folder.read("other.pub"));
+        signal(&server, "HUP");
+        assert_reset(&socket);
+    }
+}
+
+#[test]
+fn a_successor_that_is_stopped_while_it_waits_takes_nothing_over() {
+    let folder = folder_with_keys();
+    let unresponsive = UnixListener::bind(folder.0.path().join("next")).unwrap();
+    let arguments = "tunnel serve --listen 0 --to 1 --key server --anyone --handover next";
+    let successor = folder.command(arguments).stderr(Stdio::piped()).spawn().unwrap();
+    let _channel = unresponsive.accept().unwrap();
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill {}", successor.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
+    let said = String::from_utf8(successor.wait_with_output().unwrap().stderr).unwrap();
+    assert!(said.contains("stopped while waiting"), "{said}");
+}
+
+#[test]
 fn a_port_is_not_shared_or_given_up_by_accident() {
     let (folder, service) = (folder_with_keys(), Service::start());
     let server = serve(&folder, &service, "--key server --anyone --handover next");
@@ -147,7 +186,7 @@ fn systemds_socket_outlives_the_process_and_systemd_hears_of_each_state() {
              --listen systemd:{name} --to {} --peer server.pub 3<&0 </dev/null",
             server.address
         );
-        let mut shell = std::process::Command::new("sh");
+        let mut shell = Command::new("sh");
         shell.args(["-c", &script, env!("CARGO_BIN_EXE_kemkit")]).current_dir(&folder.0);
         shell.env("NOTIFY_SOCKET", &path).stdin(OwnedFd::from(socket.try_clone().unwrap()));
         shell

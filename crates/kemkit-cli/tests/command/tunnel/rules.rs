@@ -154,3 +154,46 @@ fn a_certificates_end_is_logged_ahead_and_again_when_it_comes() {
     server.awaits("error: the certificate server.crt expired at");
     fail_to_reload(&server, "expired");
 }
+
+#[test]
+fn a_reload_refuses_an_older_crl_and_an_emptied_deny_list() {
+    let (folder, service) = (folder_with_certificates(), Service::start());
+    let older = folder.read("ca.crl");
+    folder.succeed("cert revoke other.crt --ca ca");
+    let newer = folder.read("ca.crl");
+    folder.write("denied", folder.read("client.pub"));
+    let server = serve(&folder, &service, "--key server --ca ca.crt --crl ca.crl --deny denied");
+    let clients = certified_clients(&folder, &server);
+
+    folder.write("ca.crl", older);
+    fail_to_reload(&server, "ca.crl is older than the list in use");
+    folder.write("ca.crl", newer);
+    folder.write("denied", "");
+    fail_to_reload(&server, "denied has become empty");
+    assert!(clients.iter().all(|client| open(client).is_err()));
+
+    folder.write("denied", "# Nobody");
+    reload(&server);
+    echo_and_close(&open(&clients[0]).unwrap(), b"admitted again");
+    // This is another authority of the same name, whose first list has a lower number.
+    folder.succeed("cert ca --name Example -a ecdsa-p256 -o ca --force");
+    reload(&server);
+}
+
+#[test]
+fn every_list_takes_chains_beside_bare_keys_of_any_size() {
+    let (folder, service) = (folder_with_certificates(), Service::start());
+    folder.succeed("keygen -a mceliece348864f -o large");
+    let join = |name, parts: &[&str]| {
+        folder.write(name, Vec::from_iter(parts.iter().flat_map(|part| folder.read(part))))
+    };
+    join("allowed", &["client.crt", "ca.crt", "other.pub"]);
+    join("denied", &["large.pub", "other.crt", "ca.crt"]);
+    join("peers", &["other.crt", "ca.crt", "large.pub", "server.crt"]);
+    let server = serve(&folder, &service, "--key server --allow allowed --deny denied");
+    let [allowed, denied] = ["client", "other"]
+        .map(|key| connect(&folder, &server.address, &format!("--peer peers --key {key}")));
+    echo_and_close(&open(&allowed).unwrap(), b"data");
+    assert!(open(&denied).is_err());
+    folder.fail("tunnel serve --listen 0 --to 1 --key server --allow ca.crt", 1, "ca.crt");
+}
