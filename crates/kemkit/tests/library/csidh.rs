@@ -18,6 +18,11 @@ fn setup() -> Setup {
     Setup::new(algorithm(NAME)).unwrap()
 }
 
+fn known_answers() -> impl Iterator<Item = Value> {
+    let lines = include_str!("../../../../vectors/mkem-csidh.jsonl").lines();
+    lines.map(|line| serde_json::from_str(line).unwrap())
+}
+
 #[test]
 fn a_slot_is_the_same_whatever_its_company_or_thread_and_progress_counts_each() {
     let (setup, coins) = (setup(), Stream::new("coins").bytes(48));
@@ -81,9 +86,7 @@ fn each_invalid_curve_of_the_known_answers_is_refused_as_a_key_and_addresses_nob
     let setup = setup();
     let (keys, public) = members(&setup, 1);
     let (ciphertext, _) = setup.encapsulate(&public).unwrap();
-    let cases = include_str!("../../../../vectors/mkem-csidh.jsonl").lines();
-    let cases = cases.map(|line| serde_json::from_str::<Value>(line).unwrap());
-    let curves = cases.filter(|case| case["expect"]["error"] == true);
+    let curves = known_answers().filter(|case| case["expect"]["error"] == true);
     let curves = Vec::from_iter(
         curves.filter_map(|case| hex::decode(case["request"]["eks"][1].as_str()?).ok()),
     );
@@ -95,6 +98,17 @@ fn each_invalid_curve_of_the_known_answers_is_refused_as_a_key_and_addresses_nob
         let forged = joined(&setup, &[&curve, &ciphertext.as_bytes()[64..]]);
         assert_eq!(forged.decapsulate(&keys[0]), Err(Error::NotAddressed));
     }
+}
+
+/// Its slot passes the screen, so only computing R again can refuse it.
+#[test]
+fn the_right_message_and_commitment_under_another_curve_address_nobody() {
+    let note = "the right message and hash under another curve";
+    let case = known_answers().find(|case| case["note"] == note).unwrap();
+    let [seed, ciphertext] =
+        ["seed", "ct"].map(|name| hex::decode(case["request"][name].as_str().unwrap()).unwrap());
+    let key = setup().key_from_seed(&seed).unwrap();
+    assert_eq!(joined(&setup(), &[&ciphertext]).decapsulate(&key), Err(Error::NotAddressed));
 }
 
 #[test]

@@ -103,6 +103,7 @@ impl<E: Mpke> PrivateKey<E> {
         }
         let slot = |i: usize| sizes.slot_in(ciphertext, i);
         let (mut receiver, mut coins) = self.receive(backend, ciphertext);
+        E::begin_search(backend, &self.private, &mut receiver, ciphertext);
 
         let mut candidates = Secret::<[Seeds; GROUP]>::ZERO;
         candidates.fill(*coins);

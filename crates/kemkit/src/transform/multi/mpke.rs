@@ -164,6 +164,9 @@ pub(crate) trait Mpke: Sized + 'static {
         ciphertext: &[u8],
     ) -> Self::Receiver;
 
+    /// Says that the receiver will search the slots of `ciphertext`, and not decapsulate a given one.
+    fn begin_search(_: Backend, _: &Self::Private, _: &mut Self::Receiver, _ciphertext: &[u8]) {}
+
     /// The rest of mDec.
     fn decrypt_slot(backend: Backend, receiver: &mut Self::Receiver, slot: &[u8], m: &mut [u8]);
 

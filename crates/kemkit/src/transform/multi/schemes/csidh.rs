@@ -252,6 +252,12 @@ impl Mpke for Csidh512 {
         Receiver { pad, coins: private.coins(backend, 1, ciphertext) }
     }
 
+    /// A search re-encrypts the same M as a decapsulation of the same bytes only if the slot fits. With the
+    /// same coins, equal times would tell a forger whether it did.
+    fn begin_search(backend: Backend, private: &Actor, receiver: &mut Receiver, ciphertext: &[u8]) {
+        receiver.coins = private.coins(backend, 2, ciphertext);
+    }
+
     fn decrypt_slot(_: Backend, receiver: &mut Receiver, slot: &[u8], m: &mut [u8]) {
         apply_pad(&receiver.pad, slot, m);
     }
