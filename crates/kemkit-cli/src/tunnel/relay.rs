@@ -1,9 +1,11 @@
 //! One connection through a tunnel, from its handshake to its last line in the log.
 
+use std::io;
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use kemkit_tls::{AsyncStream, Connection, HandshakeKind};
+use tokio::io::AsyncWriteExt;
 use tokio::time::{sleep_until, timeout};
 
 use super::entrance::{Accepted, Evictor, Host};
@@ -128,10 +130,18 @@ impl Relay {
                     link = connect(&settings) => link?,
                     failure = follower.cut_off() => return Err(failure),
                 };
-                tokio::select! {
+                let secure = tokio::select! {
                     secure = handshake(client.connect()?, &link, patience) => secure?,
                     failure = follower.cut_off() => return Err(failure),
+                };
+                if accepted.is_abandoned() {
+                    tokio::select! {
+                        _ = timeout(patience, close_unused(secure)) => {}
+                        _ = follower.cut_off() => {}
+                    }
+                    return Ok(Outcome::HealthCheck);
                 }
+                secure
             }
         };
         record.handshake = Some(self.note_handshake(secure.connection(), &settings));
@@ -205,6 +215,12 @@ async fn end_of_waiting(follower: &mut Follower, socket: &Socket, record: &Recor
         true = silence => Failure::new("stopped", "cut off, because it was silent when the tunnel stopped"),
         failure = follower.cut_off() => failure,
     }
+}
+
+/// Ends a connection in good order, so that the server does not log a health check as a failure.
+async fn close_unused(mut secure: AsyncStream<&Socket>) -> io::Result<u64> {
+    secure.shutdown().await?;
+    tokio::io::copy(&mut secure, &mut tokio::io::sink()).await
 }
 
 fn timed_out(limit: Duration) -> String {

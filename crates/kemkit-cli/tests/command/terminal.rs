@@ -117,3 +117,19 @@ fn a_terminal_gets_no_binary_and_no_controls() {
     folder.succeed("encrypt -r alice -o sealed plans");
     assert_eq!(Terminal::run(&folder, "decrypt -i alice sealed").finish().1, "\\u{1b}[2J");
 }
+
+#[test]
+fn a_tunnel_asks_for_a_password_only_at_its_start() {
+    let folder = Folder::new();
+    folder.write("password", "correct horse");
+    folder.succeed("keygen -o key --password-file password");
+    let arguments = "tunnel serve --listen 0 --to 1 --key key --anyone";
+    let mut terminal = Terminal::run(&folder, arguments).answer("key: ", "correct horse\n");
+    terminal.wait_for("listening on");
+    let pid = rustix::process::Pid::from_child(&terminal.child);
+    rustix::process::kill_process(pid, rustix::process::Signal::HUP).unwrap();
+    terminal.wait_for("reload");
+    let (status, shown) = terminal.answer_aloud("\n", "\x03").finish();
+    assert!(status.success() && shown.matches("Password").count() == 1, "{shown}");
+    assert!(shown.contains("reloaded"), "{shown}");
+}

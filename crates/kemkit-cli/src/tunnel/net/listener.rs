@@ -186,3 +186,25 @@ const DROP_SYN: [socket2::SockFilter; 4] = {
         SockFilter::new(BPF_RET as u16, 0, 0, u32::MAX),
     ]
 };
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::net::TcpStream;
+    use std::time::Duration;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_closing_socket_keeps_its_queue_and_lets_nobody_else_into_it() {
+        let socket = crate::server::bind("127.0.0.1:0").unwrap();
+        let address = socket.local_addr().unwrap();
+        let listener = Listener::new(socket.into(), String::new(), false).unwrap();
+        let early = TcpStream::connect(address).unwrap();
+        listener.admit_no_more();
+        let late = TcpStream::connect_timeout(&address, Duration::from_millis(200));
+        assert_eq!(late.unwrap_err().kind(), ErrorKind::TimedOut);
+
+        assert_eq!(listener.accept_waiting().unwrap().1.address(), early.local_addr().ok());
+        assert_eq!(listener.accept_waiting().err().unwrap().kind(), ErrorKind::WouldBlock);
+    }
+}

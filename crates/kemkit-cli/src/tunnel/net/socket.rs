@@ -3,6 +3,7 @@
 
 use std::future::poll_fn;
 use std::io::{self, ErrorKind, Read};
+use std::mem::MaybeUninit;
 use std::net::{Shutdown, SocketAddr};
 use std::pin::Pin;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -72,6 +73,13 @@ impl Socket {
 
     pub fn has_received(&self) -> bool {
         self.has_received.load(Ordering::Relaxed)
+    }
+
+    /// Whether the other end has reset the connection without sending anything.
+    pub fn is_abandoned(&self) -> bool {
+        let peek = || self.stream.raw().peek(&mut [MaybeUninit::uninit()]);
+        let result = self.stream.try_io(Interest::READABLE, peek).inspect_err(|it| self.record(it));
+        result.is_err_and(|error| error.kind() == ErrorKind::ConnectionReset)
     }
 
     /// Chooses whether dropping the socket, or the death of the process, resets the connection.

@@ -73,7 +73,7 @@ pub struct Serve {
     /// Accept the client with this public key, or those in this file or folder
     #[arg(long = "allow", value_name = "PUB")]
     pub allowed: Vec<PathBuf>,
-    /// Of an authority's clients, accept only those with this name. It may begin with *.
+    /// Of an authority's clients, accept only those with this name. A leading `*.` stands for any one label
     #[arg(long = "allow-name", value_name = "NAME", requires = "authorities")]
     pub names: Vec<String>,
     /// Accept every client, without asking for a key. One of --allow, --ca and this is required

@@ -152,13 +152,26 @@ fn a_reload_keeps_what_came_from_stdin_and_never_asks_for_a_password() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_slow_reload_holds_up_neither_connections_nor_a_stop() {
+    use std::os::fd::AsRawFd;
+
     let (folder, service) = (folder_with_keys(), Service::start());
-    folder.write("allowed", folder.read("client.pub"));
-    let mut server = serve(&folder, &service, "--key server --allow allowed");
+    let mut server = serve(&folder, &service, "--key server --allow client.pub");
     let client = connect(&folder, &server.address, "--peer server.pub --key client");
-    // Reading this many empty lines takes the server far longer than the rest of the test.
-    folder.write("allowed", [folder.read("client.pub"), vec![b'\n'; 200 << 20]].concat());
+
+    // Whoever opens a file that has a lease is made to wait. The lease's holder gets a signal, which
+    // here is one that is ignored.
+    const F_SETSIG: i32 = 10;
+    let list = std::fs::File::open(folder.0.path().join("client.pub")).unwrap();
+    // SAFETY: the descriptor is open, and these commands take only an integer.
+    let control = |command, value: i32| unsafe { libc::fcntl(list.as_raw_fd(), command, value) };
+    if control(F_SETSIG, libc::SIGURG) < 0 || control(libc::F_SETLEASE, libc::F_WRLCK) < 0 {
+        return kemkit_testing::announce("SKIPPED: the file system has no leases");
+    }
     signal(&server, "HUP");
+    while control(libc::F_GETLEASE, 0) == libc::F_WRLCK {
+        assert!(server.process.try_wait().unwrap().is_none());
+        std::thread::sleep(Duration::from_millis(5));
+    }
     echo_and_close(&open(&client).unwrap(), b"data");
     signal(&server, "TERM");
     assert!(server.process.wait().unwrap().success());

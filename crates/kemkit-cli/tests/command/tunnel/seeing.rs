@@ -100,3 +100,20 @@ fn sockets_held_on_the_metrics_port_keep_out_neither_clients_nor_health_checks()
     echo_and_close(&open(&client).unwrap(), b"data");
     assert!(next_line(&server).contains(": opened; "));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_health_check_of_the_client_that_ends_in_a_reset_is_no_error_at_either_end() {
+    let (folder, service) = (folder_with_keys(), Service::start());
+    let mut server = serve(&folder, &service, "--key server --anyone");
+    let client = connect(&folder, &server.address, "--peer server.pub");
+    // A real check resets at once. This one may be slower than a handshake, so that has to wait.
+    signal(&server, "STOP");
+    let check = TcpStream::connect(&client.address).unwrap();
+    SockRef::from(&check).set_linger(Some(Duration::ZERO)).unwrap();
+    drop(check);
+    signal(&server, "CONT");
+    server.logs(": closed; ");
+    signal(&client, "TERM");
+    assert!(client.log.iter().all(|line| !line.contains("error")));
+}
