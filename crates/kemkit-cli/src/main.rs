@@ -66,7 +66,7 @@ enum Command {
     /// Time key exchanges over TCP
     Kex(kex::Kex),
     /// Put a TCP service behind post-quantum authentication and encryption
-    Tunnel(tunnel::Tunnel),
+    Tunnel(Box<tunnel::Tunnel>),
     /// Make a certificate authority, and certificates for the tunnel's keys
     #[command(subcommand)]
     Cert(cert::Cert),

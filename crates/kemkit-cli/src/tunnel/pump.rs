@@ -17,6 +17,10 @@ use super::report::metrics::Meters;
 
 /// The most data that one record holds.
 const BUFFER_LEN: usize = 16 << 10;
+/// A long transfer to the peer is read and sent several records at a time, which saves system calls.
+/// Other connections are spared the memory.
+const BULK_BUFFER_LEN: usize = 4 * BUFFER_LEN;
+const BULK_THRESHOLD: u64 = 1 << 20;
 
 enum Failure {
     OfSource(io::Error),
@@ -24,11 +28,12 @@ enum Failure {
 }
 
 /// Copies one direction to its end, and returns how many bytes there were. `socket` is the one
-/// under `destination`.
+/// under `destination`, and `max_len` is what the buffer may grow to.
 async fn copy(
     mut source: impl AsyncRead + Unpin,
     mut destination: impl AsyncWrite + Unpin,
     socket: &Socket,
+    max_len: usize,
     meter: &IntCounter,
 ) -> Result<u64, Failure> {
     let (mut buffer, mut total) = (vec![0; BUFFER_LEN], 0);
@@ -38,6 +43,9 @@ async fn copy(
         destination.flush().await.map_err(Failure::OfDestination)?;
         total += count as u64;
         meter.inc_by(count as u64);
+        if count == buffer.len() && total >= BULK_THRESHOLD {
+            buffer.resize(max_len, 0);
+        }
     }
     destination.shutdown().await.map_err(Failure::OfDestination)?;
     socket.finish_sending().await.map_err(Failure::OfDestination)?;
@@ -57,10 +65,10 @@ pub async fn run(
     let link = *secure.socket();
     link.reset_on_close(true)?;
     let (from_peer, to_peer) = tokio::io::split(secure);
-    let mut outbound = pin!(copy(plain, to_peer, link, &meters.sent));
+    let mut outbound = pin!(copy(plain, to_peer, link, BULK_BUFFER_LEN, &meters.sent));
     let mut inbound = pin!(async {
         (&mut &*plain).write_all(header).await.map_err(Failure::OfDestination)?;
-        copy(from_peer, plain, plain, &meters.received).await
+        copy(from_peer, plain, plain, BUFFER_LEN, &meters.received).await
     });
 
     // A direction that has ended has its count here, even if it failed.
