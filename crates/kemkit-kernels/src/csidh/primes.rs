@@ -86,7 +86,7 @@ pub(super) static PRIMES: [Prime; PRIME_COUNT] = {
 impl Prime {
     const fn new(degree: u16, batch: &Batch) -> Self {
         let (points, covered) = (degree as usize / 2, 2 * batch.baby_steps);
-        let giant_steps = if covered == 0 { 0 } else { points / covered };
+        let giant_steps = if let Some(steps) = points.checked_div(covered) { steps } else { 0 };
         let (own, least) = (degree as u128, DEGREES[batch.indices.start] as u128);
         Self {
             degree,
