@@ -79,7 +79,7 @@ pub struct Serve {
     /// Accept every client, without asking for a key. One of --allow, --ca and this is required
     #[arg(long, conflicts_with_all = ["allowed", "authorities", "names", "crls", "denied"])]
     pub anyone: bool,
-    /// Accept only this KEM for ephemeral keys. By default, all are accepted
+    /// Accept only this KEM for ephemeral keys. By default, all without a warning are accepted
     #[arg(long = "kem", value_name = "ALG", value_parser = algorithms::parse)]
     pub kems: Vec<Algorithm>,
     /// Send the service a PROXY header, version 2, with the client's address, fingerprint and names

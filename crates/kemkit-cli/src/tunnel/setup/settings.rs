@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use kemkit::any::{Algorithm, EncapsulationKey};
-use kemkit_tls::cert::{Certificate, Crl};
+use kemkit_tls::cert::{Certificate, Crl, Error, Role};
 use kemkit_tls::{Client, ClientConfig, Identity, KeySet, Peer, Server, ServerConfig, Trust};
 
 use super::flags::{Common, Connect, Serve, TunnelFlags};
@@ -110,7 +110,7 @@ impl Reader<'_> {
                  an authority, or --anyone to make the service public",
             ));
         }
-        let identities = self.identities(keys)?;
+        let identities = self.identities(keys, Role::Server)?;
         let mut config = ServerConfig::new(identities[0].clone());
         (config.identities, config.accept_anyone) = (identities, *anyone);
         if !anyone {
@@ -151,18 +151,18 @@ impl Reader<'_> {
             self.warnings.insert(warning.into());
         }
         config.server_key = config.trust.keys.first().cloned();
-        config.identity = self.identities(key.as_slice())?.pop();
+        config.identity = self.identities(key.as_slice(), Role::Client)?.pop();
         self.warn_of(config.trust.keys.iter().map(|key| key.algorithm()).chain([*kem]));
         Ok(End::Client { client: Client::new(config).map_err(explain)?, has_key: key.is_some() })
     }
 
     /// Opens the keys, and gives each the chain whose leaf certifies it.
-    fn identities(&mut self, keys: &[PathBuf]) -> Result<Vec<Identity>> {
+    fn identities(&mut self, keys: &[PathBuf], role: Role) -> Result<Vec<Identity>> {
         let password_file = self.common.password_file.as_ref();
         let keys = keys.iter().map(|path| self.inputs.private_key(path, password_file));
         let mut identities = keys.map(|key| key.map(Identity::new)).collect::<Result<Vec<_>>>()?;
         for path in &self.common.certificates {
-            let (chain, name) = (self.certificates(path, Kind::Certificate)?, files::name(path));
+            let (chain, name) = (self.certificates(path)?, files::name(path));
             let public = chain[0].encapsulation_key().context(name.clone())?;
             let owner = identities.iter_mut().find(|identity| {
                 identity.chain.is_empty() && identity.key.encapsulation_key() == public
@@ -171,7 +171,12 @@ impl Reader<'_> {
                 format!("{name} is for none of the keys, or for one that has a certificate already")
             })?;
             owner.chain = chain;
-            ensure_current(&owner.chain).context(name)?;
+            let end = owner.check(role, SystemTime::now());
+            let end = end.map_err(|error| explain_own(error, &owner.chain)).context(name)?;
+            // A copy of the root may end earlier, which peers who have renewed it do not mind.
+            let dates = owner.chain.iter().map(Certificate::validity);
+            let dates = dates.filter(|dates| Some(*dates.end()) >= end);
+            self.expiries.extend(Expiry::first_of(Kind::Certificate, path, dates));
         }
         self.warn_of(identities.iter().map(|identity| identity.key.algorithm()));
         Ok(identities)
@@ -181,7 +186,10 @@ impl Reader<'_> {
     fn trust(&mut self) -> Result<Trust> {
         let mut trust = Trust::default();
         for path in &self.common.authorities {
-            trust.authorities.extend(self.certificates(path, Kind::Authority)?);
+            let all = self.certificates(path)?;
+            let dates = all.iter().map(Certificate::validity);
+            self.expiries.extend(Expiry::first_of(Kind::Authority, path, dates));
+            trust.authorities.extend(all);
         }
         // One authority may have taken over from another, which is then only worth a line in the log.
         if let Some(end) = trust.authorities.iter().map(|it| *it.validity().end()).max() {
@@ -204,10 +212,8 @@ impl Reader<'_> {
         Ok(trust)
     }
 
-    fn certificates(&mut self, path: &PathBuf, kind: Kind) -> Result<Vec<Certificate>> {
-        let all = self.inputs.read(&[path], || cert::read_certificates(path))?;
-        self.expiries.extend(Expiry::first_of(kind, path, all.iter().map(Certificate::validity)));
-        Ok(all)
+    fn certificates(&mut self, path: &PathBuf) -> Result<Vec<Certificate>> {
+        self.inputs.read(&[path], || cert::read_certificates(path))
     }
 
     fn key_list(&mut self, paths: &[PathBuf], rule: Rule) -> Result<Option<KeySet>> {
@@ -225,28 +231,27 @@ impl Reader<'_> {
     }
 }
 
-/// Every peer would refuse a chain that is not valid now. The message gives the date.
-fn ensure_current(chain: &[Certificate]) -> Result<()> {
-    let now = SystemTime::now();
-    for (start, end) in chain.iter().map(|certificate| certificate.validity().into_inner()) {
-        if now > end {
-            let end = cert::date(end);
-            bail!("the certificate expired at {end}; `kemkit cert issue` makes a new one");
+/// Says why every peer would refuse our own chain, with the date or the way out.
+fn explain_own(error: Error, chain: &[Certificate]) -> anyhow::Error {
+    let (now, mut dates) = (SystemTime::now(), chain.iter().map(Certificate::validity));
+    match (&error, dates.find(|dates| !dates.contains(&now))) {
+        (Error::Expired, Some(dates)) => {
+            let end = cert::date(*dates.end());
+            anyhow!("the certificate expired at {end}; `kemkit cert issue` makes a new one")
         }
-        let start_date = cert::date(start);
-        ensure!(
-            now >= start,
-            "the certificate is not valid until {start_date}; is the clock right?"
-        );
+        (Error::NotYetValid, Some(dates)) => {
+            let start = cert::date(*dates.start());
+            anyhow!("the certificate is not valid until {start}; is the clock right?")
+        }
+        (Error::KeyUsage { missing: "serverAuth" | "clientAuth" }, _) => {
+            anyhow!("{error}. `kemkit cert issue --role` makes one that has it")
+        }
+        _ => cert::explain(error),
     }
-    Ok(())
 }
 
 fn explain(error: kemkit_tls::Error) -> anyhow::Error {
     match error {
-        kemkit_tls::Error::Certificate(
-            error @ kemkit_tls::cert::Error::KeyUsage { missing: "serverAuth" | "clientAuth" },
-        ) => anyhow!("--cert: {error}. `kemkit cert issue --role` makes one that has it"),
         kemkit_tls::Error::Certificate(error) => cert::explain(error),
         _ => error.into(),
     }
