@@ -329,12 +329,9 @@ fn calls_by_name_leave_nothing() {
         let goppa = ["mceliece348864f", "mceliece348864f-EtM-KMAC256", "mceliece8192128f-EtM-GMAC"];
         for algorithm in Algorithm::all() {
             match algorithm.encapsulation_key_len() {
-                // Its frames need no more than the usual alignment.
-                _ if algorithm.name() == "mKEM-CSIDH-512" => {
-                    if !is_emulated() {
-                        by_name(algorithm);
-                    }
-                }
+                // An action is slow, and aligns no frame to more than 64 bytes.
+                _ if algorithm.name() == "mKEM-CSIDH-512" && is_emulated() => {}
+                _ if algorithm.name() == "mKEM-CSIDH-512" => by_name(algorithm),
                 0..4096 if is_emulated() => by_name(algorithm),
                 0..4096 => at_each_alignment(|| by_name(algorithm)),
                 _ if is_emulated() => {}
