@@ -59,7 +59,7 @@ def kemkit(site: Site, redis: int) -> Tunnel:
 
 
 def stunnel(site: Site, redis: int, openssl: Path) -> Tunnel:
-    """Sessions are resumed, as they are by default, so only the first handshake has signatures."""
+    """It may resume sessions, as it does by default."""
     inner, outer = site.free_port(), site.free_port()
     for name in "server", "client":
         site.run(
