@@ -1,6 +1,7 @@
 //! `kemkit encrypt` and `kemkit decrypt`.
 
 pub mod list;
+mod list_syntax;
 mod recipients;
 pub mod strings;
 

@@ -137,10 +137,10 @@ impl Metrics {
 
 impl Meters {
     pub fn count_handshake(&self, kind: HandshakeKind) {
-        self.handshakes.with_label_values(&[&self.tunnel, kind.name()]).inc();
+        self.handshakes.with_label_values(&[self.tunnel.as_str(), kind.name()]).inc();
     }
 
     pub fn count_failure(&self, cause: &'static str) {
-        self.failures.with_label_values(&[&self.tunnel, cause]).inc();
+        self.failures.with_label_values(&[self.tunnel.as_str(), cause]).inc();
     }
 }

@@ -4,7 +4,7 @@
 
 #[path = "../../../../../crates/kemkit-cli/src/files/text.rs"]
 mod files;
-#[path = "../../../../../crates/kemkit-cli/src/age/list.rs"]
+#[path = "../../../../../crates/kemkit-cli/src/age/list_syntax.rs"]
 mod list;
 #[path = "../../../../../crates/kemkit-cli/src/age/strings.rs"]
 mod strings;
@@ -68,7 +68,10 @@ fn check_string(text: &str) {
 
 struct Listed(Vec<EncapsulationKey>);
 
-impl list::Entries for Listed {
+impl list::Sink for Listed {
+    const NOUN: &'static str = "recipient";
+    const MAX_BLOCK_LEN: usize = list::MAX_ENTRY_LEN;
+
     fn add(&mut self, key: &EncapsulationKey) -> Result<()> {
         self.0.push(key.clone());
         Ok(())
@@ -96,7 +99,11 @@ fn read(file: &[u8]) -> (Outcome, Option<Outcome>) {
         strings::Key::Recipient(key) => key,
     };
     let mut listed = Listed(Vec::new());
-    let as_list = checked(list::read(file, &mut listed).map(|_| listed.0));
+    let as_list = checked(list::parse(file, &mut listed).and_then(|(has_entries, prose)| {
+        assert!(prose.is_none_or(|prose| prose.first > 0 && prose.count > 0));
+        anyhow::ensure!(has_entries, "it lists no recipient");
+        Ok(listed.0)
+    }));
     let as_keys = strings::keys(file).map(|keys| Ok(keys?.into_iter().map(public).collect()));
     (as_list, as_keys.map(checked))
 }
