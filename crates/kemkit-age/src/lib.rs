@@ -2,7 +2,7 @@
 //! recipients.
 //!
 //! All recipients of one multi-recipient KEM share one stanza, in which each adds 171 bytes. That
-//! stanza is **research**, and other age programs open it through `age-plugin-kemkit`. X-Wing keys
+//! stanza is **research**, and other age programs write and open it through `age-plugin-kemkit`. X-Wing keys
 //! get age's own stanza. The code has had no outside audit.
 //!
 //! ```
@@ -41,6 +41,7 @@ mod secret_bech32;
 mod stanza;
 mod streams;
 mod strings;
+mod team;
 
 pub use error::Error;
 pub use file::{decrypt, encrypt};
@@ -51,7 +52,8 @@ pub use strings::{decode_identity, decode_recipient, encode_identity, encode_rec
 #[doc(hidden)]
 pub mod internal {
     pub use crate::file::{decrypt_polling, encrypt_polling};
-    pub use crate::plugin::{MAX_IDENTITIES, identity_v1, recipient_v1};
+    pub use crate::plugin::{MAX_IDENTITIES, identity_v1, recipient_v1, suits_plugin};
     pub use crate::recipients::suits_go_age;
-    pub use crate::strings::ensure_usable;
+    pub use crate::strings::{TeamId, encode_plugin_identity, ensure_usable};
+    pub use crate::team::{BadTeam, Member, Name, TEAM_MAGIC, Team, read_team, write_team};
 }

@@ -93,6 +93,12 @@ impl Recipients {
         OVERHEAD + shared.sum::<usize>() + self.native.len() * NATIVE_STANZA_LEN
     }
 
+    /// Whether Go's age would read the header if it had so many more stanzas and bytes.
+    pub(crate) fn suits_go_age_with(&self, stanzas: usize, bytes: usize) -> bool {
+        self.shared.len() + self.native.len() + stanzas <= GO_STANZAS
+            && self.header_len() + bytes <= GO_HEADER_LEN
+    }
+
     /// The stanzas that give `file_key` to all of the keys.
     pub(crate) fn stanzas(&self, file_key: &FileKey) -> Result<Vec<Stanza>, Error> {
         if self.is_empty() {
@@ -111,7 +117,7 @@ impl Recipients {
 /// Whether Go's age would read the header. It has room for 1,024 X-Wing keys, or about 12,000 of an
 /// mKEM.
 pub fn suits_go_age(all: &Recipients) -> bool {
-    all.shared.len() + all.native.len() <= GO_STANZAS && all.header_len() <= GO_HEADER_LEN
+    all.suits_go_age_with(0, 0)
 }
 
 fn ensure_room(room: usize, needed: usize) -> Result<(), Error> {

@@ -23,7 +23,7 @@ use crate::Error;
 const TAG: &str = "kemkit-mkem-v1";
 /// A header has one stanza of this at most, as no writer makes more. Trying each takes two group actions,
 /// so a header full of them would take most of an hour.
-const CSIDH: &str = "mKEM-CSIDH-512";
+pub(crate) const CSIDH: &str = "mKEM-CSIDH-512";
 const BODY_LEN: usize = FILE_KEY_BYTES + 16;
 
 /// The size in bytes of a stanza for `count` keys.

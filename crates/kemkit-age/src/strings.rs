@@ -1,5 +1,7 @@
 //! Keys as age writes them: Bech32, with no limit on its length.
 
+use std::fmt;
+
 use age_core::primitives::{bech32_decode, bech32_encode};
 use bech32::Hrp;
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
@@ -11,6 +13,8 @@ pub(crate) const X_WING: Algorithm = Algorithm::from_name("X-Wing").unwrap();
 
 /// An mKEM key's string begins with this byte and its algorithm's code.
 const VERSION: u8 = 1;
+/// A team's string has this byte in the version's place, and then the team's hash.
+const TEAM_VERSION: u8 = 2;
 
 /// The prefix and the bytes of a Bech32 string.
 type Decoded = (Hrp, Zeroizing<Vec<u8>>);
@@ -69,11 +73,14 @@ pub fn ensure_usable(algorithm: Algorithm) -> Result<(), Error> {
 impl Kind {
     fn encode(&self, algorithm: Algorithm, key: &[u8]) -> Result<String, Error> {
         ensure_usable(algorithm)?;
-        let (prefix, head) = match algorithm == X_WING {
-            true => (self.native, &[][..]),
-            false => (self.ours, &[VERSION, algorithm.code()][..]),
-        };
-        Ok((self.to_bech32)(prefix, &Zeroizing::new([head, key].concat())))
+        Ok(match algorithm == X_WING {
+            true => (self.to_bech32)(self.native, key),
+            false => self.encode_for_plugin(algorithm, key),
+        })
+    }
+
+    fn encode_for_plugin(&self, algorithm: Algorithm, key: &[u8]) -> String {
+        (self.to_bech32)(self.ours, &Zeroizing::new([&[VERSION, algorithm.code()], key].concat()))
     }
 
     fn check_prefix(&self, prefix: Hrp) -> Result<(), Error> {
@@ -100,9 +107,14 @@ impl Kind {
             return Ok(key(X_WING, &bytes)?);
         }
         let [VERSION, code, bytes @ ..] = &bytes[..] else {
-            return Err(invalid("the age string is of an unknown version"));
+            return Err(invalid(match TeamId::in_string(prefix, &bytes) {
+                Some(_) => "it stands for a team, and not for one key",
+                None => "the age string is of an unknown version",
+            }));
         };
-        let algorithm = Algorithm::from_code(*code).filter(|a| a.is_multi_recipient());
+        let is_known =
+            |a: &Algorithm| a.is_multi_recipient() || *a == X_WING && prefix == IDENTITY.ours;
+        let algorithm = Algorithm::from_code(*code).filter(is_known);
         Ok(key(algorithm.ok_or(invalid("the age string names an unknown algorithm"))?, bytes)?)
     }
 }
@@ -118,6 +130,12 @@ pub fn encode_identity(key: &DecapsulationKey) -> Result<Zeroizing<String>, Erro
     IDENTITY.encode(key.algorithm(), key.seed().unwrap_or_default()).map(Zeroizing::new)
 }
 
+/// A private key as `AGE-PLUGIN-KEMKIT-1…`, even an X-Wing one, for clients that lack age's own kind.
+pub fn encode_plugin_identity(key: &DecapsulationKey) -> Result<Zeroizing<String>, Error> {
+    ensure_usable(key.algorithm())?;
+    Ok(IDENTITY.encode_for_plugin(key.algorithm(), key.seed().unwrap_or_default()).into())
+}
+
 /// Undoes [`encode_recipient`], and checks the key.
 pub fn decode_recipient(text: &str) -> Result<EncapsulationKey, Error> {
     RECIPIENT.decode(text, EncapsulationKey::from_bytes)
@@ -126,4 +144,32 @@ pub fn decode_recipient(text: &str) -> Result<EncapsulationKey, Error> {
 /// Undoes [`encode_identity`].
 pub fn decode_identity(text: &str) -> Result<DecapsulationKey, Error> {
     IDENTITY.decode(text, DecapsulationKey::from_seed)
+}
+
+/// The hash of a team's keys. It is shown as the recipient that stands for them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TeamId(pub [u8; 32]);
+
+impl TeamId {
+    /// Every team's recipient has this many characters.
+    const LEN: usize = 70;
+
+    /// Returns `None` unless `text` is a team's recipient.
+    pub fn decode(text: &str) -> Option<Self> {
+        // Neither a long list's keys nor a misplaced identity go through the decoder.
+        let may_be_team = text.len() == Self::LEN && text.starts_with(RECIPIENT.ours.as_str());
+        let (prefix, bytes) = may_be_team.then(|| (RECIPIENT.from_bech32)(text))??;
+        Self::in_string(prefix, &bytes)
+    }
+
+    fn in_string(prefix: Hrp, bytes: &[u8]) -> Option<Self> {
+        let hash = bytes.strip_prefix(&[TEAM_VERSION])?.try_into().ok()?;
+        (prefix.as_str() == RECIPIENT.ours.as_str()).then_some(Self(hash))
+    }
+}
+
+impl fmt::Display for TeamId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&bech32_encode(RECIPIENT.ours, &[&[TEAM_VERSION], &self.0[..]].concat()))
+    }
 }

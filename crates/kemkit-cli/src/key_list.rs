@@ -109,7 +109,7 @@ impl KeyList {
             && let key @ (Ok(_) | Err(keyfile::Error::PasswordRequired)) =
                 keyfile::read(&start, &ReadOptions::default())
         {
-            return list::public_key(key).and_then(|key| self.add(&key)).context(name);
+            return list::public_key(key).and_then(|key| self.add(&key, None)).context(name);
         }
         let warning = list::read(path, start.chain(&source), self).context(name)?.warning;
         self.warnings.extend(warning);
@@ -121,7 +121,7 @@ impl Entries for KeyList {
     const NOUN: &'static str = "key";
     const MAX_BLOCK_LEN: usize = keyfile::MAX_LEN;
 
-    fn add(&mut self, key: &EncapsulationKey) -> Result<()> {
+    fn add(&mut self, key: &EncapsulationKey, _: Option<&str>) -> Result<()> {
         if key.algorithm().is_single_use() {
             bail!(kemkit::Error::SingleUse);
         }

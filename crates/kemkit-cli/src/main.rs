@@ -63,6 +63,8 @@ enum Command {
     Encrypt(age::Encrypt),
     /// Decrypt an age file
     Decrypt(age::Decrypt),
+    /// Store a team's keys, and print the one recipient that stands for them in age, rage and sops
+    Team(age::team::Command),
     /// Time key exchanges over TCP
     Kex(kex::Kex),
     /// Put a TCP service behind post-quantum authentication and encryption
@@ -102,6 +104,7 @@ fn run() -> anyhow::Result<()> {
         Command::Decaps(decaps) => decaps.run(),
         Command::Encrypt(encrypt) => encrypt.run(),
         Command::Decrypt(decrypt) => decrypt.run(),
+        Command::Team(team) => team.run(),
         Command::Kex(kex) => kex.run(backend),
         Command::Tunnel(tunnel) => tunnel.run(),
         Command::Cert(cert) => cert.run(),

@@ -4,9 +4,11 @@ mod armor;
 mod files;
 mod payload;
 mod plugin;
+mod plugin_wrapping;
 mod stanzas;
 mod stored;
 mod strings;
+mod teams;
 mod wiping;
 
 use std::io::{self, Read};

@@ -1,14 +1,13 @@
-//! The plugin's state machines, in memory.
+//! The plugin's connection and its `identity-v1`, in memory.
 
 use std::io;
 
-use kemkit_age::encode_identity;
-use kemkit_age::internal::{identity_v1, recipient_v1};
+use kemkit_age::internal::{encode_plugin_identity, identity_v1};
 
 use crate::{HYBRID, endless, key, stanza_for};
 
-fn add_identity(algorithm: &str, owner: &str) -> String {
-    format!("-> add-identity {}\n\n", *encode_identity(&key(algorithm, owner)).unwrap())
+pub fn add_identity(algorithm: &str, owner: &str) -> String {
+    format!("-> add-identity {}\n\n", *encode_plugin_identity(&key(algorithm, owner)).unwrap())
 }
 
 fn first_lines(replies: Vec<u8>) -> Vec<String> {
@@ -47,11 +46,20 @@ fn each_file_gets_one_key_or_its_errors_or_nothing() {
 }
 
 #[test]
+fn an_x_wing_identity_opens_ages_own_stanza() {
+    let [own, other] = ["a", "b"].map(|owner| stanza_for(&key("X-Wing", owner)));
+    let stanzas = [(0, &other), (1, &other), (1, &own)]
+        .map(|(file, stanza)| format!("-> recipient-stanza {file} {stanza}"));
+    assert_eq!(ask(&(add_identity("X-Wing", "a") + &stanzas.concat())), ["file-key 1", "done"]);
+}
+
+#[test]
 fn each_bad_identity_is_named_and_then_nothing_is_unwrapped() {
     let stanza = format!("-> recipient-stanza 0 {}", stanza_for(&key(HYBRID, "a")));
-    let [good, native] = [HYBRID, "X-Wing"].map(|algorithm| add_identity(algorithm, "a"));
+    let good = add_identity(HYBRID, "a");
+    let mistyped = good.replace("KEMKIT", "KEMKAT");
     assert_eq!(
-        ask(&format!("{good}-> add-identity x\n\n{native}{stanza}")),
+        ask(&format!("{good}-> add-identity x\n\n{mistyped}{stanza}")),
         ["error identity 1", "error identity 2", "done"]
     );
 }
@@ -75,25 +83,14 @@ fn a_malformed_command_is_an_internal_error() {
 }
 
 #[test]
-fn encrypting_is_refused_whatever_the_response() {
-    for response in ["ok", "fail", "unsupported"] {
-        let input =
-            format!("-> add-recipient a\n\n-> extension-labels\n\n-> done\n\n-> {response}\n\n");
-        let mut replies = Vec::new();
-        recipient_v1(input.as_bytes(), &mut replies).unwrap();
-        assert_eq!(first_lines(replies), ["error internal", "done"]);
-    }
-}
-
-#[test]
 fn a_broken_conversation_ends_with_its_cause() {
-    let cause = |input: &mut dyn io::Read| recipient_v1(input, io::sink()).unwrap_err().to_string();
+    let cause = |input: &mut dyn io::Read| identity_v1(input, io::sink()).unwrap_err().to_string();
     for (input, expected) in [
         ("", "left before the end"),
-        ("-> done\n\n", "left before the end"),
+        ("-> add-identity\n\n-> done\n\n", "left before the end"),
         ("done\n\n", "not a stanza"),
         ("-> done\nAB\n", "not a stanza"),
-        ("-> done\n\n-> done\n\n", "in place of a response"),
+        ("-> add-identity\n\n-> done\n\n-> done\n\n", "in place of a response"),
     ] {
         assert!(cause(&mut input.as_bytes()).contains(expected), "{input}");
     }

@@ -1,30 +1,22 @@
-//! A file that lists public keys: recipients, or the keys of a tunnel's rule. It may name key files
-//! beside it.
+//! A file that lists public keys: recipients, or the keys of a tunnel's rule. It may name stored
+//! teams, and key files beside it.
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use kemkit::any::EncapsulationKey;
+use kemkit::any::Algorithm;
+use kemkit_age::internal::TeamId;
 
-use super::list_syntax::{self, Sink, Text};
-pub use super::list_syntax::{MAX_ENTRY_LEN, PRIVATE, public_key};
+use super::list_syntax::{self, Text, add_team};
+pub use super::list_syntax::{Entries, MAX_ENTRY_LEN, PRIVATE, public_key};
+use super::strings;
+use super::team_store::Store;
 use crate::files;
 use crate::key_input::{self, Opened};
 
-/// Where the entries of a list go.
-pub trait Entries {
-    /// What messages call an entry.
-    const NOUN: &'static str;
-    const MAX_BLOCK_LEN: usize = MAX_ENTRY_LEN;
-
-    fn add(&mut self, key: &EncapsulationKey) -> Result<()>;
-
-    /// Opens a key file that the list names.
-    fn open_named(&self, path: &Path) -> Result<Vec<Opened>> {
-        key_input::open_all(path, None, || bail!(PRIVATE))
-    }
-}
+/// These are not part of the name of a key file's owner.
+const EXTENSIONS: [&str; 7] = [".pub", ".pem", ".der", ".crt", ".jwk", ".txt", ".key"];
 
 pub struct Summary {
     pub has_entries: bool,
@@ -34,13 +26,83 @@ pub struct Summary {
 
 /// Reads the list at `path` from `source` into `entries`.
 pub fn read(path: &Path, source: impl Read, entries: &mut impl Entries) -> Result<Summary> {
-    let folder = folder_of_list(path).context("cannot read it")?;
-    let (has_entries, text) = list_syntax::parse(source, &mut InFolder { entries, folder })?;
-    let warn = |Text { first, count }| {
-        let name = files::name(path);
-        format!("{name}: passed over {count} line(s) of text around PEM blocks, first line {first}")
-    };
-    Ok(Summary { has_entries, warning: text.map(warn) })
+    Reader::default().read(path, source, entries)
+}
+
+/// How a command opens the key files that it or a list names.
+#[derive(Clone, Copy, Default)]
+pub struct Reader<'a> {
+    /// The algorithm of raw and hex keys.
+    pub algorithm: Option<Algorithm>,
+    /// The file that the command writes, which must be none of them.
+    pub output: Option<&'a Path>,
+}
+
+impl Reader<'_> {
+    /// It never asks for a password, because the user would think it was for the encrypted file.
+    pub fn open(self, path: &Path) -> Result<Vec<Opened>> {
+        self.output.map_or(Ok(()), |output| files::ensure_distinct(path, output))?;
+        key_input::open_all(path, self.algorithm, || bail!(PRIVATE))
+    }
+
+    pub fn read(
+        self,
+        path: &Path,
+        source: impl Read,
+        entries: &mut impl Entries,
+    ) -> Result<Summary> {
+        let folder = folder_of_list(path).context("cannot read it")?;
+        let (has_entries, text) = list_syntax::parse(source, entries, &|entries, line| {
+            add_stored_team(entries, line).or_else(|| self.add_file(entries, &folder, line))
+        })?;
+        let warn = |Text { first, count }| {
+            let name = files::name(path);
+            format!(
+                "{name}: passed over {count} line(s) of text around PEM blocks, first line {first}"
+            )
+        };
+        Ok(Summary { has_entries, warning: text.map(warn) })
+    }
+
+    /// A name is looked up only beside the list. A file of that name elsewhere may be a stranger's.
+    fn add_file(self, entries: &mut impl Entries, folder: &Path, name: &str) -> Option<Result<()>> {
+        let path = folder.join(name);
+        if path.is_file() && !files::is_standard_stream(&path) && !is_recipient(name) {
+            return Some(self.open(&path).and_then(|keys| {
+                let added = key_input::only_one(keys).and_then(|key| {
+                    ensure!(key.form().is_none(), PRIVATE);
+                    entries.add(&key.encapsulation_key(), owner_of(&path))
+                });
+                added.with_context(|| files::name(&path))
+            }));
+        }
+        // This must be an error even if the name reads as prose, or a key would be left out.
+        (Path::new(name).is_file() && !is_recipient(name)).then(|| {
+            bail!(
+                "{} does not exist; names are looked up beside the list, and not in the current folder",
+                path.display()
+            )
+        })
+    }
+}
+
+/// Whether `text` is a valid recipient. The shortest could also be the names of files, and such a
+/// file must not take a recipient's place.
+pub fn is_recipient(text: &str) -> bool {
+    strings::recipient(text).is_ok()
+}
+
+/// Adds the members of the team for which `text` stands, or returns `None` if it stands for none.
+pub fn add_stored_team(entries: &mut impl Entries, text: &str) -> Option<Result<()>> {
+    let id = TeamId::decode(text)?;
+    Some(Store::locate().and_then(|store| add_team(entries, &store.find(id)?.0)))
+}
+
+/// Whom a key file is named after.
+pub fn owner_of(path: &Path) -> Option<&str> {
+    let name = path.file_name().filter(|_| !files::is_stream(path))?.to_str()?;
+    let without_extension = |name| EXTENSIONS.iter().find_map(|end| str::strip_suffix(name, end));
+    std::iter::successors(Some(name), |&name| without_extension(name)).last()
 }
 
 /// The folder in which the names in a list are looked up.
@@ -53,40 +115,4 @@ fn folder_of_list(path: &Path) -> io::Result<PathBuf> {
     let mut list = if path.is_symlink() { path.canonicalize()? } else { path.to_owned() };
     list.pop();
     Ok(list)
-}
-
-/// The entries of a list in `folder`.
-struct InFolder<'a, E> {
-    entries: &'a mut E,
-    folder: PathBuf,
-}
-
-impl<E: Entries> Sink for InFolder<'_, E> {
-    const NOUN: &'static str = E::NOUN;
-    const MAX_BLOCK_LEN: usize = E::MAX_BLOCK_LEN;
-
-    fn add(&mut self, key: &EncapsulationKey) -> Result<()> {
-        self.entries.add(key)
-    }
-
-    /// A name is looked up only beside the list. A file of that name elsewhere may be a stranger's.
-    fn add_file(&mut self, name: &str) -> Option<Result<()>> {
-        let path = self.folder.join(name);
-        if path.is_file() && !files::is_standard_stream(&path) {
-            return Some(self.entries.open_named(&path).and_then(|keys| {
-                let added = key_input::only_one(keys).and_then(|key| {
-                    ensure!(key.form().is_none(), PRIVATE);
-                    self.entries.add(&key.encapsulation_key())
-                });
-                added.with_context(|| files::name(&path))
-            }));
-        }
-        // This must be an error even if the name reads as prose, or a key would be left out.
-        Path::new(name).is_file().then(|| {
-            bail!(
-                "{} does not exist; names are looked up beside the list, and not in the current folder",
-                path.display()
-            )
-        })
-    }
 }

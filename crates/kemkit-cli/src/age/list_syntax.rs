@@ -1,10 +1,11 @@
-//! The lines and PEM blocks of a list of public keys. This parser opens no file.
+//! The lines and PEM blocks of a list of public keys, or a team's file in its place. This parser opens no file.
 
-use std::io::Read;
+use std::io::{BufReader, Read};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use kemkit::any::EncapsulationKey;
 use kemkit::keyfile::{self, KeyFile, ReadOptions};
+use kemkit_age::internal::{Member, TEAM_MAGIC, Team, read_team};
 use kemkit_tls::cert::Certificate;
 use kemkit_wire::pem;
 
@@ -17,19 +18,38 @@ pub const MAX_ENTRY_LEN: usize = 64 << 10;
 const MAX_TEXT_LINES: usize = 1000;
 /// A PEM block counts as one line. This allows five for each recipient that a header has room for.
 const MAX_LINES: usize = 1_000_000;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// A private key in a list is almost certainly a mistake, so it is refused.
 pub const PRIVATE: &str = "it is a private key; `kemkit pubkey` gives its public key";
 
-/// Where the parser puts the entries.
-pub trait Sink {
+/// Where the entries of a list go.
+pub trait Entries {
     /// What messages call an entry.
     const NOUN: &'static str;
-    const MAX_BLOCK_LEN: usize;
+    const MAX_BLOCK_LEN: usize = MAX_ENTRY_LEN;
 
-    fn add(&mut self, key: &EncapsulationKey) -> Result<()>;
-    /// Adds the key in the file `name`, or returns `None` if there is no such file.
-    fn add_file(&mut self, name: &str) -> Option<Result<()>>;
+    /// The `name` is the key's in a team, its file's, or the comment on the line above it.
+    fn add(&mut self, key: &EncapsulationKey, name: Option<&str>) -> Result<()>;
+
+    /// Adds a key that is given as an age string.
+    fn add_string(&mut self, text: &str, name: Option<&str>) -> Result<()> {
+        self.add(&strings::recipient(text)?, name)
+    }
+}
+
+/// Adds the keys that a line names and that are kept elsewhere, or returns `None` if it names none.
+pub type LookUp<'a, E> = &'a dyn Fn(&mut E, &str) -> Option<Result<()>>;
+
+pub fn add_team(entries: &mut impl Entries, team: &Team) -> Result<()> {
+    team.members().iter().try_for_each(|Member { name, key, .. }| {
+        entries.add(key, Some(name.as_str())).with_context(|| name.to_string())
+    })
+}
+
+/// Whether a file that begins with `start` is a team's.
+pub fn is_team(start: &[u8]) -> bool {
+    start.strip_prefix(BYTE_ORDER_MARK).unwrap_or(start).starts_with(TEAM_MAGIC.as_bytes())
 }
 
 /// The lines of prose that were skipped.
@@ -40,9 +60,22 @@ pub struct Text {
 }
 
 /// Reads a list into `entries`, and returns whether it had any, and where it skipped prose.
-pub fn parse<E: Sink>(source: impl Read, entries: &mut E) -> Result<(bool, Option<Text>)> {
+pub fn parse<E: Entries>(
+    mut source: impl Read,
+    entries: &mut E,
+    look_up: LookUp<E>,
+) -> Result<(bool, Option<Text>)> {
+    let (mut start, len) = (Vec::new(), BYTE_ORDER_MARK.len() + TEAM_MAGIC.len());
+    (&mut source).take(len as u64).read_to_end(&mut start).context("cannot read it")?;
+    let source = start.chain(source);
+    if is_team(&start) {
+        let team = read_team(BufReader::new(source))?;
+        return add_team(entries, &team).map(|()| (!team.recipients().is_empty(), None));
+    }
     let mut list = List {
         entries,
+        look_up,
+        comment: None,
         block: None,
         lines: 0,
         has_entries: false,
@@ -89,7 +122,7 @@ fn end_of_block(line: &str) -> Option<usize> {
     pem::boundaries(line.as_bytes()).find(|boundary| !boundary.begins).map(|end| end.span.end)
 }
 
-fn unfinished<E: Sink>(start: usize) -> anyhow::Error {
+fn unfinished<E: Entries>(start: usize) -> anyhow::Error {
     anyhow!("line {start}: the PEM block has no END line, or is too long for a {}", E::NOUN)
 }
 
@@ -102,6 +135,9 @@ fn no_entry(number: usize) -> anyhow::Error {
 /// A list, part of the way through.
 struct List<'a, E> {
     entries: &'a mut E,
+    look_up: LookUp<'a, E>,
+    /// The comment on the line above the entry being read.
+    comment: Option<String>,
     /// The PEM block being read, and the number of its first line.
     block: Option<(usize, String)>,
     lines: usize,
@@ -112,7 +148,7 @@ struct List<'a, E> {
     text: Option<Text>,
 }
 
-impl<E: Sink> List<'_, E> {
+impl<E: Entries> List<'_, E> {
     fn take(&mut self, number: usize, mut line: &str) -> Result<()> {
         // A file that lacks its last newline runs into the next one.
         while let Some(len) = end_of_block(line).filter(|&len| len < line.len()) {
@@ -124,7 +160,8 @@ impl<E: Sink> List<'_, E> {
 
     fn take_one(&mut self, number: usize, line: &str) -> Result<()> {
         let first = pem::boundaries(line.as_bytes()).next();
-        let begins = first.is_some_and(|boundary| boundary.begins && boundary.span.start == 0);
+        let begins =
+            first.as_ref().is_some_and(|boundary| boundary.begins && boundary.span.start == 0);
         self.lines += usize::from(self.block.is_none());
         ensure!(self.lines <= MAX_LINES, "the file has over {MAX_LINES} lines and PEM blocks");
         match self.block.take() {
@@ -133,12 +170,21 @@ impl<E: Sink> List<'_, E> {
             }
             Some((start, block)) => self.extend_block(start, block, line),
             None if begins => self.extend_block(number, String::new(), line),
-            None if line.is_empty() || line.starts_with('#') => Ok(()),
+            None if line.is_empty() || line.starts_with('#') => {
+                // The end of a PEM block that has been commented out is nobody's name.
+                let text = line.strip_prefix('#').filter(|_| first.is_none());
+                self.comment = text.map(str::to_owned);
+                Ok(())
+            }
+            None if line.starts_with(TEAM_MAGIC) => bail!(
+                "line {number}: a team must be a file of its own, in UTF-8, with nothing before this line"
+            ),
             None => {
-                let result = match self.entries.add_file(line) {
+                let comment = self.comment.take();
+                let result = match (self.look_up)(self.entries, line) {
                     Some(result) => result,
                     None if strings::is_key(line) => {
-                        strings::recipient(line).and_then(|key| self.entries.add(&key))
+                        self.entries.add_string(line, comment.as_deref())
                     }
                     None => return self.pass_over(number, line),
                 };
@@ -159,6 +205,7 @@ impl<E: Sink> List<'_, E> {
             return Ok(());
         }
         self.has_blocks = true;
+        let comment = self.comment.take();
         let key = public_key(keyfile::read(block.as_bytes(), &ReadOptions::default()));
         // A chain stands for the key of its leaf.
         let is_authority = |all: Vec<Certificate>| all.iter().all(Certificate::is_authority);
@@ -169,7 +216,7 @@ impl<E: Sink> List<'_, E> {
             return Ok(());
         }
         self.is_in_chain = pem::boundaries(block.as_bytes()).any(|it| it.label == "CERTIFICATE");
-        let result = key.and_then(|key| self.entries.add(&key));
+        let result = key.and_then(|key| self.entries.add(&key, comment.as_deref()));
         self.count(start, result)
     }
 

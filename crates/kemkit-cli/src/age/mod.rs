@@ -4,6 +4,8 @@ pub mod list;
 mod list_syntax;
 mod recipients;
 pub mod strings;
+pub mod team;
+mod team_store;
 
 use std::io::{IsTerminal, Read, Write, stdin};
 use std::path::PathBuf;

@@ -3,14 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use kemkit::any::{Algorithm, EncapsulationKey};
 use kemkit::keyfile;
 use kemkit_age::Recipients;
 
-use super::list::{self, Entries, PRIVATE};
+use super::list::{self, Entries, Reader};
 use super::strings;
-use crate::key_input::{self, Opened};
 use crate::progress::Progress;
 use crate::{files, output};
 
@@ -20,15 +19,14 @@ pub struct Gathering<'a> {
     warnings: BTreeSet<&'static str>,
     /// Checking a CSIDH key takes a millisecond, so a long list takes a while.
     progress: Progress,
-    /// The algorithm of raw and hex keys.
-    algorithm: Option<Algorithm>,
-    output: &'a Path,
+    reader: Reader<'a>,
 }
 
 impl<'a> Gathering<'a> {
     pub fn new(algorithm: Option<Algorithm>, output: &'a Path) -> Result<Self> {
         let progress = Progress::new(None, "{pos} recipients read")?;
-        Ok(Self { all: Recipients::new(), warnings: BTreeSet::new(), progress, algorithm, output })
+        let reader = Reader { algorithm, output: Some(output) };
+        Ok(Self { all: Recipients::new(), warnings: BTreeSet::new(), progress, reader })
     }
 
     /// Returns the recipients, and warns of their algorithms.
@@ -40,51 +38,60 @@ impl<'a> Gathering<'a> {
         self.all
     }
 
-    /// It never asks for a password, because the user would think it was for the encrypted file.
-    fn open(&self, path: &Path) -> Result<Vec<Opened>> {
-        key_input::open_all(path, self.algorithm, || bail!(PRIVATE))
-    }
-
-    /// Errors give its `number` and not the string, which is long, and may be a secret.
     pub fn add_argument(&mut self, argument: &Path, number: usize) -> Result<()> {
-        let string = argument.to_str().map(str::trim).filter(|text| strings::is_key(text));
-        if let Some(text) = string.filter(|_| !argument.exists()) {
-            let added = strings::recipient(text).and_then(|key| self.add(&key));
-            return added.with_context(|| format!("recipient {number}"));
-        }
-        let keys = self.open(argument).map_err(|error| match error.downcast_ref() {
-            Some(keyfile::Error::SeveralKeys) => {
-                anyhow!("{} holds several keys: pass it with -R", files::name(argument))
-            }
-            _ => error,
-        })?;
-        let added = keys.iter().try_for_each(|key| self.add(&key.encapsulation_key()));
-        added.with_context(|| files::name(argument))
+        add_argument(self, self.reader, argument, number)
     }
 
     pub fn add_list(&mut self, path: &Path) -> Result<()> {
-        let (source, name) = (files::open(path)?.0, files::name(path));
-        let summary = list::read(path, &source, self).context(name.clone())?;
-        ensure!(summary.has_entries, "{name}: the file lists no recipient");
-        if let Some(warning) = summary.warning {
-            output::note(format_args!("warning: {warning}"));
-        }
-        Ok(())
+        add_list(self, self.reader, path)
     }
 }
 
 impl Entries for Gathering<'_> {
     const NOUN: &'static str = "recipient";
 
-    fn add(&mut self, key: &EncapsulationKey) -> Result<()> {
+    fn add(&mut self, key: &EncapsulationKey, _: Option<&str>) -> Result<()> {
         self.all.add(key)?;
         self.warnings.extend(key.algorithm().warning());
         self.progress.advance(1);
         Ok(())
     }
+}
 
-    fn open_named(&self, path: &Path) -> Result<Vec<Opened>> {
-        files::ensure_distinct(path, self.output)?;
-        self.open(path)
+/// Adds the keys of an age string or of a key file. Errors give the argument's `number` and not the
+/// string, which is long, and may be a secret.
+pub fn add_argument<E: Entries>(
+    entries: &mut E,
+    reader: Reader,
+    argument: &Path,
+    number: usize,
+) -> Result<()> {
+    if let Some(text) = argument.to_str().map(str::trim).filter(|text| strings::is_key(text)) {
+        let is_string = !argument.exists() || list::is_recipient(text);
+        let added = list::add_stored_team(entries, text)
+            .or_else(|| is_string.then(|| entries.add_string(text, None)));
+        if let Some(added) = added {
+            return added.with_context(|| format!("{} {number}", E::NOUN));
+        }
     }
+    let keys = reader.open(argument).map_err(|error| match error.downcast_ref() {
+        Some(keyfile::Error::SeveralKeys) => {
+            anyhow!("{} holds several keys: pass it with -R", files::name(argument))
+        }
+        _ => error,
+    })?;
+    let name = list::owner_of(argument);
+    let added = keys.iter().try_for_each(|key| entries.add(&key.encapsulation_key(), name));
+    added.with_context(|| files::name(argument))
+}
+
+/// Adds the keys of a list, which must have some.
+pub fn add_list<E: Entries>(entries: &mut E, reader: Reader, path: &Path) -> Result<()> {
+    let (source, name) = (files::open(path)?.0, files::name(path));
+    let summary = reader.read(path, &source, entries).context(name.clone())?;
+    ensure!(summary.has_entries, "{name}: the file lists no {}", E::NOUN);
+    if let Some(warning) = summary.warning {
+        output::note(format_args!("warning: {warning}"));
+    }
+    Ok(())
 }

@@ -6,6 +6,8 @@
 mod arguments;
 #[path = "../core_dumps.rs"]
 mod core_dumps;
+#[path = "../age/team_store.rs"]
+mod team_store;
 
 use std::io::{Write, stderr, stdin, stdout};
 use std::process::ExitCode;
@@ -13,13 +15,15 @@ use std::process::ExitCode;
 use clap::{Parser, ValueEnum};
 use kemkit_age::internal::{identity_v1, recipient_v1};
 
-/// Lets age and rage open files that `kemkit encrypt` made for an mKEM key. They start it themselves.
+use crate::team_store::Store;
+
+/// Lets age, rage and sops encrypt to mKEM keys and to teams, and decrypt. They start it themselves.
 #[derive(Parser)]
 #[command(
     name = "age-plugin-kemkit",
     version,
     arg_required_else_help = true,
-    after_help = "Put it on the PATH, and then:\n  kemkit convert KEY --form age -o IDENTITY\n  age -d -i IDENTITY FILE"
+    after_help = "Put it on the PATH, and then:\n  age -r \"$(kemkit team LIST)\" -o FILE PLAIN\n  kemkit convert KEY --form age -o IDENTITY\n  age -d -i IDENTITY FILE"
 )]
 struct Cli {
     /// The state machine to run
@@ -38,7 +42,10 @@ fn main() -> ExitCode {
     let cli = arguments::parse::<Cli>().unwrap_or_else(|help| help.exit());
     let result = match cli.age_plugin {
         StateMachine::IdentityV1 => identity_v1(stdin(), stdout()),
-        StateMachine::RecipientV1 => recipient_v1(stdin(), stdout()),
+        StateMachine::RecipientV1 => recipient_v1(stdin(), stdout(), &|id| {
+            let found = Store::locate().and_then(|store| store.find(id));
+            found.map(|(team, _)| team).map_err(|error| format!("{error:#}"))
+        }),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };
     let _ = writeln!(stderr(), "age-plugin-kemkit: {error}");

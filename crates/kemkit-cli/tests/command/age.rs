@@ -269,9 +269,10 @@ fn the_plugin_runs_the_state_machine_that_it_is_given() {
         plugin.arg(argument).stdin(Stdio::null());
         plugin
     };
-    let ask = |argument| with_stdin(&mut plugin(argument), b"-> done\n\n-> ok\n\n");
-    assert_eq!(ask("--age-plugin=identity-v1"), "-> done\n\n");
-    assert!(ask("--age-plugin=recipient-v1").starts_with("-> error internal\n"));
+    assert_eq!(with_stdin(&mut plugin("--age-plugin=identity-v1"), b"-> done\n\n"), "-> done\n\n");
+    let request = b"-> extension-labels\n\n-> done\n\n-> ok\n\n";
+    let labels = with_stdin(&mut plugin("--age-plugin=recipient-v1"), request);
+    assert_eq!(labels, "-> labels postquantum\n\n-> done\n\n");
     for (argument, status) in [("--age-plugin=identity-v2", 2), ("--age-plugin=identity-v1", 1)] {
         let output = plugin(argument).output().unwrap();
         assert_eq!((output.status.code(), output.stdout.len()), (Some(status), 0));

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use kemkit::any::DecapsulationKey;
 use kemkit_age::Recipients;
+use kemkit_age::internal::{Name, Team};
 use kemkit_testing::Stream;
 
 pub const PLAIN: &[u8] = b"the plans";
@@ -11,6 +12,15 @@ pub const PLAIN: &[u8] = b"the plans";
 /// Those of an mKEM, of the hybrid mKEM, and of X-Wing.
 pub static KEYS: LazyLock<[DecapsulationKey; 3]> =
     LazyLock::new(|| ["mKEM-512", "mKEM-768-X25519", "X-Wing"].map(|name| key(name, "owner")));
+
+/// A team of all the keys.
+pub static TEAM: LazyLock<Team> = LazyLock::new(|| {
+    let mut team = Team::default();
+    for (key, name) in KEYS.iter().zip(["alice", "Zoë Smith", "a\u{202e}b"]) {
+        team.add(&key.encapsulation_key(), Name::new(name).unwrap()).unwrap();
+    }
+    team
+});
 
 pub fn key(algorithm: &str, owner: &str) -> DecapsulationKey {
     let mut stream = Stream::new(owner);

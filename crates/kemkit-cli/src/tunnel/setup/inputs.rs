@@ -131,7 +131,7 @@ impl list::Entries for InOrder {
     const NOUN: &'static str = "key";
     const MAX_BLOCK_LEN: usize = keyfile::MAX_LEN;
 
-    fn add(&mut self, key: &EncapsulationKey) -> Result<()> {
+    fn add(&mut self, key: &EncapsulationKey, _: Option<&str>) -> Result<()> {
         self.0.push(key.clone());
         Ok(())
     }

@@ -3,7 +3,7 @@
 #![no_main]
 
 use age_core::format::{Stanza, read};
-use fuzz_age::{KEYS, files};
+use fuzz_age::{KEYS, TEAM, files};
 use fuzz_support::{check_message, fuzz_target, sow};
 use kemkit_age::internal::{identity_v1, recipient_v1};
 
@@ -14,6 +14,8 @@ fn seeds() -> Vec<String> {
         let header = &file[file.find("\n-> ").unwrap()..=file.find("\n--- ").unwrap()];
         header.replace("\n-> ", &format!("\n-> recipient-stanza {index} "))[1..].to_owned()
     }));
+    let recipient = kemkit_age::encode_recipient(&KEYS[0].encapsulation_key()).unwrap();
+    let wrap = format!("-> wrap-file-key\n{}\n", "A".repeat(22));
     let requests = [
         add(&KEYS[0]) + &stanzas[0],
         add(&KEYS[0]) + &stanzas[0] + &stanzas[3],
@@ -21,8 +23,10 @@ fn seeds() -> Vec<String> {
         add(&KEYS[2]) + &add(&KEYS[0]) + &stanzas[0],
         add(&KEYS[0]) + "-> recipient-stanza 7 kemkit-mkem-v1 mKEM-512 AA\n\n",
         "-> add-recipient a\n\n-> wrap-file-key\nAAAA\n-> extension-labels\n\n".to_owned(),
+        format!("-> add-recipient {}\n\n{wrap}-> extension-labels\n\n", TEAM.id()),
+        format!("-> add-recipient {recipient}\n\n{wrap}{}{wrap}", add(&KEYS[0])),
     ];
-    let end = "-> done\n\n-> ok\n\n-> fail\n\n-> unsupported\n\n";
+    let end = "-> done\n\n-> ok\n\n-> fail\n\n-> unsupported\n\n-> ok\n\n";
     requests.map(|request| request + end).into()
 }
 
@@ -41,8 +45,16 @@ fn replies(result: std::io::Result<()>, mut output: &[u8]) -> Vec<Stanza> {
 
 fuzz_target!(init: sow(seeds()), |input: &[u8]| {
     let mut output = Vec::new();
-    let refusals = replies(recipient_v1(input, &mut output), &output);
-    assert!(refusals.len() <= 1 && refusals.iter().all(|reply| reply.tag == "error"));
+    let find = |id| if id == TEAM.id() { Ok(TEAM.clone()) } else { Err("no such team".into()) };
+    let wrapped = replies(recipient_v1(input, &mut output, &find), &output);
+    for (position, reply) in wrapped.iter().enumerate() {
+        match &reply.tag[..] {
+            "labels" => assert_eq!((position, &reply.args[0][..]), (0, "postquantum")),
+            "recipient-stanza" => assert_eq!(reply.body.len(), 32),
+            "error" if wrapped.len() == 1 => check_message(str::from_utf8(&reply.body).unwrap()),
+            _ => panic!("{reply:?}"),
+        }
+    }
 
     output.clear();
     let replies = replies(identity_v1(input, &mut output), &output);

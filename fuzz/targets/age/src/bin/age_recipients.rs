@@ -68,18 +68,17 @@ fn check_string(text: &str) {
 
 struct Listed(Vec<EncapsulationKey>);
 
-impl list::Sink for Listed {
+impl list::Entries for Listed {
     const NOUN: &'static str = "recipient";
-    const MAX_BLOCK_LEN: usize = list::MAX_ENTRY_LEN;
 
-    fn add(&mut self, key: &EncapsulationKey) -> Result<()> {
+    fn add(&mut self, key: &EncapsulationKey, _: Option<&str>) -> Result<()> {
         self.0.push(key.clone());
         Ok(())
     }
+}
 
-    fn add_file(&mut self, name: &str) -> Option<Result<()>> {
-        (name == "alice.pub").then(|| self.add(&KEYS[0].encapsulation_key()))
-    }
+fn look_up(listed: &mut Listed, line: &str) -> Option<Result<()>> {
+    (line == "alice.pub").then(|| list::Entries::add(listed, &KEYS[0].encapsulation_key(), None))
 }
 
 type Outcome = Result<Vec<EncapsulationKey>, String>;
@@ -99,11 +98,12 @@ fn read(file: &[u8]) -> (Outcome, Option<Outcome>) {
         strings::Key::Recipient(key) => key,
     };
     let mut listed = Listed(Vec::new());
-    let as_list = checked(list::parse(file, &mut listed).and_then(|(has_entries, prose)| {
-        assert!(prose.is_none_or(|prose| prose.first > 0 && prose.count > 0));
-        anyhow::ensure!(has_entries, "it lists no recipient");
-        Ok(listed.0)
-    }));
+    let as_list =
+        checked(list::parse(file, &mut listed, &look_up).and_then(|(has_entries, prose)| {
+            assert!(prose.is_none_or(|prose| prose.first > 0 && prose.count > 0));
+            anyhow::ensure!(has_entries, "it lists no recipient");
+            Ok(listed.0)
+        }));
     let as_keys = strings::keys(file).map(|keys| Ok(keys?.into_iter().map(public).collect()));
     (as_list, as_keys.map(checked))
 }
@@ -117,8 +117,8 @@ fuzz_target!(init: sow(seeds()), |input: &[u8]| {
     let outcome = read(input);
     let Ok(text) = str::from_utf8(input) else { return };
     check_string(text.trim());
-    // How a text was saved changes neither its keys nor its errors.
-    if !text.contains('\r') && input.len() > 3 {
+    // How a text was saved changes neither its keys nor its errors. A team's file is stricter.
+    if !list::is_team(input) && !text.contains('\r') && input.len() > 3 {
         let end = if input.len().is_multiple_of(2) { "\r" } else { "\r\n" };
         let saved = format!("\u{feff}{}", text.replace('\n', end));
         assert_eq!(read(&Vec::from_iter(saved.encode_utf16().flat_map(u16::to_be_bytes))), outcome);
