@@ -1,10 +1,12 @@
 //! Making commits and holding them as pending: the operations Add, Remove and Update.
 
+use std::time::SystemTime;
+
 use kemkit::{OsRandom, RandomSource};
 
 use crate::group::Pending;
-use crate::limits::MAX_PENDING;
-use crate::shape::LeafIndex;
+use crate::limits::MAX_PENDING_COMMITS;
+use crate::make::Intent;
 use crate::{Error, Group, Identity, Package, welcome};
 
 /// The two messages that add members.
@@ -26,13 +28,29 @@ impl Group {
 
     /// Like [`update`](Self::update), with the caller's generator.
     pub fn update_with_rng(&mut self, rng: &mut dyn RandomSource) -> Result<Vec<u8>, Error> {
-        self.commit_removing(&[], rng)
+        self.commit(Intent::default(), rng)
+    }
+
+    /// Makes a commit that replaces every key that this member holds, its signing key too.
+    ///
+    /// Both signing keys sign it. The member keeps its name and its leaf, and has a new
+    /// [fingerprint](Identity::fingerprint) once the commit is applied.
+    pub fn replace_signing_key(&mut self) -> Result<Vec<u8>, Error> {
+        self.replace_signing_key_with_rng(&mut OsRandom)
+    }
+
+    /// Like [`replace_signing_key`](Self::replace_signing_key), with the caller's generator.
+    pub fn replace_signing_key_with_rng(
+        &mut self,
+        rng: &mut dyn RandomSource,
+    ) -> Result<Vec<u8>, Error> {
+        self.commit(Intent { replaces_signing_key: true, ..Intent::default() }, rng)
     }
 
     /// Makes a commit that updates and adds members, and one welcome for all of them.
     ///
-    /// It refuses a package with the signing key of anyone whose removal this member has applied. The
-    /// last 65,536 removed fingerprints are remembered.
+    /// It refuses a package that has [expired](Package::expires) by the system's clock, or whose signing
+    /// key this member has seen removed or replaced. The last 65,536 such keys are remembered.
     pub fn add<'a>(
         &mut self,
         packages: impl IntoIterator<Item = &'a Package>,
@@ -54,18 +72,24 @@ impl Group {
         if let Some(identity) = self.removals.removed_before(identities).first() {
             return Err(Error::WasRemoved { name: identity.name().into() });
         }
-        let made = self.make_commit(&[], &packages, rng)?;
+        // Only the author looks at a clock. Members whose clocks differ must agree on every commit.
+        let now = SystemTime::now();
+        let has_expired = |package: &Package| package.expires().is_some_and(|end| end <= now);
+        if let Some(package) = packages.iter().find(|package| has_expired(package)) {
+            return Err(Error::PackageExpired { name: package.identity().name().into() });
+        }
+        let mut made = self.make_commit(Intent { added: &packages, ..Intent::default() }, rng)?;
+        let commit = made.sign(self, rng)?;
         let welcome = welcome::make(self, &made, &packages, rng)?;
-        let commit = made.bytes;
-        self.hold(made.pending);
+        self.hold(made.pending());
         Ok(Addition { commit, welcome })
     }
 
     /// Makes a commit that updates and removes other members.
     ///
-    /// [`export`](Self::export) is refused until some commit has removed them, or the removal is
-    /// [withdrawn](Self::withdraw_removals). If this commit loses its epoch, [`apply`](Self::apply)
-    /// returns those who are [still members](crate::Applied::still_members).
+    /// [`export`](Self::export) and [`seal`](Self::seal) are refused until some commit has removed them,
+    /// or the removal is [withdrawn](Self::withdraw_removals). If this commit loses its epoch,
+    /// [`apply`](Self::apply) returns those who are [still members](crate::Applied::still_members).
     pub fn remove(
         &mut self,
         names: impl IntoIterator<Item = impl AsRef<str>>,
@@ -86,7 +110,10 @@ impl Group {
         let mut removed = removed.collect::<Result<Vec<_>, _>>()?;
         removed.sort();
         removed.dedup();
-        if removed.is_empty() { Err(Error::EmptyList) } else { self.commit_removing(&removed, rng) }
+        if removed.is_empty() {
+            return Err(Error::EmptyList);
+        }
+        self.commit(Intent { removed: &removed, ..Intent::default() }, rng)
     }
 
     /// Reports the slots of each ciphertext in this member's commits and welcomes as they are filled, as
@@ -105,20 +132,16 @@ impl Group {
         kept
     }
 
-    fn commit_removing(
-        &mut self,
-        removed: &[LeafIndex],
-        rng: &mut dyn RandomSource,
-    ) -> Result<Vec<u8>, Error> {
-        let made = self.make_commit(removed, &[], rng)?;
-        let commit = made.bytes;
-        self.hold(made.pending);
-        self.removals.pending.extend(removed);
+    fn commit(&mut self, intent: Intent, rng: &mut dyn RandomSource) -> Result<Vec<u8>, Error> {
+        let mut made = self.make_commit(intent, rng)?;
+        let commit = made.sign(self, rng)?;
+        self.hold(made.pending());
+        self.removals.pending.extend(intent.removed);
         Ok(commit)
     }
 
     fn hold(&mut self, commit: Pending) {
-        if self.pending.len() == MAX_PENDING {
+        if self.pending.len() == MAX_PENDING_COMMITS {
             self.pending.remove(0);
         }
         self.pending.push(commit);

@@ -1,6 +1,7 @@
 //! Someone who is in no group yet, and how it creates or joins one.
 
 use std::collections::BTreeMap;
+use std::time::{Duration, SystemTime};
 use std::{fmt, slice};
 
 use kemkit::any::Algorithm;
@@ -8,6 +9,7 @@ use kemkit::mkem::Setup;
 use kemkit::{OsRandom, RandomSource};
 
 use crate::format::Digest;
+use crate::kind::Version;
 use crate::leaf::{Identity, Leaf};
 use crate::parameters::{Parameters, default_arity};
 use crate::schedule::Context;
@@ -16,7 +18,9 @@ use crate::shape::LeafIndex;
 use crate::signature::Signer;
 use crate::tree::Tree;
 use crate::welcome::{Opened, Welcome};
-use crate::{Error, Group, Kind, Package};
+use crate::{Error, Group, Package};
+
+const PACKAGE_LIFETIME: Duration = Duration::from_secs(90 * 24 * 60 * 60);
 
 /// The private half of a [`Package`]. Creating or joining a group uses it up.
 pub struct Candidate {
@@ -27,7 +31,7 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    /// Makes fresh keys for groups over the multi-recipient KEM `algorithm`.
+    /// Makes fresh keys for groups over the multi-recipient KEM `algorithm`. The package expires in 90 days.
     pub fn generate(algorithm: Algorithm, name: &str) -> Result<Self, Error> {
         Self::generate_with_rng(algorithm, name, &mut OsRandom)
     }
@@ -45,17 +49,25 @@ impl Candidate {
         let leaf_key = setup.key_from_seed(leaf_seed.as_bytes())?.encapsulation_key();
         let welcome_key = setup.key_from_seed(welcome_seed.as_bytes())?.encapsulation_key();
 
-        let mut leaf = Leaf::unsigned(identity.into(), leaf_key.as_bytes(), None);
-        leaf.seal = Package::seal(welcome_key.as_bytes());
-        leaf.signature = signer.sign(Kind::Package, &leaf.as_packaged(algorithm), rng)?;
-        let package =
-            Package { algorithm, leaf: leaf.into(), welcome_key: welcome_key.as_bytes().into() };
+        let mut package = Package {
+            algorithm,
+            leaf: Leaf::unsigned(identity.into(), leaf_key.as_bytes(), None).into(),
+            welcome_key: welcome_key.as_bytes().into(),
+            expiry: None,
+        };
+        package.sign(&signer, SystemTime::now() + PACKAGE_LIFETIME, rng)?;
         Ok(Self { package, signing_seed: signer.seed, leaf_seed, welcome_seed })
     }
 
     /// What a member needs to add this candidate.
     pub fn package(&self) -> &Package {
         &self.package
+    }
+
+    /// Signs the package again, to [expire](Package::expires) at another time. Its keys stay the same,
+    /// so a welcome for the earlier package still opens.
+    pub fn set_expiry(&mut self, expires: SystemTime) -> Result<(), Error> {
+        self.package.sign(&Signer::new(self.signing_seed.clone()), expires, &mut OsRandom)
     }
 
     /// Starts a group of one, in epoch 0. An error hands the candidate back.
@@ -84,12 +96,14 @@ impl Candidate {
         let mut draft = tree.draft();
         draft.add(slice::from_ref(&self.package.leaf), 0)?;
         let context = Context {
+            version: Version::Two,
             group: &parameters.id,
             number: 0,
             tree: draft.hash(),
             transcript: Digest::default(),
         };
-        let epoch = context.start(&Secret::random(SECRET_LEN, rng)?);
+        let secret = Secret::random(SECRET_LEN, rng)?;
+        let epoch = context.confirm(&secret, &context.tag(&secret))?;
         tree.apply(draft.into_changes());
 
         let (me, seeds) = (LeafIndex(0), BTreeMap::from([(0, self.leaf_seed.clone())]));
@@ -128,9 +142,9 @@ impl Candidate {
         tree: Tree,
         Opened { me, epoch, seeds }: Opened,
     ) -> Group {
-        let (signer, (pending, removals)) =
-            (Signer::new(self.signing_seed.clone()), Default::default());
-        Group { parameters, tree, epoch, me, signer, seeds, pending, removals }
+        let signer = Signer::new(self.signing_seed.clone());
+        let (pending, removals, late) = Default::default();
+        Group { parameters, tree, epoch, me, signer, seeds, pending, removals, late }
     }
 }
 

@@ -6,6 +6,7 @@ use std::fmt;
 use kemkit::any::Algorithm;
 
 use crate::format::Digest;
+use crate::message::LateEpochs;
 use crate::parameters::Parameters;
 use crate::removals::Removals;
 use crate::schedule::Epoch;
@@ -34,6 +35,7 @@ pub struct Group {
     /// This member's commits for the next epoch, oldest first.
     pub(crate) pending: Vec<Pending>,
     pub(crate) removals: Removals,
+    pub(crate) late: LateEpochs,
 }
 
 /// All that an author needs to apply its commit: the rest follows from the commit itself.
@@ -46,6 +48,12 @@ impl Group {
     /// Whether this member has made a commit for the next epoch.
     pub fn has_pending_commit(&self) -> bool {
         !self.pending.is_empty()
+    }
+
+    /// How many commits this member has made for the next epoch, and can still apply. At
+    /// [`MAX_PENDING_COMMITS`](crate::MAX_PENDING_COMMITS), each further one drops the oldest.
+    pub fn pending_commits(&self) -> usize {
+        self.pending.len()
     }
 
     /// Fills `out` with a secret that every member of this epoch gets, and nobody else.
@@ -88,7 +96,13 @@ impl Group {
 
     /// All members, this one too, in the order of their leaves.
     pub fn members(&self) -> impl Iterator<Item = &Identity> {
-        self.tree.leaves().map(|leaf| &*leaf.identity)
+        self.tree.members()
+    }
+
+    /// The leaf of the member with this name, for which its [parts](crate::Commit::cut) are cut. A member
+    /// keeps its leaf until it is removed.
+    pub fn leaf_of(&self, name: &str) -> Option<u32> {
+        self.tree.find(name).map(|leaf| leaf.0)
     }
 }
 

@@ -1,7 +1,7 @@
-//! The one call that the benchmark needs. It is not part of the stable API.
+//! The calls that the benchmark needs. They are not part of the stable API.
 
 use crate::signature::Signer;
-use crate::{Candidate, Error, Group};
+use crate::{Candidate, Commit, Error, Group};
 
 /// Turns `group` into the view of the member that was made from `candidate`, without its KEM keys.
 ///
@@ -15,4 +15,15 @@ pub fn act_as(group: &mut Group, candidate: &Candidate) -> Result<(), Error> {
     group.pending.clear();
     group.removals.withdraw();
     Ok(())
+}
+
+/// The bytes of a whole commit's keys and ciphertexts, which are what the paper counts.
+pub fn payload_len(commit: &[u8]) -> Result<usize, Error> {
+    let commit = Commit::from_bytes(commit)?;
+    let (head, ciphertexts) = commit.contents()?;
+    let ciphertexts = ciphertexts.places().map(|(_, place)| {
+        let [shared, slot] = ciphertexts.extract(place);
+        slot.len() + if place.slot == 0 { shared.len() } else { 0 }
+    });
+    Ok(head.body.leaf_key.len() + head.body.parent_keys.len() + ciphertexts.sum::<usize>())
 }

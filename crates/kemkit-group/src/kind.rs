@@ -18,24 +18,47 @@ pub enum Kind {
     Candidate,
     /// A saved [`Group`](crate::Group).
     Group,
+    /// One member's [part](crate::Commit::cut) of a commit.
+    Part,
+    /// A [sealed](crate::Group::seal) text.
+    Message,
+    /// A member's [request to leave](crate::Group::ask_to_leave).
+    LeaveRequest,
+    /// What a [`DeliveryService`](crate::DeliveryService) knows of a group.
+    PublicState,
+    /// A saved candidate or group under a password.
+    EncryptedState,
 }
 
-const KINDS: [(Kind, u8, &str); 5] = [
-    (Kind::Package, b'P', "package"),
-    (Kind::Commit, b'C', "commit"),
-    (Kind::Welcome, b'W', "welcome"),
-    (Kind::Candidate, b'I', "candidate's state"),
-    (Kind::Group, b'S', "member's state"),
+/// The version of a format. An epoch has the version of the commit that began it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Version {
+    One = 1,
+    Two = 2,
+}
+
+/// Each kind's letter, its name, and the version that this release writes.
+const KINDS: [(Kind, u8, &str, Version); 10] = [
+    (Kind::Package, b'P', "package", Version::Two),
+    (Kind::Commit, b'C', "commit", Version::Two),
+    (Kind::Welcome, b'W', "welcome", Version::Two),
+    (Kind::Candidate, b'I', "candidate's state", Version::Two),
+    (Kind::Group, b'S', "member's state", Version::Two),
+    (Kind::Part, b'T', "part of a commit", Version::One),
+    (Kind::Message, b'M', "message", Version::One),
+    (Kind::LeaveRequest, b'L', "request to leave", Version::One),
+    (Kind::PublicState, b'D', "public state", Version::One),
+    (Kind::EncryptedState, b'E', "state with a password", Version::One),
 ];
 
 impl Kind {
     /// The kind that `bytes` claim to be. Only the first eight bytes are read.
     pub fn of(bytes: &[u8]) -> Option<Self> {
         let letter = bytes.strip_prefix(MAGIC)?.first()?;
-        KINDS.iter().find(|(_, known, _)| known == letter).map(|&(kind, ..)| kind)
+        KINDS.iter().find(|(_, known, ..)| known == letter).map(|&(kind, ..)| kind)
     }
 
-    /// Signatures cover the names of the messages, so those names must never change.
+    /// Signatures cover these names, so they must never change.
     pub(crate) fn name(self) -> &'static str {
         KINDS[self as usize].2
     }
@@ -45,8 +68,8 @@ impl Kind {
     }
 
     /// The format version that this release writes. It reads the earlier ones too.
-    pub(crate) fn version(self) -> u8 {
-        if self == Self::Group { 2 } else { 1 }
+    pub(crate) fn version(self) -> Version {
+        KINDS[self as usize].3
     }
 }
 

@@ -13,13 +13,23 @@ use crate::shape::LeafIndex;
 use crate::signature::{self, SIGNATURE_LEN, Signature, VerifyingKey};
 use crate::{Error, Kind, MAX_NAME_LEN};
 
-/// A member's name and signing key, which stay the same for as long as it is a member.
+/// A member's name and signing key. The name stays for as long as it is a member, and the key until
+/// the member [replaces](crate::Group::replace_signing_key) it.
 ///
 /// Anyone can claim any name. It is the application that must know whose key this is.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Identity {
     name: Box<str>,
-    key: VerifyingKey,
+    pub(crate) key: VerifyingKey,
+}
+
+pub fn fingerprint(key: &VerifyingKey) -> Digest {
+    Sha256::digest(key).into()
+}
+
+/// Reads a name, without checking its length or its characters.
+pub fn read_name<'a>(input: &mut Reader<'a>) -> Result<&'a str, Error> {
+    str::from_utf8(input.vector::<1>()?.rest()).map_err(|_| Error::InvalidName)
 }
 
 impl Identity {
@@ -30,6 +40,10 @@ impl Identity {
         Ok(Self { name: name.into(), key })
     }
 
+    pub(crate) fn with_key(&self, key: &VerifyingKey) -> Self {
+        Self { name: self.name.clone(), key: *key }
+    }
+
     /// The name, which no other member of the group has.
     pub fn name(&self) -> &str {
         &self.name
@@ -37,7 +51,7 @@ impl Identity {
 
     /// SHA-256 of the ML-DSA-44 public key, which no other member of the group has.
     pub fn fingerprint(&self) -> [u8; 32] {
-        Sha256::digest(self.key).into()
+        fingerprint(&self.key)
     }
 
     pub(crate) fn verify(
@@ -123,8 +137,7 @@ impl Leaf {
 
     /// Parses a leaf, without checking its key or its signature.
     pub fn read(input: &mut Reader, algorithm: Algorithm) -> Result<Self, Error> {
-        let name = str::from_utf8(input.vector::<1>()?.rest()).map_err(|_| Error::InvalidName)?;
-        let identity = Identity::new(name, *input.array()?)?;
+        let identity = Identity::new(read_name(input)?, *input.array()?)?;
         let key = input.take(algorithm.encapsulation_key_len())?;
         let parent_hash = match input.vector::<1>()?.rest() {
             [] => None,

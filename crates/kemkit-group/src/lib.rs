@@ -1,4 +1,4 @@
-//! Group keys: m-ary TreeKEM over a multi-recipient KEM, without I/O. **Research.**
+//! Group keys and messages: m-ary TreeKEM over a multi-recipient KEM, without I/O. **Research.**
 //!
 //! It borrows from MLS (RFC 9420), but is not MLS on the wire, and has had no outside audit.
 //! `docs/group.md` says what it promises and what the delivery service must do.
@@ -21,10 +21,8 @@
 //! assert!(bob.apply(&commit)?.readmitted.is_empty());
 //! assert!(alice.apply(&commit)?.readmitted.is_empty());
 //!
-//! let (mut hers, mut his) = ([0; 32], [0; 32]);
-//! alice.export(b"chat", b"", &mut hers)?;
-//! bob.export(b"chat", b"", &mut his)?;
-//! assert_eq!(hers, his);
+//! let received = bob.open(&alice.seal(b"room 1", b"hello")?)?;
+//! assert_eq!((received.sender.name(), &received.text[..]), ("alice", &b"hello"[..]));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
@@ -37,9 +35,11 @@
 //! | Create | [`Candidate::create`] |
 //! | Add, Remove, Update | [`Group::add`], [`Group::remove`], [`Group::update`] |
 //! | Process | [`Group::apply`], and for a new member [`Candidate::join`] |
+//! | Ext, by the server | [`Commit::cut`], [`DeliveryService::part`] |
 
 #![forbid(unsafe_code)]
 
+mod applied;
 mod author;
 mod candidate;
 mod commit;
@@ -51,7 +51,11 @@ mod group;
 pub mod hazmat;
 mod kind;
 mod leaf;
+mod leave;
 mod limits;
+mod make;
+mod message;
+mod messaging;
 mod package;
 mod parameters;
 mod path;
@@ -59,23 +63,32 @@ mod process;
 mod removals;
 mod schedule;
 mod secret;
+mod service;
 mod shape;
 mod signature;
 mod state;
 #[cfg(test)]
 mod tests;
+mod transition;
 mod tree;
 mod welcome;
 
+pub use applied::{Applied, CheckedCommit, ReplacedKey};
 pub use author::Addition;
 pub use candidate::{Candidate, CandidateError};
+pub use commit::Commit;
 pub use error::Error;
 pub use group::Group;
 pub use kind::Kind;
 pub use leaf::Identity;
-pub use limits::{MAX_MEMBERS, MAX_NAME_LEN};
+pub use limits::{
+    MAX_ASSOCIATED_DATA_LEN, MAX_LATE_EPOCHS, MAX_MEMBERS, MAX_MESSAGE_LEN, MAX_NAME_LEN,
+    MAX_PENDING_COMMITS,
+};
+pub use message::Message;
+pub use messaging::Received;
 pub use package::Package;
-pub use process::{Applied, CheckedCommit};
+pub use service::DeliveryService;
 pub use welcome::Welcome;
 
 #[cfg(doctest)]

@@ -10,7 +10,20 @@ pub const MAX_NAME_LEN: usize = 255;
 pub const MAX_EXPORT_LEN: usize = 1 << 20;
 
 /// The most commits of its own that a member holds as pending.
-pub const MAX_PENDING: usize = 64;
+pub const MAX_PENDING_COMMITS: usize = 64;
 
 /// The most removed fingerprints that a member remembers. Those of any one commit fit.
 pub const MAX_REMEMBERED: usize = MAX_MEMBERS;
+
+/// The most bytes in the text of a message.
+pub const MAX_MESSAGE_LEN: usize = 64 << 20;
+
+/// The most bytes of associated data in a message.
+pub const MAX_ASSOCIATED_DATA_LEN: usize = u16::MAX as usize;
+
+/// The most positions that a message may skip in its sender's chain. It is also the most keys of
+/// skipped messages that are kept for one sender in one epoch.
+pub const MAX_SKIPPED: usize = 1024;
+
+/// The most earlier epochs whose messages a member can be set to open.
+pub const MAX_LATE_EPOCHS: usize = 16;

@@ -11,6 +11,7 @@ use kemkit::mkem::{Ciphertext, Setup};
 
 use crate::format::{Reader, read_u32};
 use crate::secret::Secret;
+use crate::shape::Shape;
 use crate::{Error, MAX_MEMBERS};
 
 /// The algorithm's code, the arity and 32 random bytes. So the identifier fixes the KEM and the arity.
@@ -39,6 +40,11 @@ impl Parameters {
 
     pub fn read(input: &mut Reader) -> Result<Self, Error> {
         Self::new(read_setup(input)?, read_u32(input)? as usize, input.array()?)
+    }
+
+    /// The shape of the widest tree with this arity, which has every position of a narrower one.
+    pub fn largest_shape(&self) -> Shape {
+        Shape::new(self.arity, MAX_MEMBERS as u32)
     }
 
     pub fn key_len(&self) -> usize {
@@ -85,10 +91,14 @@ impl Parameters {
     }
 }
 
+pub fn algorithm_of(code: u8) -> Result<Algorithm, Error> {
+    let algorithm = Algorithm::from_code(code).filter(|algorithm| algorithm.is_multi_recipient());
+    algorithm.ok_or(Error::UnknownAlgorithm { code })
+}
+
 pub fn read_setup(input: &mut Reader) -> Result<Setup, Error> {
     let [code] = *input.array()?;
-    let setup = Algorithm::from_code(code).and_then(|algorithm| Setup::new(algorithm).ok());
-    setup.ok_or(Error::UnknownAlgorithm { code })
+    Ok(Setup::new(algorithm_of(code)?)?)
 }
 
 /// Checks a key before it enters a tree. A key that passes never makes an encapsulation fail.

@@ -17,8 +17,9 @@ pub struct Removals {
     pub unrecognized: Vec<Digest>,
     /// Whether such a commit has been dropped.
     pub has_lost_unknown: bool,
-    /// The fingerprints of the removed members, oldest first. Members who joined at different times
-    /// have different lists, so the list must never decide whether a commit or a welcome is valid.
+    /// The fingerprints of removed members and of replaced signing keys, oldest first. Members who joined
+    /// at different times have different lists, so the list must never decide whether a commit or a
+    /// welcome is valid.
     pub remembered: VecDeque<Digest>,
 }
 

@@ -1,8 +1,9 @@
 //! Secret bytes, and deriving others from them.
 
 use kemkit::RandomSource;
-use kemkit_kernels::Backend;
 use kemkit_kernels::keccak::{Function, Hash};
+use kemkit_kernels::protect::KERNEL_STACK;
+use kemkit_kernels::{Backend, protect};
 use zeroize::Zeroizing;
 
 use crate::Error;
@@ -44,15 +45,24 @@ impl Secret {
         derived
     }
 
+    /// Two independent secrets, for one Keccak permutation.
+    pub fn split(&self, label: &str) -> [Self; 2] {
+        let both = self.derive(label, &[], 2 * SECRET_LEN);
+        let (left, right) = both.as_bytes().split_at(SECRET_LEN);
+        [left, right].map(Self::copy)
+    }
+
     /// SHAKE256 of a label, this secret and a context.
     pub fn derive_into(&self, label: &str, context: &[&[u8]], out: &mut [u8]) {
-        let mut kdf = Hash::new(Backend::current(), Function::SHAKE256);
-        kdf.absorb_now(b"kemkit group ").absorb_now(label.as_bytes());
-        kdf.absorb_now(&[0, self.0.len() as u8]).absorb_now(&self.0);
-        for part in context {
-            kdf.absorb_now(part);
-        }
-        kdf.read(out);
+        protect!(KERNEL_STACK, || {
+            let mut kdf = Hash::new(Backend::current(), Function::SHAKE256);
+            kdf.absorb_now(b"kemkit group ").absorb_now(label.as_bytes());
+            kdf.absorb_now(&[0, self.0.len() as u8]).absorb_now(&self.0);
+            for part in context {
+                kdf.absorb_now(part);
+            }
+            kdf.read(out);
+        })
     }
 
     pub fn xor(mut self, other: &[u8]) -> Self {

@@ -1,5 +1,9 @@
 //! The positions of the nodes in a tree. A position stays the same when the tree grows, by new leaves or a new root.
 
+use std::ops::Range;
+
+pub const ADDRESS_LEN: usize = 3;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct LeafIndex(pub u32);
 
@@ -22,6 +26,16 @@ impl Position {
     pub fn to_bytes(self) -> [u8; 5] {
         let [a, b, c, d] = self.index.to_be_bytes();
         [self.level, a, b, c, d]
+    }
+
+    /// The short form, for lists. An index fits in two bytes, because a group has at most 2¹⁶ members.
+    pub fn to_address(self) -> [u8; ADDRESS_LEN] {
+        let [high, low] = (self.index as u16).to_be_bytes();
+        [self.level, high, low]
+    }
+
+    pub fn from_address(&[level, high, low]: &[u8; ADDRESS_LEN]) -> Self {
+        Self { level, index: u16::from_be_bytes([high, low]).into() }
     }
 }
 
@@ -47,6 +61,16 @@ impl Shape {
 
     pub fn row_len(self, level: u8) -> u32 {
         u64::from(self.width).div_ceil(self.span(level)) as u32
+    }
+
+    pub fn contains(self, node: Position) -> bool {
+        node.level <= self.height && node.index < self.row_len(node.level)
+    }
+
+    pub fn leaves_under(self, node: Position) -> Range<u32> {
+        let span = self.span(node.level);
+        let first = u64::from(node.index) * span;
+        first as u32..(first + span).min(self.width.into()) as u32
     }
 
     pub fn top(self) -> Position {

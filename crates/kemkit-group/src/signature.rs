@@ -29,6 +29,12 @@ impl Signer {
         Self { seed, key: OnceLock::new() }
     }
 
+    /// The key that a commit gives its author. It follows from the commit's leaf secret, which is all
+    /// that the author keeps while the commit is pending.
+    pub fn derive(leaf_secret: &Secret) -> Self {
+        Self::new(leaf_secret.derive("signing key", &[], SECRET_LEN))
+    }
+
     fn key(&self) -> &SigningKey {
         self.key.get_or_init(|| ML_DSA_44.key_from_seed(self.seed.as_array()))
     }

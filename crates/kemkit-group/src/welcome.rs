@@ -10,11 +10,12 @@ use std::fmt;
 use kemkit::RandomSource;
 use kemkit::any::Algorithm;
 
-use crate::commit::{Made, seal};
 use crate::format::{self, Digest, HEADER_LEN, hash, read_u32, read_u64, take_last};
+use crate::kind::Version;
+use crate::make::Made;
 use crate::parameters::Parameters;
 use crate::path::Path;
-use crate::schedule::{Context, Epoch};
+use crate::schedule::{Context, Epoch, seal};
 use crate::secret::{SECRET_LEN, Secret};
 use crate::shape::LeafIndex;
 use crate::tree::{Step, Tree};
@@ -25,8 +26,12 @@ pub fn mask(key: &Secret, transcript: &Digest, secret: &[u8]) -> Secret {
     key.derive("welcome", &[transcript], SECRET_LEN).xor(secret)
 }
 
-pub fn signed(body: &[u8]) -> Digest {
-    hash("welcome", &[body])
+/// The versions have the same fields, so the label is what stops an outsider from changing the version.
+pub fn signed(version: Version, body: &[u8]) -> Digest {
+    match version {
+        Version::One => hash("welcome", &[body]),
+        Version::Two => hash("welcome 2", &[body]),
+    }
 }
 
 pub fn make(
@@ -54,7 +59,8 @@ pub fn make(
         parameters.encapsulate(&keys, coins, &mut bytes)?;
     }
 
-    bytes.extend(group.signer.sign(Kind::Welcome, &signed(&bytes[HEADER_LEN..]), rng)?);
+    let signed = signed(context.version, &bytes[HEADER_LEN..]);
+    bytes.extend(group.signer.sign(Kind::Welcome, &signed, rng)?);
     format::close(&mut bytes);
     Ok(bytes)
 }
@@ -66,6 +72,7 @@ pub fn make(
 pub struct Welcome {
     pub(crate) parameters: Parameters,
     pub(crate) tree: Tree,
+    version: Version,
     epoch: u64,
     transcript: Digest,
     tag: Digest,
@@ -89,9 +96,9 @@ pub struct Opened {
 impl Welcome {
     /// Parses a welcome, and checks its signature and its whole tree. That needs no secret.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let mut input = Kind::Welcome.open(bytes)?;
+        let (version, mut input) = Kind::Welcome.open_versioned(bytes)?;
         let signature = take_last(&mut input, Kind::Welcome)?;
-        let body = signed(input.rest());
+        let body = signed(version, input.rest());
         let parameters = Parameters::read(&mut input)?;
         let (epoch, transcript) = (read_u64(&mut input)?, *input.array()?);
         let (author, tag) = (LeafIndex(read_u32(&mut input)?), *input.array()?);
@@ -118,6 +125,7 @@ impl Welcome {
         Ok(Self {
             parameters,
             tree,
+            version,
             epoch,
             transcript,
             tag,
@@ -136,7 +144,7 @@ impl Welcome {
 
     /// All members, the new ones too, in the order of their leaves.
     pub fn members(&self) -> impl Iterator<Item = &Identity> {
-        self.tree.leaves().map(|leaf| &*leaf.identity)
+        self.tree.members()
     }
 
     /// The group's identifier.
@@ -152,6 +160,11 @@ impl Welcome {
     /// The epoch in which the new members start.
     pub fn epoch(&self) -> u64 {
         self.epoch
+    }
+
+    /// The seal of the epoch in which the new members start.
+    pub(crate) fn seal(&self) -> Digest {
+        seal(&self.transcript, &self.tag)
     }
 
     /// Decrypts the slots of the joiner with this package, and checks the secrets in them.
@@ -183,6 +196,7 @@ impl Welcome {
         let rank = route.iter().flat_map(|step| &step.joiners).filter(|&&leaf| leaf < me).count();
         let key = parameters.decapsulate(welcome_seed, &self.for_all, rank)?;
         let context = Context {
+            version: self.version,
             group: &parameters.id,
             number: self.epoch,
             tree: tree.hash(),

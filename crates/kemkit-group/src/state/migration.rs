@@ -1,11 +1,12 @@
-//! Migrating a version 1 state, which does not record whom its pending commits remove.
-//!
-//! A commit's seal follows from its leaf secret and its edits, and the state has the seal and the secret.
-//! So a guess of the removed members can be tested by making the commit again.
+//! Migrating a version 1 state, which records neither its epoch's seal nor whom its pending commits remove.
 
+use crate::format::Digest;
 use crate::group::{Group, Pending};
+use crate::kind::Version;
+use crate::make::Intent;
 use crate::removals::Removals;
 use crate::shape::LeafIndex;
+use crate::tree::Tree;
 
 /// With up to this many other members, every subset of them is tried.
 const MAX_EXHAUSTIVE: usize = 6;
@@ -13,6 +14,13 @@ const MAX_EXHAUSTIVE: usize = 6;
 /// With more, each member is tried alone, if that takes at most this many guesses for all the commits.
 const MAX_SINGLE_GUESSES: usize = 512;
 
+/// The author of the last commit has the seal in its leaf. Epoch 0 has no commit, and only one member.
+pub fn recover_seal(tree: &Tree, epoch: u64) -> Digest {
+    tree.author_of(epoch).map_or_else(Digest::default, |leaf| leaf.seal)
+}
+
+/// A commit's seal follows from its leaf secret and its edits, and the state has the seal and the secret.
+/// So a guess of the removed members can be tested by making the commit again.
 pub fn recover_removals(group: &Group) -> Removals {
     let is_no_update = |pending: &&Pending| !removes_exactly(group, pending, &[]);
     let commits = Vec::from_iter(group.pending.iter().filter(is_no_update));
@@ -43,8 +51,7 @@ pub fn recover_removals(group: &Group) -> Removals {
 }
 
 fn removes_exactly(group: &Group, pending: &Pending, removed: &[LeafIndex]) -> bool {
-    // The signature is discarded and is not under the seal, so it needs no randomness.
-    let mut zeros = |out: &mut [u8]| out.fill(0);
-    let made = group.make_commit_from(pending.leaf_secret.clone(), removed, &[], &mut zeros);
-    made.is_ok_and(|made| made.pending.seal == pending.seal)
+    let intent = Intent { removed, ..Intent::default() };
+    let made = group.make_commit_from(pending.leaf_secret.clone(), intent, Version::One);
+    made.is_ok_and(|made| made.pending().seal == pending.seal)
 }

@@ -3,7 +3,7 @@
 
 use super::removals::{export, names, pending};
 use super::{join, key, reload};
-use crate::format::version_of;
+use crate::format::HEADER_LEN;
 use crate::{Candidate, Error, Group, Package};
 
 macro_rules! fixture {
@@ -32,7 +32,7 @@ fn version_1_still_opens() {
 /// Loads a version 1 state, saves it in version 2, and loads that.
 fn migrate(state: &[u8]) -> Group {
     let saved = Group::load(state).unwrap().save();
-    assert_eq!([version_of(state), version_of(&saved)], [Some(1), Some(2)]);
+    assert_eq!([state[HEADER_LEN - 1], saved[HEADER_LEN - 1]], [1, 2]);
     Group::load(&saved).unwrap()
 }
 

@@ -17,6 +17,7 @@ use kemkit_testing::Stream;
 
 use self::invariants::key;
 use crate::limits::MAX_EXPORT_LEN;
+use crate::make::Intent;
 use crate::{Candidate, Error, Group, Welcome};
 
 fn algorithms() -> impl Iterator<Item = Algorithm> {
@@ -82,6 +83,12 @@ impl World {
 
     fn make_remove(&mut self, author: usize, names: &[&str]) -> Vec<u8> {
         self.members[author].remove_with_rng(names, &mut self.stream.rng()).unwrap()
+    }
+
+    /// A commit that the public calls do not make. Its author does not hold it as pending.
+    fn make_with(&mut self, author: usize, intent: Intent) -> Vec<u8> {
+        let (author, rng) = (&self.members[author], &mut self.stream.rng());
+        author.make_commit(intent, rng).unwrap().sign(author, rng).unwrap()
     }
 
     /// Has everyone apply a commit, and returns those whom it removes.

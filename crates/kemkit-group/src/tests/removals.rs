@@ -1,7 +1,8 @@
 //! Removals that are pending, lost to another commit, or undone by an addition.
 
 use super::{World, join, key, reload};
-use crate::limits::{MAX_PENDING, MAX_REMEMBERED};
+use crate::limits::{MAX_PENDING_COMMITS, MAX_REMEMBERED};
+use crate::make::Intent;
 use crate::{Error, Group, Identity};
 
 pub fn export(member: &Group) -> Result<[u8; 32], Error> {
@@ -84,7 +85,7 @@ fn withdrawing_allows_exports_and_forgets_nothing_else() {
 fn a_removal_stays_pending_when_its_commit_is_dropped() {
     let mut world = World::new("mKEM-512", 2, 2);
     world.make_remove(0, &["1"]);
-    let [.., last] = [0; MAX_PENDING].map(|author| world.make_update(author));
+    let [.., last] = [0; MAX_PENDING_COMMITS].map(|author| world.make_update(author));
     let mut author = reload(&world.members[0]);
     assert_eq!(export(&author), pending(&["1"]));
     assert_eq!(names(&author.apply(&last).unwrap().still_members), ["1"]);
@@ -96,9 +97,9 @@ fn a_commit_that_removes_and_adds_one_key_does_not_count_as_its_removal() {
     let (candidates, commit, _) = world.make_add(0, 1);
     world.deliver(&commit);
     world.make_remove(0, &["2"]);
-    let (insider, rng) = (&world.members[1], &mut world.stream.rng());
-    let leaf = insider.tree.find("2").unwrap();
-    let commit = insider.make_commit(&[leaf], &[candidates[0].package()], rng).unwrap().bytes;
+    let (removed, added) =
+        (&[world.members[1].tree.find("2").unwrap()], &[candidates[0].package()]);
+    let commit = world.make_with(1, Intent { removed, added, ..Intent::default() });
     let applied = world.members[0].apply(&commit).unwrap();
     assert_eq!([names(&applied.still_members), names(&applied.readmitted)], [["2"], ["2"]]);
     assert_eq!(export(&world.members[0]), pending(&["2"]));

@@ -3,12 +3,11 @@
 use kemkit::mkem::Setup;
 
 use super::{World, reload};
-use crate::hazmat::act_as;
+use crate::hazmat::{act_as, payload_len};
 use crate::parameters::{default_arity, update_bound};
 
-/// Its keys and ciphertexts, by the sizes in docs/group-formats.md.
 fn payload(commit: &[u8]) -> usize {
-    commit.len() - 178 - 2420
+    payload_len(commit).unwrap()
 }
 
 fn setup(algorithm: &str) -> Setup {

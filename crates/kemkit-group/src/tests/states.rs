@@ -4,7 +4,7 @@ use super::tampering::with_checksum;
 use super::{World, reload};
 use crate::format::{CHECKSUM_LEN, HEADER_LEN};
 use crate::group::Pending;
-use crate::limits::{MAX_PENDING, MAX_REMEMBERED};
+use crate::limits::{MAX_PENDING_COMMITS, MAX_REMEMBERED};
 use crate::secret::Secret;
 use crate::{Candidate, Error, Group, Kind, MAX_MEMBERS};
 
@@ -14,10 +14,16 @@ fn malformed(kind: Kind) -> Error {
     Error::Malformed { what: kind.name() }
 }
 
+/// A member whose state has no sections, so that its last fields are easy to find.
+fn without_messages(mut member: Group) -> Group {
+    (member.epoch.messages, member.late) = Default::default();
+    member
+}
+
 #[test]
 fn a_state_holds_keys_of_its_own_path_only() {
     // The member has keys at levels 0 and 1, under the root.
-    let member = &World::new("mKEM-512", 2, 3).members[0];
+    let member = &without_messages(World::new("mKEM-512", 2, 3).members.remove(0));
     let secret = Secret::copy(&[0; 32]);
     let verdict = |cheat: &dyn Fn(&mut Group)| {
         let mut member = reload(member);
@@ -31,7 +37,8 @@ fn a_state_holds_keys_of_its_own_path_only() {
         assert_eq!(verdict(&cheat), Some(malformed(Kind::Group)));
     }
     let pending = || Pending { seal: [0; 32], leaf_secret: secret.clone() };
-    let too_many = |member: &mut Group| member.pending.resize_with(MAX_PENDING + 1, pending);
+    let too_many =
+        |member: &mut Group| member.pending.resize_with(MAX_PENDING_COMMITS + 1, pending);
     assert_eq!(verdict(&too_many), Some(malformed(Kind::Group)));
 
     let mut twice = member.save().to_vec();
@@ -70,7 +77,7 @@ fn a_state_has_one_encoding() {
 
 #[test]
 fn sections_have_one_encoding_and_an_unknown_one_is_named() {
-    let member = &World::new("mKEM-512", 2, 3).members[0];
+    let member = &without_messages(World::new("mKEM-512", 2, 3).members.remove(0));
     let saved = member.save();
     let count_at = saved.len() - CHECKSUM_LEN - 32 * (3 + member.seeds.len()) - 1;
     let verdict = |sections: &[(u8, &[u8])]| {
@@ -83,8 +90,8 @@ fn sections_have_one_encoding_and_an_unknown_one_is_named() {
     };
     let full = vec![7; 32 * MAX_REMEMBERED];
     assert_eq!(verdict(&[(1, &[0, 0, 0, 1, 0, 0, 0, 2]), (2, &[1]), (3, &full)]), Ok(()));
-    assert_eq!(verdict(&[(4, &[7; 32 * MAX_PENDING])]), Ok(()));
-    assert_eq!(verdict(&[(5, &[0])]), Err(Error::UnknownSection { code: 5 }));
+    assert_eq!(verdict(&[(4, &[7; 32 * MAX_PENDING_COMMITS])]), Ok(()));
+    assert_eq!(verdict(&[(7, &[0])]), Err(Error::UnknownSection { code: 7 }));
 
     let too_many = [&full[..], &[7; 32]].concat();
     let refused: [&[(u8, &[u8])]; 14] = [
@@ -102,7 +109,7 @@ fn sections_have_one_encoding_and_an_unknown_one_is_named() {
         &[(3, &[7; 33])],
         &[(3, &too_many)],
         &[(4, &[7; 33])],
-        &[(4, &[7; 32 * (MAX_PENDING + 1)])],
+        &[(4, &[7; 32 * (MAX_PENDING_COMMITS + 1)])],
     ];
     for (index, sections) in refused.into_iter().enumerate() {
         assert_eq!(verdict(sections), Err(malformed(Kind::Group)), "{index}");

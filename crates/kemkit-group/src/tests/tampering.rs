@@ -4,7 +4,7 @@ use kemkit_testing::flipped;
 
 use super::{World, refusal};
 use crate::format::{self, CHECKSUM_LEN, HEADER_LEN};
-use crate::{Candidate, Error, Group, Kind, Package, Welcome};
+use crate::{Candidate, Commit, DeliveryService, Error, Group, Kind, Package, Welcome};
 
 pub fn with_checksum(bytes: &[u8]) -> Vec<u8> {
     let mut bytes = bytes[..bytes.len() - CHECKSUM_LEN].to_vec();
@@ -25,7 +25,7 @@ fn doctored(bytes: &[u8]) -> impl Iterator<Item = Vec<u8>> {
 struct Scene {
     member: Group,
     candidate: Candidate,
-    files: [(Kind, Vec<u8>); 5],
+    files: [(Kind, Vec<u8>); 9],
 }
 
 impl Scene {
@@ -34,8 +34,12 @@ impl Scene {
         let (mut candidates, commit, welcome) = world.make_add(0, 1);
         let files = [
             (Kind::Package, candidates[0].package().to_bytes()),
-            (Kind::Commit, commit),
+            (Kind::Commit, commit.clone()),
             (Kind::Welcome, welcome),
+            (Kind::LeaveRequest, world.members[0].ask_to_leave().unwrap()),
+            (Kind::Part, Commit::from_bytes(&commit).unwrap().cut(1).unwrap()),
+            (Kind::Message, world.members[0].seal(b"data", b"text").unwrap()),
+            (Kind::PublicState, world.members[0].public_state()),
             (Kind::Candidate, candidates[0].save().to_vec()),
             (Kind::Group, world.members[0].save().to_vec()),
         ];
@@ -45,10 +49,13 @@ impl Scene {
     fn take(&mut self, kind: Kind, bytes: &[u8]) -> Result<(), Error> {
         match kind {
             Kind::Package => Package::from_bytes(bytes).map(drop),
-            Kind::Commit => self.member.apply(bytes).map(drop),
+            Kind::Commit | Kind::Part => self.member.check(bytes).map(drop),
+            Kind::LeaveRequest => self.member.check_leave_request(bytes).map(drop),
+            Kind::Message => self.member.open(bytes).map(drop),
+            Kind::PublicState => DeliveryService::load(bytes).map(drop),
             Kind::Welcome => self.candidate.check(&Welcome::from_bytes(bytes)?),
             Kind::Candidate => Candidate::load(bytes).map(drop),
-            Kind::Group => Group::load(bytes).map(drop),
+            Kind::Group | Kind::EncryptedState => Group::load(bytes).map(drop),
         }
     }
 }
@@ -74,17 +81,22 @@ fn a_flipped_byte_anywhere_is_called_damage() {
 #[test]
 fn a_right_checksum_does_not_save_an_altered_message() {
     let mut scene = Scene::new();
-    for (kind, bytes) in scene.files.clone().into_iter().take(3) {
+    for (kind, bytes) in scene.files.clone().into_iter().take(6) {
         doctored(&bytes).for_each(|bytes| assert!(scene.take(kind, &bytes).is_err(), "{kind}"));
+        let expected = match kind {
+            Kind::Part => Error::BadSignature { kind: Kind::Commit },
+            Kind::Message => Error::BadMessage,
+            _ => Error::BadSignature { kind },
+        };
         let signature = with_checksum(&flipped(&bytes, bytes.len() - 1000));
-        assert_eq!(scene.take(kind, &signature), Err(Error::BadSignature { kind }));
+        assert_eq!(scene.take(kind, &signature), Err(expected));
         scene.take(kind, &bytes).unwrap();
     }
 }
 
 #[test]
 fn a_doctored_state_is_refused_or_read_as_it_is() {
-    let [_, (_, commit), _, _, (_, state)] = Scene::new().files;
+    let [_, (_, commit), .., (_, state)] = Scene::new().files;
     let last_fields = (state.len() - 220..state.len() - CHECKSUM_LEN)
         .map(|index| with_checksum(&flipped(&state, index)));
     for bytes in doctored(&state).chain(last_fields) {
@@ -99,7 +111,7 @@ fn a_doctored_state_is_refused_or_read_as_it_is() {
 fn a_later_version_is_named() {
     let mut scene = Scene::new();
     for (kind, mut bytes) in scene.files.clone() {
-        let current = if kind == Kind::Group { 2 } else { 1 };
+        let current = kind.version() as u8;
         assert_eq!(bytes[HEADER_LEN - 1], current);
         for version in [0, current + 1] {
             bytes[HEADER_LEN - 1] = version;

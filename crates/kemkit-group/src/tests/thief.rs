@@ -3,8 +3,9 @@
 use kemkit::mkem::Ciphertext;
 
 use crate::Group;
-use crate::commit::{Commit, Edits};
+use crate::commit::{Body, Ciphertexts, Head};
 use crate::format::{CHECKSUM_LEN, Digest};
+use crate::kind::Version;
 use crate::parameters::Parameters;
 use crate::path::Path;
 use crate::schedule::{Context, Epoch};
@@ -25,16 +26,22 @@ pub struct Recording {
 impl Recording {
     /// `author` still holds the commit as pending.
     pub fn new(author: &Group, commit: &[u8], welcome: &[u8]) -> Self {
-        let Commit { epoch, mut rest, transcript, tag, .. } = Commit::parse(commit).unwrap();
-        let parameters = author.parameters.clone();
-        rest.take(parameters.key_len() + 32).unwrap();
-        let edits = Edits::read(&mut rest, &parameters).unwrap();
+        let (_, version, mut rest) = Head::open(commit).unwrap();
+        let Head { body, transcript, tag, .. } = Head::read(&mut rest, version).unwrap();
+        let (parameters, Body { epoch, edits, root, .. }) = (author.parameters.clone(), body);
         let route = edits.stage(&mut author.tree.draft(), author.me, epoch).unwrap();
         let leaf_secret = author.pending.last().unwrap().leaf_secret.clone();
         let path = Path::derive(&parameters, epoch, author.me.position(), leaf_secret, &route);
 
-        // Both messages end in their ciphertexts, so they are taken from the back.
-        let (mut ciphertexts, setup) = (Vec::new(), &parameters.setup);
+        let in_commit = Ciphertexts::read(rest, &parameters, root.unwrap()).unwrap();
+        let steps = Vec::from_iter((0..route.len()).filter(|&at| !route[at].recipients.is_empty()));
+        let slots = in_commit.places().map(|(_, place)| place);
+        let mut ciphertexts = Vec::from_iter(
+            slots.map(|place| (in_commit.extract(place).concat(), Some(steps[place.step]))),
+        );
+
+        // A welcome ends in its ciphertexts, so they are taken from the back.
+        let setup = &parameters.setup;
         let mut take = |bytes: &mut &[u8], slots: usize, step| {
             if slots > 0 {
                 let len = setup.shared_len() + slots * setup.slot_len();
@@ -42,10 +49,8 @@ impl Recording {
                 ciphertexts.push((last.to_vec(), step));
             }
         };
-        let mut commit = rest.rest();
         let mut welcome = &welcome[..welcome.len().saturating_sub(SIGNATURE_LEN + CHECKSUM_LEN)];
         for (index, step) in route.iter().enumerate().rev() {
-            take(&mut commit, step.recipients.len(), Some(index));
             take(&mut welcome, step.joiners.len(), Some(index));
         }
         take(&mut welcome, edits.added.len(), None);
@@ -87,8 +92,8 @@ impl Recording {
 
     fn confirm(&self, secret: &Secret, member: &Group) -> Option<Epoch> {
         let (number, tree) = (member.epoch(), member.tree.draft().hash());
-        let context =
-            Context { group: &self.parameters.id, number, tree, transcript: self.transcript };
+        let (version, group, transcript) = (Version::Two, &self.parameters.id, self.transcript);
+        let context = Context { version, group, number, tree, transcript };
         context.confirm(secret, &self.tag).ok()
     }
 }

@@ -1,7 +1,8 @@
 //! Commits out of turn, rivals, and callers' mistakes.
 
 use super::{World, key, refusal, reload};
-use crate::limits::MAX_PENDING;
+use crate::limits::MAX_PENDING_COMMITS;
+use crate::make::Intent;
 use crate::{Candidate, Error, MAX_MEMBERS, MAX_NAME_LEN};
 
 #[test]
@@ -25,7 +26,7 @@ fn each_commit_out_of_turn_has_its_own_error() {
 fn a_retry_is_fresh_and_any_recent_try_may_be_the_one_delivered() {
     let mut world = World::new("mKEM-512", 2, 3);
     let older_copy = &mut reload(&world.members[0]);
-    let tries = [0; MAX_PENDING + 1].map(|author| world.make_update(author));
+    let tries = [0; MAX_PENDING_COMMITS + 1].map(|author| world.make_update(author));
     let leaf_key = |commit: &[u8]| commit[90..][..32].to_vec();
     assert_ne!(leaf_key(&tries[0]), leaf_key(&tries[1]));
 
@@ -41,8 +42,8 @@ fn the_application_sees_a_commit_before_it_counts() {
     let mut world = World::new("mKEM-512", 2, 3);
     let newcomer = world.candidate();
     let (removed, packages) = ([world.members[2].me], [newcomer.package()]);
-    let made = world.members[0].make_commit(&removed, &packages, &mut world.stream.rng());
-    let commit = made.unwrap().bytes;
+    let commit =
+        world.make_with(0, Intent { removed: &removed, added: &packages, ..Intent::default() });
 
     let before = world.members[1].save();
     let checked = world.members[1].check(&commit).unwrap();

@@ -8,6 +8,7 @@ use super::store::{Cell, Changes, EMPTY, Tree};
 use crate::format::{Digest, hash};
 use crate::leaf::Leaf;
 use crate::shape::{LeafIndex, Position, Shape};
+use crate::signature::VerifyingKey;
 use crate::{Error, Identity, MAX_MEMBERS};
 
 const NO_SUCH_LEAF: Error = Error::Malformed { what: "index of a member" };
@@ -120,17 +121,35 @@ impl Draft<'_> {
         if before.unwrap_or_else(|| self.base.find(name)).is_some() {
             return Err(Error::NameTaken { name: name.into() });
         }
-        // Otherwise a stolen signing key could get a second leaf, and outlast its owner's removal.
-        let fingerprint = leaf.identity.fingerprint();
-        let before = self.changes.fingerprints.insert(fingerprint, true);
-        if before.unwrap_or_else(|| self.base.fingerprints.contains(&fingerprint)) {
-            return Err(Error::FingerprintTaken { name: name.into() });
-        }
+        self.take_fingerprint(&leaf.identity)?;
         self.put(index.position(), Some(Node { since, content: Content::Leaf(leaf) }));
         Ok(())
     }
 
-    /// Gives a member a new leaf, under the same identity.
+    /// Without this check a stolen signing key could get a second leaf, and outlast its owner's removal.
+    fn take_fingerprint(&mut self, identity: &Identity) -> Result<(), Error> {
+        let fingerprint = identity.fingerprint();
+        let before = self.changes.fingerprints.insert(fingerprint, true);
+        if before.unwrap_or_else(|| self.base.fingerprints.contains(&fingerprint)) {
+            return Err(Error::FingerprintTaken { name: identity.name().into() });
+        }
+        Ok(())
+    }
+
+    /// Reserves another signing key for a member, and returns the identity for its next leaf.
+    pub fn replace_signing_key(
+        &mut self,
+        index: LeafIndex,
+        key: &VerifyingKey,
+    ) -> Result<Arc<Identity>, Error> {
+        let former = self.identity(index)?.clone();
+        let identity = former.with_key(key);
+        self.take_fingerprint(&identity)?;
+        self.changes.fingerprints.insert(former.fingerprint(), false);
+        Ok(identity.into())
+    }
+
+    /// Gives a member a new leaf, under the same name.
     pub fn replace_leaf(&mut self, index: LeafIndex, since: u64, leaf: Leaf) {
         self.put(index.position(), Some(Node { since, content: Content::Leaf(leaf.into()) }));
         self.settle();

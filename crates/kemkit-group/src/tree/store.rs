@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::node::Node;
 use crate::format::Digest;
-use crate::leaf::Leaf;
+use crate::leaf::{Identity, Leaf};
 use crate::shape::{LeafIndex, Position, Shape};
 
 /// A node with a summary of its subtree, so that no commit has to visit the rest.
@@ -78,8 +78,17 @@ impl Tree {
         self.cell(index.position()).node.as_ref()?.leaf()
     }
 
-    pub fn leaves(&self) -> impl Iterator<Item = &Leaf> {
-        (0..self.shape.width).filter_map(|index| self.leaf(LeafIndex(index)))
+    /// All members, in the order of their leaves.
+    pub fn members(&self) -> impl Iterator<Item = &Identity> {
+        let leaves = (0..self.shape.width).filter_map(|index| self.leaf(LeafIndex(index)));
+        leaves.map(|leaf| &*leaf.identity)
+    }
+
+    /// The leaf of the member who made the commit that started `epoch`, until it commits again.
+    pub fn author_of(&self, epoch: u64) -> Option<&Leaf> {
+        let nodes = self.rows.first()?.iter().filter_map(|cell| cell.node.as_ref());
+        let mut leaves = nodes.filter(|node| node.since == epoch).filter_map(Node::leaf);
+        leaves.find(|leaf| leaf.parent_hash.is_some())
     }
 
     pub fn find(&self, name: &str) -> Option<LeafIndex> {

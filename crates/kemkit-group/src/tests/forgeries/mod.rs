@@ -7,13 +7,12 @@ use kemkit::mkem::Setup;
 
 use self::welcomes::join_after;
 use super::{World, refusal, reload};
-use crate::commit::{Made, seal};
-use crate::format::{self, CHECKSUM_LEN, HEADER_LEN};
+use crate::format::{HEADER_LEN, hash};
 use crate::leaf::Leaf;
-use crate::schedule::Epoch;
+use crate::make::{Intent, Made};
 use crate::secret::Secret;
 use crate::shape::LeafIndex;
-use crate::signature::{SIGNATURE_LEN, Signer};
+use crate::signature::Signer;
 use crate::tree::Draft;
 use crate::{Candidate, Error, Group, Identity, Kind, Package};
 
@@ -23,7 +22,7 @@ const KEY_LEN: usize = 1216;
 const LEAF_KEY: usize = HEADER_LEN + 37 + 8 + 32 + 4;
 const PARENT_HASH: usize = LEAF_KEY + KEY_LEN;
 const COUNTS: usize = PARENT_HASH + 32;
-const PARENT_KEYS: usize = COUNTS + 8;
+const PARENT_KEYS: usize = COUNTS + 10;
 
 fn fresh_key() -> Vec<u8> {
     let key = Setup::new(ALGORITHM.parse().unwrap()).unwrap().generate().unwrap();
@@ -39,25 +38,23 @@ fn bad_keys() -> [Vec<u8>; 3] {
     })
 }
 
-/// A commit whose body `cheat` has changed, with the tag and the signature to match.
+/// A commit that `cheat` has changed, with the tag and the signature to match.
 fn forge(author: &Group, packages: &[&Package], cheat: impl FnOnce(&mut Made)) -> Vec<u8> {
-    let mut made = author.make_commit(&[], packages, &mut OsRandom).unwrap();
-    made.bytes.truncate(made.bytes.len() - 32 - SIGNATURE_LEN - CHECKSUM_LEN);
+    let intent = Intent { added: packages, ..Intent::default() };
+    let mut made = author.make_commit(intent, &mut OsRandom).unwrap();
     cheat(&mut made);
-    let Made { mut bytes, mut context, mut tree, secret, .. } = made;
-    let (identity, parent_hash) =
-        (author.identity().clone(), bytes[PARENT_HASH..COUNTS].try_into());
-    let mut leaf = Leaf::unsigned(identity.into(), &bytes[LEAF_KEY..PARENT_HASH], parent_hash.ok());
+    sign_again(&mut made, author)
+}
+
+fn sign_again(made: &mut Made, author: &Group) -> Vec<u8> {
+    let Made { bytes, context, tree, leaf, ciphertexts, .. } = made;
+    *bytes.last_chunk_mut().unwrap() = ciphertexts.root();
+    let parent_hash = bytes[PARENT_HASH..COUNTS].try_into().ok();
+    *leaf = Leaf::unsigned(leaf.identity.clone(), &bytes[LEAF_KEY..PARENT_HASH], parent_hash);
     tree.replace_leaf(author.me, context.number, leaf.clone());
     (context.tree, context.transcript) =
-        (tree.hash(), Epoch::transcript_after(&bytes[HEADER_LEN..]));
-    let tag = context.tag(&secret);
-    leaf.seal = seal(&context.transcript, &tag);
-    let signed = leaf.as_committed(context.group, context.number, author.me);
-    bytes.extend(tag);
-    bytes.extend(author.signer.sign(Kind::Commit, &signed, &mut OsRandom).unwrap());
-    format::close(&mut bytes);
-    bytes
+        (tree.hash(), hash("transcript 2", &[&bytes[HEADER_LEN..]]));
+    made.sign(author, &mut OsRandom).unwrap()
 }
 
 #[test]
@@ -69,7 +66,11 @@ fn a_cheating_commit_is_refused() {
 
     assert_eq!(verdict(&|made| made.bytes[PARENT_HASH] ^= 1), Error::BadParentHash);
     assert_eq!(verdict(&|made| made.secret = Secret::copy(&[0; 32])), Error::BadConfirmation);
-    assert_eq!(verdict(&|made| made.bytes.push(0)), Error::Malformed { what: "commit" });
+    let one_key_too_many = |made: &mut Made| {
+        made.bytes[PARENT_KEYS - 1] += 1;
+        made.bytes.splice(PARENT_KEYS..PARENT_KEYS, fresh_key());
+    };
+    assert_eq!(verdict(&one_key_too_many), Error::Malformed { what: "commit" });
     assert_eq!(verdict(&|made| made.bytes[COUNTS..][..4].fill(0xff)), Error::TooManyMembers);
     // The author has another tree in mind than its commit makes.
     let other_tree = |made: &mut Made| made.tree.remove(&[LeafIndex(3)]).unwrap();
@@ -109,12 +110,12 @@ fn a_cheating_commit_is_refused() {
     let _ = member.apply(&forge(&author, &[], |_| {})).unwrap();
 }
 
-fn signed_package(signer: &Candidate, mut leaf: Leaf, welcome_key: &[u8]) -> Package {
-    let (algorithm, signer) = (signer.package.algorithm, Signer::new(signer.signing_seed.clone()));
-    leaf.seal = Package::seal(welcome_key);
-    leaf.signature =
-        signer.sign(Kind::Package, &leaf.as_packaged(algorithm), &mut OsRandom).unwrap();
-    Package { algorithm, leaf: leaf.into(), welcome_key: welcome_key.into() }
+fn signed_package(signer: &Candidate, leaf: Leaf, welcome_key: &[u8]) -> Package {
+    let (leaf, welcome_key) = (leaf.into(), welcome_key.into());
+    let mut package = Package { leaf, welcome_key, ..signer.package.clone() };
+    let (signer, expires) = (Signer::new(signer.signing_seed.clone()), package.expires().unwrap());
+    package.sign(&signer, expires, &mut OsRandom).unwrap();
+    package
 }
 
 #[test]

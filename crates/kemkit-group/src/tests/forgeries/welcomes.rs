@@ -3,9 +3,11 @@
 use kemkit::OsRandom;
 
 use super::{ALGORITHM, bad_keys, fresh_key};
-use crate::commit::{Made, seal};
 use crate::format::{self, CHECKSUM_LEN, HEADER_LEN};
+use crate::kind::Version;
 use crate::leaf::Leaf;
+use crate::make::{Intent, Made};
+use crate::schedule::seal;
 use crate::secret::Secret;
 use crate::shape::{LeafIndex, Position};
 use crate::signature::SIGNATURE_LEN;
@@ -24,7 +26,9 @@ pub fn join_after(
     before(&mut draft);
     author.tree.apply(draft.into_changes());
     let packages = [candidate.package()];
-    let mut made = author.make_commit(&[], &packages, &mut OsRandom).unwrap();
+    let intent = Intent { added: &packages, ..Intent::default() };
+    let mut made = author.make_commit(intent, &mut OsRandom).unwrap();
+    made.sign(&author, &mut OsRandom).unwrap();
     after(&mut made);
     let welcome = welcome::make(&author, &made, &packages, &mut OsRandom)?;
     join(candidate, &welcome).map(drop)
@@ -134,7 +138,7 @@ fn a_signed_welcome_has_no_trailing_bytes() {
     let (mut candidates, _, mut welcome) = world.make_add(0, 1);
     welcome.truncate(welcome.len() - SIGNATURE_LEN - CHECKSUM_LEN);
     welcome.push(0);
-    let signed = welcome::signed(&welcome[HEADER_LEN..]);
+    let signed = welcome::signed(Version::Two, &welcome[HEADER_LEN..]);
     welcome.extend(world.members[0].signer.sign(Kind::Welcome, &signed, &mut OsRandom).unwrap());
     format::close(&mut welcome);
     let refused = join(candidates.remove(0), &welcome).unwrap_err();

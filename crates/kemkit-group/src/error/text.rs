@@ -1,91 +1,12 @@
-//! Why a call failed.
+//! What each error says to a person.
 
 use std::fmt;
 
-use kemkit::any::Algorithm;
-
-use crate::kind::Kind;
-use crate::limits::{MAX_EXPORT_LEN, MAX_MEMBERS, MAX_NAME_LEN};
-
-/// Why a call failed. It has changed nothing.
-///
-/// A commit's group, epoch and history are compared before its signature is checked, so anyone can
-/// cause those errors. Never discard a state because of one.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[allow(missing_docs)] // The fields' names describe them.
-pub enum Error {
-    /// The arity is below 2 or above [`MAX_MEMBERS`].
-    InvalidArity { arity: usize },
-    /// A name is empty, longer than [`MAX_NAME_LEN`], or has a control character.
-    InvalidName,
-    /// Two members would have one name.
-    NameTaken { name: String },
-    /// The member with this name would have the signing key, and so the fingerprint, of another.
-    FingerprintTaken { name: String },
-    /// No member has this name.
-    NoSuchMember { name: String },
-    /// A commit would remove its own author, who knows its secrets.
-    RemovesAuthor,
-    /// The list of members to add or remove is empty.
-    EmptyList,
-    /// The group would have more than [`MAX_MEMBERS`].
-    TooManyMembers,
-    /// A package or a welcome is for another KEM.
-    WrongAlgorithm { expected: Algorithm, found: Algorithm },
-    /// An export, or its context, has more than 1 MiB.
-    ExportTooLong,
-
-    /// The bytes are something else.
-    WrongKind { expected: Kind, found: Option<Kind> },
-    /// The format's version is not one that this release reads.
-    UnknownVersion { kind: Kind, version: u8 },
-    /// The algorithm's code is not that of a multi-recipient KEM in this build.
-    UnknownAlgorithm { code: u8 },
-    /// The checksum is wrong.
-    Damaged { kind: Kind },
-    /// The checksum is right, but the contents do not parse.
-    Malformed { what: &'static str },
-
-    /// The commit is for another group.
-    WrongGroup,
-    /// The commit starts an epoch that has already begun: it was applied, or a rival was.
-    PastEpoch { starts: u64, current: u64 },
-    /// Other commits must be applied first.
-    FutureEpoch { starts: u64, current: u64 },
-    /// The commit follows other commits than those that this member applied.
-    Forked,
-    /// The commit is this member's own, but not pending in this state, so its secrets are gone.
-    NotPending,
-    /// The commit removes this member, who cannot follow the group any further.
-    Removed { by: String },
-    /// The welcome does not add this candidate's package.
-    NotWelcomed,
-
-    /// A signature is wrong. A commit or a welcome can hold the signatures of other kinds too.
-    BadSignature { kind: Kind },
-    /// A public key fails its algorithm's checks, or has another matrix than the group's.
-    BadKey,
-    /// A key in the tree is not vouched for by a member below it.
-    BadParentHash,
-    /// A public key on the author's path is not the one that its secret gives.
-    BadDerivedKey,
-    /// The confirmation tag is wrong.
-    BadConfirmation,
-
-    /// The KEM or the source of randomness failed.
-    Kem(kemkit::Error),
-
-    /// The welcome is signed by someone other than the expected inviter. `name` is what the signer claims.
-    WrongInviter { name: String },
-    /// This member is removing others, who have the current epoch's secrets too. `names` is empty if the
-    /// cause is a commit from a version 1 state, which did not record whom it removes.
-    RemovalPending { names: Vec<String> },
-    /// The package with this name has the signing key of a removed member.
-    WasRemoved { name: String },
-    /// The state has a section that only a later release can read.
-    UnknownSection { code: u8 },
-}
+use crate::Error;
+use crate::limits::{
+    MAX_ASSOCIATED_DATA_LEN, MAX_EXPORT_LEN, MAX_LATE_EPOCHS, MAX_MEMBERS, MAX_MESSAGE_LEN,
+    MAX_NAME_LEN, MAX_SKIPPED,
+};
 
 impl fmt::Display for Error {
     // Names come from peers, so they are printed quoted and escaped.
@@ -129,7 +50,7 @@ impl fmt::Display for Error {
             }
             Self::Malformed { what } => write!(f, "the {what} is malformed"),
 
-            Self::WrongGroup => f.write_str("the commit is for another group"),
+            Self::WrongGroup => f.write_str("it is for another group"),
             Self::PastEpoch { starts, current } => write!(
                 f,
                 "the commit is replayed, or lost to a rival: it starts epoch {starts}, and this \
@@ -141,7 +62,7 @@ impl fmt::Display for Error {
                  epoch {current}; apply the commits between them first"
             ),
             Self::Forked => f.write_str(
-                "the group has forked: the commit follows other commits than this member applied",
+                "the group has forked: its sender has applied other commits than this member",
             ),
             Self::NotPending => f.write_str(
                 "the commit is this member's own but not pending in this state, so its secrets are gone; \
@@ -184,27 +105,68 @@ impl fmt::Display for Error {
             }
             Self::WasRemoved { name } => write!(
                 f,
-                "{name:?} has the signing key of a removed member, which may be stolen; to come \
-                 back, a member makes a new package"
+                "{name:?} has the signing key of a removed member, or one that was replaced, which \
+                 may be stolen; to come back, a member makes a new package"
             ),
             Self::UnknownSection { code } => {
                 write!(f, "the state has a section of type {code}, which only a later release can read")
             }
+            Self::PackageExpired { name } => write!(
+                f,
+                "the package of {name:?} has expired by this computer's clock; ask its owner for a new one"
+            ),
+            Self::OutdatedRequest { name } => write!(
+                f,
+                "the request is from another signing key than {name:?} has now; the member must ask again"
+            ),
+
+            Self::OutdatedCommit => f.write_str(
+                "the commit has format version 1, which cannot be cut into parts or follow version 2; \
+                 its author must upgrade kemkit and commit again",
+            ),
+            Self::NoSuchLeaf { leaf } => write!(f, "the commit has no part for leaf {leaf}"),
+            Self::WrongPart => f.write_str("the part was cut for another member's leaf"),
+
+            Self::NoMessages => f.write_str(
+                "an earlier release began this epoch, so it has no messages; the next commit brings them",
+            ),
+            Self::MessageTooLong => write!(
+                f,
+                "a message can have at most {MAX_MESSAGE_LEN} bytes of text and \
+                 {MAX_ASSOCIATED_DATA_LEN} of associated data"
+            ),
+            Self::TooManyMessages => {
+                f.write_str("the sender has no message keys left in this epoch; a commit brings more")
+            }
+            Self::TooManyLateEpochs => {
+                write!(f, "at most {MAX_LATE_EPOCHS} earlier epochs can be kept")
+            }
+            Self::FutureMessage { epoch, current } => write!(
+                f,
+                "the message is from epoch {epoch}, and this member is in epoch {current}; apply the \
+                 commits between them first"
+            ),
+            Self::EpochNotKept { epoch, current } => {
+                write!(f, "nothing is kept of epoch {epoch}; the group is in epoch {current}")
+            }
+            Self::BadMessage => f.write_str("the message does not decrypt: it was altered or forged"),
+            Self::OwnMessage => {
+                f.write_str("the message is this member's own, and its key was erased when it was sealed")
+            }
+            Self::SenderRemoved => f.write_str("the message's sender is no longer a member"),
+            Self::Replayed => f.write_str(
+                "the message is a replay, or its sender went back to an old copy of its state: its key \
+                 has been used",
+            ),
+            Self::TooFarAhead => write!(
+                f,
+                "more than {MAX_SKIPPED} earlier messages of this sender are missing; open those first"
+            ),
+            Self::KeyErased => write!(
+                f,
+                "the message's key has been erased: only those of a sender's last {MAX_SKIPPED} missing \
+                 messages are kept"
+            ),
         }
-    }
-}
-
-impl std::error::Error for Error {}
-
-impl From<kemkit::Error> for Error {
-    fn from(error: kemkit::Error) -> Self {
-        Self::Kem(error)
-    }
-}
-
-#[doc(hidden)]
-impl kemkit_wire::Malformed for Error {
-    fn malformed(what: &'static str) -> Self {
-        Self::Malformed { what }
     }
 }

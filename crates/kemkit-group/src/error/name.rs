@@ -1,0 +1,60 @@
+//! What each error is called in a program's output.
+
+use crate::Error;
+
+impl Error {
+    /// The variant's name in snake case, such as `past_epoch`. Unlike the text, it will not change.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::InvalidArity { .. } => "invalid_arity",
+            Self::InvalidName => "invalid_name",
+            Self::NameTaken { .. } => "name_taken",
+            Self::FingerprintTaken { .. } => "fingerprint_taken",
+            Self::NoSuchMember { .. } => "no_such_member",
+            Self::RemovesAuthor => "removes_author",
+            Self::EmptyList => "empty_list",
+            Self::TooManyMembers => "too_many_members",
+            Self::WrongAlgorithm { .. } => "wrong_algorithm",
+            Self::ExportTooLong => "export_too_long",
+            Self::WrongKind { .. } => "wrong_kind",
+            Self::UnknownVersion { .. } => "unknown_version",
+            Self::UnknownAlgorithm { .. } => "unknown_algorithm",
+            Self::Damaged { .. } => "damaged",
+            Self::Malformed { .. } => "malformed",
+            Self::WrongGroup => "wrong_group",
+            Self::PastEpoch { .. } => "past_epoch",
+            Self::FutureEpoch { .. } => "future_epoch",
+            Self::Forked => "forked",
+            Self::NotPending => "not_pending",
+            Self::Removed { .. } => "removed",
+            Self::NotWelcomed => "not_welcomed",
+            Self::BadSignature { .. } => "bad_signature",
+            Self::BadKey => "bad_key",
+            Self::BadParentHash => "bad_parent_hash",
+            Self::BadDerivedKey => "bad_derived_key",
+            Self::BadConfirmation => "bad_confirmation",
+            Self::Kem(_) => "kem",
+            Self::WrongInviter { .. } => "wrong_inviter",
+            Self::RemovalPending { .. } => "removal_pending",
+            Self::WasRemoved { .. } => "was_removed",
+            Self::UnknownSection { .. } => "unknown_section",
+            Self::PackageExpired { .. } => "package_expired",
+            Self::OutdatedRequest { .. } => "outdated_request",
+            Self::OutdatedCommit => "outdated_commit",
+            Self::NoSuchLeaf { .. } => "no_such_leaf",
+            Self::WrongPart => "wrong_part",
+            Self::NoMessages => "no_messages",
+            Self::MessageTooLong => "message_too_long",
+            Self::TooManyMessages => "too_many_messages",
+            Self::TooManyLateEpochs => "too_many_late_epochs",
+            Self::FutureMessage { .. } => "future_message",
+            Self::EpochNotKept { .. } => "epoch_not_kept",
+            Self::BadMessage => "bad_message",
+            Self::OwnMessage => "own_message",
+            Self::SenderRemoved => "sender_removed",
+            Self::Replayed => "replayed",
+            Self::TooFarAhead => "too_far_ahead",
+            Self::KeyErased => "key_erased",
+        }
+    }
+}
