@@ -2,9 +2,10 @@
 //! opening them.
 
 use super::removals::{export, names, pending};
-use super::{join, key, reload};
+use super::tampering::with_checksum;
+use super::{join, key, refusal, reload};
 use crate::format::HEADER_LEN;
-use crate::{Candidate, Error, Group, Package};
+use crate::{Candidate, Commit, DeliveryService, Error, Group, Kind, Package, Welcome};
 
 macro_rules! fixture {
     ($name:literal) => {
@@ -27,6 +28,72 @@ fn version_1_still_opens() {
         let secret = hex::encode(key(member)) + "\n";
         assert_eq!(secret.as_bytes(), fixture!("secret.txt"));
     }
+}
+
+/// Alice, Carol and Dave, in an epoch that a version 1 commit began.
+fn version_1_members() -> [Group; 3] {
+    let dave = Candidate::load(fixture!("dave.state")).unwrap();
+    [
+        follow(fixture!("alice.state"), fixture!("add.commit")),
+        follow(fixture!("carol.state"), fixture!("add.commit")),
+        join(dave, fixture!("add.welcome")).unwrap(),
+    ]
+}
+
+#[test]
+fn a_version_1_group_carries_on_in_version_2() {
+    // One seal is from the commit, one from the tree in a saved state, and one from the welcome.
+    let [alice, carol, dave] = version_1_members();
+    let mut members = [alice, reload(&carol), dave];
+    assert_eq!(members[0].seal(b"", b"text"), Err(Error::NoMessages));
+    let mut service = DeliveryService::load(&members[0].public_state()).unwrap();
+    service.accept(Commit::from_bytes(&members[1].update().unwrap()).unwrap()).unwrap();
+    for member in &mut members {
+        let _ = member.apply(&service.part(service.epoch(), member.me.0).unwrap()).unwrap();
+    }
+    let message = members[0].seal(b"", b"text").unwrap();
+    assert_eq!(*reload(&members[2]).open(&message).unwrap().text, b"text");
+}
+
+#[test]
+fn no_version_1_commit_follows_version_2() {
+    let [mut member, ..] = version_1_members();
+    // The fixture is made to name the next epoch. The refusal comes before its signature is checked.
+    let next = |member: &Group| {
+        let mut commit = fixture!("add.commit").to_vec();
+        let turn = [&(member.epoch() + 1).to_be_bytes()[..], &member.epoch.transcript].concat();
+        commit[HEADER_LEN + 37..][..turn.len()].copy_from_slice(&turn);
+        with_checksum(&commit)
+    };
+    let commit = next(&member);
+    assert_eq!(refusal(&mut member, &commit), Error::BadSignature { kind: Kind::Commit });
+    let update = member.update().unwrap();
+    let _ = member.apply(&update).unwrap();
+    assert_eq!(refusal(&mut reload(&member), &next(&member)), Error::OutdatedCommit);
+
+    let commit = Commit::from_bytes(fixture!("add.commit")).unwrap();
+    assert_eq!((commit.version(), commit.cut(0)), (1, Err(Error::OutdatedCommit)));
+}
+
+#[test]
+fn the_version_in_a_header_cannot_be_changed() {
+    let relabelled = |bytes: &[u8]| {
+        let mut bytes = bytes.to_vec();
+        bytes[HEADER_LEN - 1] ^= 1 ^ 2;
+        with_checksum(&bytes)
+    };
+    let [mut member, ..] = version_1_members();
+    let candidate = Candidate::generate(member.algorithm(), "erin").unwrap();
+    let welcome = member.add([candidate.package()]).unwrap().welcome;
+    for welcome in [&welcome[..], fixture!("add.welcome")] {
+        let error = Welcome::from_bytes(&relabelled(welcome)).unwrap_err();
+        assert_eq!(error, Error::BadSignature { kind: Kind::Welcome });
+    }
+    // Nor can a package lose its expiry by passing for version 1.
+    let mut package = candidate.package().to_bytes();
+    package.truncate(package.len() - 8);
+    let error = Package::from_bytes(&relabelled(&package)).unwrap_err();
+    assert_eq!(error, Error::BadSignature { kind: Kind::Package });
 }
 
 /// Loads a version 1 state, saves it in version 2, and loads that.

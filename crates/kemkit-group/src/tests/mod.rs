@@ -5,12 +5,16 @@ mod forgeries;
 mod histories;
 mod invariants;
 mod invitations;
+mod messages;
+mod parts;
 mod removals;
+mod service;
 mod sizes;
 mod states;
 mod tampering;
 mod thief;
 mod turns;
+mod upkeep;
 
 use kemkit::any::Algorithm;
 use kemkit_testing::Stream;
