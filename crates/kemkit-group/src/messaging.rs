@@ -18,6 +18,9 @@ use crate::{Error, Group, Identity, Kind};
 pub struct Received {
     /// The member who signed it, with the signing key that it had in that epoch.
     pub sender: Identity,
+    /// Whether the sender has replaced that key since. If it did so because its state was stolen, a late
+    /// message may be the thief's.
+    pub has_replaced_key: bool,
     /// The epoch in which it was sealed.
     pub epoch: u64,
     /// The data that the sender signed but did not encrypt.
@@ -110,7 +113,11 @@ impl Group {
             Some(lateness) => {
                 let LateEpoch { keys, members } =
                     self.late.get_mut(lateness - 1).ok_or(not_kept)?;
-                open(message, keys, self.me, |leaf| members.remaining_at(leaf, tree))
+                let received =
+                    open(message, keys, self.me, |leaf| members.remaining_at(leaf, tree))?;
+                let today = tree.find(received.sender.name()).and_then(|leaf| tree.leaf(leaf));
+                let has_replaced_key = today.is_some_and(|leaf| *leaf.identity != received.sender);
+                Ok(Received { has_replaced_key, ..received })
             }
         }
     }
@@ -151,5 +158,6 @@ fn open(
     let signed = signed(keys, origin.sender, origin.position, associated_data, &text);
     sender.verify(Kind::Message, &signed, &signature)?;
     keys.consume(lookup);
-    Ok(Received { sender, epoch: message.epoch(), associated_data: associated_data.to_vec(), text })
+    let (epoch, associated_data) = (message.epoch(), associated_data.to_vec());
+    Ok(Received { sender, has_replaced_key: false, epoch, associated_data, text })
 }

@@ -62,17 +62,19 @@ impl Group {
                 Delivered::Whole(ciphertexts)
             }
         };
-        if head.body.edits.removed.contains(&self.me) {
+        let is_removed = head.body.edits.removed.contains(&self.me);
+        let has_slot = matches!(delivered, Delivered::Part(slot, _) if !slot.is_empty());
+        if has_slot && (is_removed || own.is_some()) {
+            return Err(Error::WrongPart);
+        }
+        if is_removed {
             return Err(Error::Removed { by: author.name().into() });
         }
 
         // P2 and P3: the lowest new secret on this member's path, and all that follows from it.
-        let (position, secret, above) = match (own, &delivered) {
-            (Some(_), Delivered::Part(slot, _)) if !slot.is_empty() => {
-                return Err(Error::WrongPart);
-            }
-            (Some(pending), _) => (self.me.position(), pending.leaf_secret.clone(), &route[..]),
-            (None, _) => self.open_slot(&route, &delivered)?,
+        let (position, secret, above) = match own {
+            Some(pending) => (self.me.position(), pending.leaf_secret.clone(), &route[..]),
+            None => self.open_slot(&route, &delivered)?,
         };
         let path = Path::derive(parameters, number, position, secret, above)?;
         path.check(&tree)?;

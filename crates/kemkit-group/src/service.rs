@@ -12,7 +12,8 @@ use crate::{Commit, Error, Group, Identity, Kind, Welcome, leave};
 /// A server's view of a group: the public tree, and the commits that some member still needs.
 ///
 /// It accepts one commit for each epoch, and cuts each member's part of it. It cannot tell whether a
-/// commit's slots open or its confirmation tag is right, because those checks take a secret.
+/// commit's slots open or its confirmation tag is right, because those checks take a secret. If the
+/// members refuse an accepted commit, it can [go back](Self::rewind).
 ///
 /// ```
 /// use kemkit_group::{Candidate, Commit, DeliveryService, Error};
@@ -35,7 +36,26 @@ pub struct DeliveryService {
     epoch: u64,
     seal: Digest,
     /// The commits of the latest epochs, oldest first. The last one started the current epoch.
-    commits: VecDeque<Commit>,
+    commits: VecDeque<Kept>,
+}
+
+struct Kept {
+    commit: Commit,
+    /// The epoch that the commit ended.
+    ended: EpochId,
+}
+
+/// What tells an epoch from its rivals, and from a forger's claim to it. The seal alone is public.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct EpochId {
+    seal: Digest,
+    tree: Digest,
+}
+
+impl EpochId {
+    fn new(seal: Digest, tree: &Tree) -> Self {
+        Self { seal, tree: tree.draft().hash() }
+    }
 }
 
 fn begin_public_state(parameters: &Parameters, epoch: u64, seal: &Digest, tree: &Tree) -> Vec<u8> {
@@ -70,17 +90,19 @@ impl DeliveryService {
         let mut commits = VecDeque::new();
         while !input.is_empty() {
             let len = usize::try_from(read_u64(&mut input)?).map_err(|_| input.malformed())?;
-            commits.push_back(Commit::from_bytes(input.take(len)?)?);
+            let commit = Commit::from_bytes(input.take(len)?)?;
+            let ended = EpochId { seal: *commit.contents()?.0.body.follows, tree: *input.array()? };
+            commits.push_back(Kept { commit, ended });
         }
 
         // Going back from the current epoch, each commit must be the one that the next names.
         let mut expected = (Some(epoch), seal);
-        for commit in commits.iter().rev() {
-            let body = commit.contents()?.0.body;
-            if (Some(body.epoch), commit.seal) != expected || *body.group != parameters.id {
+        for Kept { commit, ended } in commits.iter().rev() {
+            if (Some(commit.epoch()), commit.seal) != expected || commit.group_id() != parameters.id
+            {
                 return Err(input.malformed());
             }
-            expected = (body.epoch.checked_sub(1), *body.follows);
+            expected = (commit.epoch().checked_sub(1), ended.seal);
         }
         if tree.members().next().is_none() {
             return Err(input.malformed());
@@ -92,10 +114,11 @@ impl DeliveryService {
     /// The tree and the kept commits. Store this before telling an author that its commit was accepted.
     pub fn save(&self) -> Vec<u8> {
         let mut bytes = begin_public_state(&self.parameters, self.epoch, &self.seal, &self.tree);
-        for commit in &self.commits {
+        for Kept { commit, ended } in &self.commits {
             let commit = commit.to_bytes().expect("only whole commits of version 2 are kept");
             bytes.extend((commit.len() as u64).to_be_bytes());
             bytes.extend(commit);
+            bytes.extend(ended.tree);
         }
         format::close(&mut bytes);
         bytes
@@ -111,29 +134,57 @@ impl DeliveryService {
         let Transition { tree, route, .. } =
             Transition::check(&head, &self.parameters, &self.tree, false)?;
         ciphertexts.check_recipients(&route)?;
+        let ended = EpochId::new(self.seal, &self.tree);
         self.tree.apply(tree.into_changes());
         (self.epoch, self.seal) = (commit.epoch(), commit.seal);
-        self.commits.push_back(commit);
+        self.commits.push_back(Kept { commit, ended });
+        Ok(())
+    }
+
+    /// Goes back to the epoch of a member's [public state](Group::public_state), and drops the commits
+    /// after it. This is the way out when the members refuse an accepted commit. Bar its author until it
+    /// has been removed.
+    ///
+    /// The state must be of an accepted epoch, whose next commit is still kept. Any member who did apply
+    /// a dropped commit is left in a fork, so do not rewind on the word of one member.
+    pub fn rewind(&mut self, public_state: &[u8]) -> Result<(), Error> {
+        let Self { parameters, tree, epoch, seal, .. } = Self::load(public_state)?;
+        if parameters.id != self.parameters.id {
+            return Err(Error::WrongGroup);
+        }
+        let accepted =
+            self.id_of(epoch).ok_or(Error::EpochNotKept { epoch, current: self.epoch })?;
+        if accepted != EpochId::new(seal, &tree) {
+            return Err(Error::Forked);
+        }
+        self.commits.retain(|kept| kept.commit.epoch() <= epoch);
+        (self.tree, self.epoch, self.seal) = (tree, epoch, seal);
         Ok(())
     }
 
     /// The part of the commit that started `epoch`, for the member who was at `leaf` before it.
+    ///
+    /// Note a member's [leaf](Self::leaf_of) when it joins. Once it has been removed, its name has no
+    /// leaf, and it still needs its last parts.
     pub fn part(&self, epoch: u64, leaf: u32) -> Result<Vec<u8>, Error> {
-        self.commit(epoch).ok_or(Error::EpochNotKept { epoch, current: self.epoch })?.cut(leaf)
+        let kept =
+            self.starting(epoch).ok_or(Error::EpochNotKept { epoch, current: self.epoch })?;
+        kept.commit.cut(leaf)
     }
 
     /// Drops the commits that started `epoch` and those before it. Call it once every member has them,
     /// because no member can skip an epoch.
     pub fn forget_through(&mut self, epoch: u64) {
-        self.commits.drain(..self.commits.partition_point(|commit| commit.epoch() <= epoch));
+        self.commits.drain(..self.commits.partition_point(|kept| kept.commit.epoch() <= epoch));
     }
 
-    /// Whether a welcome is from the accepted commit of its epoch, which must be the current one or a
-    /// kept one. Any other welcome leads its joiners into an epoch that the group never has.
+    /// Whether a welcome is from the author of the accepted commit for its epoch, and has that epoch's
+    /// tree. Any other welcome leads its joiners into an epoch that the group never has.
+    ///
+    /// The answer is no once the commit after that epoch has been forgotten.
     pub fn has_accepted(&self, welcome: &Welcome) -> bool {
-        let kept = self.commit(welcome.epoch()).map(|commit| commit.seal);
-        let seal = if welcome.epoch() == self.epoch { Some(self.seal) } else { kept };
-        welcome.group_id() == self.id() && seal == Some(welcome.seal())
+        let claimed = EpochId::new(welcome.seal(), &welcome.tree);
+        welcome.group_id() == self.id() && self.id_of(welcome.epoch()) == Some(claimed)
     }
 
     /// Like [`Group::check_leave_request`].
@@ -161,8 +212,16 @@ impl DeliveryService {
         self.tree.find(name).map(|leaf| leaf.0)
     }
 
-    fn commit(&self, epoch: u64) -> Option<&Commit> {
-        self.commits.get(self.commits.binary_search_by_key(&epoch, Commit::epoch).ok()?)
+    fn starting(&self, epoch: u64) -> Option<&Kept> {
+        self.commits
+            .get(self.commits.binary_search_by_key(&epoch, |kept| kept.commit.epoch()).ok()?)
+    }
+
+    fn id_of(&self, epoch: u64) -> Option<EpochId> {
+        if epoch == self.epoch {
+            return Some(EpochId::new(self.seal, &self.tree));
+        }
+        self.starting(epoch.checked_add(1)?).map(|kept| kept.ended)
     }
 }
 

@@ -109,7 +109,10 @@ impl Welcome {
         let route = draft.route(author, epoch);
         let node = draft.node(author.position()).filter(|node| node.since == epoch);
         let leaf = node.and_then(|node| node.leaf()).filter(|leaf| leaf.parent_hash.is_some());
+        // The joiners' leaves must be from packages, so that no other leaf claims to have begun the epoch.
+        let mut joiners = route.iter().flat_map(|step| &step.joiners);
         if leaf.is_none_or(|leaf| leaf.seal != seal(&transcript, &tag))
+            || joiners.any(|&index| tree.leaf(index).is_some_and(|leaf| leaf.parent_hash.is_some()))
             || !draft.has_keys_of(author, &route)
         {
             return Err(input.malformed());

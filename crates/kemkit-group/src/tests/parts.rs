@@ -48,9 +48,7 @@ fn a_part_for_another_place_is_refused() {
     assert!(parts[author] == parts[removed]);
     for (index, member) in world.members.iter_mut().enumerate() {
         for other in parts.iter().filter(|&other| *other != parts[index]) {
-            let expected =
-                if index == removed { Error::Removed { by: "1".into() } } else { Error::WrongPart };
-            assert_eq!(refusal(member, other), expected);
+            assert_eq!(refusal(member, other), Error::WrongPart);
         }
     }
 }

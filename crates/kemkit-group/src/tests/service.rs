@@ -19,7 +19,7 @@ pub fn refusal(service: &mut DeliveryService, commit: &[u8]) -> Error {
     error
 }
 
-fn accept(service: &mut DeliveryService, commit: &[u8]) {
+pub fn accept(service: &mut DeliveryService, commit: &[u8]) {
     service.accept(Commit::from_bytes(commit).unwrap()).unwrap();
 }
 
@@ -93,7 +93,8 @@ fn its_kept_commits_must_lead_to_its_epoch() {
     let [second, third] = [0, 1].map(|author| world.update(author));
     let verdict = |commits: &[&Vec<u8>]| {
         let mut bytes = world.members[0].public_state();
-        let kept = commits.iter().map(|c| [&(c.len() as u64).to_be_bytes()[..], c].concat());
+        let kept =
+            commits.iter().map(|c| [&(c.len() as u64).to_be_bytes()[..], c, &[0; 32]].concat());
         bytes.splice(bytes.len() - 16..bytes.len() - 16, kept.flatten());
         DeliveryService::load(&with_checksum(&bytes)).map(drop)
     };

@@ -111,8 +111,12 @@ fn a_late_message_is_verified_with_the_key_of_its_own_epoch() {
         world.replace_signing_key(1);
     }
     for (message, sender) in sent {
-        assert_eq!(reload(&world.members[0]).open(&message).unwrap().sender, sender);
+        let received = reload(&world.members[0]).open(&message).unwrap();
+        assert_eq!((received.sender, received.has_replaced_key), (sender, true));
     }
+    let message = world.seal(1, "text");
+    world.update(1);
+    assert!(!world.members[0].open(&message).unwrap().has_replaced_key);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Members who cheat. They sign what they send, and get everything right but one thing.
 
 mod impostors;
+mod service;
 mod splits;
 mod welcomes;
 

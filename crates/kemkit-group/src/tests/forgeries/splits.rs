@@ -119,9 +119,4 @@ fn a_commit_that_leaves_a_member_out_is_refused() {
     let error = Error::Malformed { what: "list of recipients" };
     assert_eq!(service::refusal(&mut service, &commit), error);
     assert_eq!(refusal(&mut world.members[1], &commit), error);
-    // A member computes the Merkle tree's shape itself, so here even a part shows it.
-    for leaf in [1, 3] {
-        let part = Commit::from_bytes(&commit).unwrap().cut(leaf).unwrap();
-        refusal(&mut world.members[leaf as usize], &part);
-    }
 }

@@ -13,7 +13,7 @@ use crate::shape::{LeafIndex, Position};
 use crate::signature::SIGNATURE_LEN;
 use crate::tests::{World, join, reload};
 use crate::tree::{Draft, Step};
-use crate::{Error, Group, Kind, welcome};
+use crate::{Error, Group, Kind, Welcome, welcome};
 
 /// Member 0 adds a candidate to a tree that it has doctored first, and then doctors the welcome.
 pub fn join_after(
@@ -130,6 +130,27 @@ fn a_welcome_has_the_leaf_and_the_path_that_a_commit_leaves() {
         reseal(made, &author, 1, Some(parent_hash));
     };
     assert_eq!(verdict(&key_at_the_root), malformed);
+}
+
+#[test]
+fn only_the_author_has_a_committed_leaf_of_the_welcome_s_epoch() {
+    let mut world = World::new(ALGORITHM, 4, 2);
+    let accomplice = reload(&world.members[1]);
+    let mut leaf =
+        Leaf::unsigned(accomplice.identity().clone().into(), &fresh_key(), Some([0; 32]));
+    let signed = leaf.as_committed(&accomplice.parameters.id, 2, accomplice.me);
+    leaf.signature = accomplice.signer.sign(Kind::Commit, &signed, &mut OsRandom).unwrap();
+
+    let (mut author, candidate) = (reload(&world.members[0]), world.candidate());
+    let mut draft = author.tree.draft();
+    draft.replace_leaf(accomplice.me, 2, leaf);
+    author.tree.apply(draft.into_changes());
+    let intent = Intent { added: &[candidate.package()], ..Intent::default() };
+    let mut made = author.make_commit(intent, &mut OsRandom).unwrap();
+    made.sign(&author, &mut OsRandom).unwrap();
+    // The accomplice counts as a joiner, so it has a slot too.
+    let bytes = welcome::make(&author, &made, &[candidate.package(); 2], &mut OsRandom).unwrap();
+    assert_eq!(Welcome::from_bytes(&bytes).unwrap_err(), Error::Malformed { what: "welcome" });
 }
 
 #[test]
