@@ -1,11 +1,13 @@
-//! Files that the command wrote in earlier releases and in this one. Every later release must keep
+//! Files that were written by earlier releases and by this one. Every later release must keep
 //! opening them.
+
+use std::time::{Duration, UNIX_EPOCH};
 
 use super::removals::{export, names, pending};
 use super::tampering::with_checksum;
 use super::{join, key, refusal, reload};
 use crate::format::HEADER_LEN;
-use crate::{Candidate, Commit, DeliveryService, Error, Group, Kind, Package, Welcome};
+use crate::{Candidate, Commit, DeliveryService, Error, Group, Identity, Kind, Package, Welcome};
 
 macro_rules! fixture {
     ($name:literal) => {
@@ -191,4 +193,46 @@ fn version_2_still_opens() {
 
     // This one was migrated with a pending commit that could not be recognized.
     assert_eq!(export(&Group::load(fixture!("version-2/unknown.state")).unwrap()), pending(&[]));
+}
+
+#[test]
+fn a_state_with_message_keys_still_opens() {
+    // Member 2 has opened the second message of member 1, who has since replaced its signing key.
+    let mut member = Group::load(fixture!("messaging/2.state")).unwrap();
+    assert!(*member.save() == fixture!("messaging/2.state"));
+    assert_eq!(member.open(fixture!("messaging/read.message")), Err(Error::Replayed));
+    let late = member.open(fixture!("messaging/late.message")).unwrap();
+    assert_eq!((late.sender.name(), late.has_replaced_key), ("1", true));
+    assert_eq!(
+        [&late.associated_data[..], &late.text],
+        [&b"room 1"[..], b"late, and out of order"]
+    );
+    assert_eq!(*member.open(fixture!("messaging/current.message")).unwrap().text, b"in time");
+    assert_eq!(member.check_leave_request(fixture!("messaging/3.leave")).unwrap().name(), "3");
+}
+
+#[test]
+fn a_version_2_addition_still_opens() {
+    let package = Package::from_bytes(fixture!("messaging/4.package")).unwrap();
+    assert_eq!(package.expires(), Some(UNIX_EPOCH + Duration::from_secs(1 << 37)));
+    let mut service = DeliveryService::load(fixture!("messaging/service.public")).unwrap();
+    assert!(service.save() == fixture!("messaging/service.public"));
+    let replacing = Commit::from_bytes(fixture!("messaging/replacing.commit")).unwrap();
+    assert_eq!(service.part(2, 2), replacing.cut(2));
+    assert_eq!(replacing.new_fingerprint(), service.members().nth(1).map(Identity::fingerprint));
+    service.accept(Commit::from_bytes(fixture!("messaging/add.commit")).unwrap()).unwrap();
+    assert!(service.part(3, 2).unwrap() == fixture!("messaging/add.part"));
+
+    let commits = [&fixture!("messaging/add.commit")[..], fixture!("messaging/add.part")];
+    let members = commits.map(|commit| {
+        let mut member = Group::load(fixture!("messaging/2.state")).unwrap();
+        let _ = member.apply(commit).unwrap();
+        member
+    });
+    let candidate = Candidate::load(fixture!("messaging/4.state")).unwrap();
+    let joiner = join(candidate, fixture!("messaging/add.welcome")).unwrap();
+    for member in members.iter().chain([&joiner]) {
+        let secret = hex::encode(key(member)) + "\n";
+        assert_eq!(secret.as_bytes(), fixture!("messaging/secret.txt"));
+    }
 }
