@@ -4,14 +4,14 @@ use std::{fmt, io};
 
 use kemkit::any::Algorithm;
 
-use crate::limits::{MAX_HEADER_FIELDS, MAX_HEADER_LEN, MAX_TEXT};
+use crate::limits::{MAX_HEADER_FIELDS, MAX_HEADER_LEN, MAX_TEXT, MAX_WORK_FACTOR};
 
 /// Why a file cannot be encrypted or decrypted. No variant quotes its input.
 #[derive(Debug)]
 #[non_exhaustive]
 #[allow(missing_docs)] // Each variant's comment explains its fields.
 pub enum Error {
-    /// A key is neither X-Wing nor multi-recipient.
+    /// A key is not X-Wing, MLKEM768-P256 or multi-recipient.
     #[non_exhaustive]
     Unusable { algorithm: Algorithm },
     /// A string is not a recipient, or not an identity, that kemkit can use.
@@ -36,6 +36,14 @@ pub enum Error {
     HeaderTooLarge,
     /// The file is encrypted with a passphrase.
     Passphrase,
+    /// The passphrase does not open the file.
+    WrongPassphrase,
+    /// The scrypt of the file's passphrase is past its limit.
+    TooMuchWork,
+    /// A binary file was taken for text, and its line ends were changed.
+    ChangedLineEnds,
+    /// The file was taken for text, and encoded anew.
+    ChangedEncoding,
     /// None of the keys is among the file's recipients.
     NotAddressed,
     /// The file ends before its header or its last chunk does.
@@ -55,13 +63,13 @@ pub enum Error {
 }
 
 impl Error {
-    /// Wraps the error so that it passes through the `age` crate's readers. [`Self::from_io`]
+    /// Wraps the error so that it passes through the armor's readers. [`Self::from_io`]
     /// unwraps it.
     pub(crate) fn into_io(self) -> io::Error {
         io::Error::other(self)
     }
 
-    /// What an error from one of the `age` crate's readers means.
+    /// What an error from one of those readers means.
     pub(crate) fn from_io(error: io::Error) -> Self {
         match error.downcast() {
             Ok(ours) => ours,
@@ -77,6 +85,9 @@ impl From<kemkit::Error> for Error {
         Self::Kem(error)
     }
 }
+
+/// The way out, for a file that was taken for text.
+const AS_TEXT: &str = "get an unchanged copy, or have it written again with -o or --armor";
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -111,8 +122,23 @@ impl fmt::Display for Error {
                 MAX_HEADER_FIELDS
             ),
             Self::Passphrase => {
-                f.write_str("the file is encrypted with a passphrase, not to a key; age opens it")
+                f.write_str("the file is encrypted with a passphrase, not to a key")
             }
+            Self::WrongPassphrase => f.write_str("wrong passphrase, or the header was altered"),
+            Self::TooMuchWork => write!(
+                f,
+                "the passphrase's scrypt has a work factor over {MAX_WORK_FACTOR}, which is the limit"
+            ),
+            Self::ChangedLineEnds => write!(
+                f,
+                "the file's line ends were changed from LF to CRLF or CR, as Git, FTP or a shell \
+                 does to text; {AS_TEXT}"
+            ),
+            Self::ChangedEncoding => write!(
+                f,
+                "the file's encoding was changed to UTF-16 or UTF-8, as PowerShell's `>` or an \
+                 editor does to text; {AS_TEXT}"
+            ),
             Self::NotAddressed => f.write_str(
                 "the file is not addressed to the given key, or its part of the header was altered",
             ),

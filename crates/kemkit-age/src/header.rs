@@ -1,9 +1,25 @@
-//! Reading a header within limits. The `age` crate has none.
+//! Reading a header within limits, and checking its MAC.
+//!
+//! The `age-core` crate parses each stanza. The `age` crate's reader of whole headers has no limits,
+//! takes time that grows with the square of the lines, and shows the stanzas only to a key.
 
-use std::io::{self, BufRead, Read};
+use std::io::{BufRead, Read};
+
+use age_core::format::{FileKey, Stanza, read};
+use age_core::primitives::hkdf_into;
+use age_core::secrecy::ExposeSecret;
+use hmac::{Hmac, KeyInit, Mac};
+use kemkit_kernels::ct::Mask;
+use sha2::Sha256;
+use zeroize::Zeroizing;
 
 use crate::limits::{MAX_HEADER_FIELDS, MAX_HEADER_LEN};
-use crate::{Error, memory};
+use crate::payload::{NONCE_LEN, PayloadKey};
+use crate::stanza::decode_argument;
+use crate::{Error, memory, passphrase};
+
+/// The allowance, in bytes, for the stack on which a header's code leaves a file's keys.
+pub(crate) const HEADER_STACK: usize = 32 << 10;
 
 pub(crate) const MAGIC: &[u8] = b"age-encryption.org/";
 pub(crate) const VERSION_LINE: &[u8] = b"age-encryption.org/v1\n";
@@ -46,7 +62,7 @@ impl<R: BufRead> Lines<R> {
     pub fn body(&mut self, text: &mut Vec<u8>) -> Result<(), Error> {
         loop {
             match self.next(text)? {
-                // The specification demands a short last line, and the `age` crate does not.
+                // The specification demands a short last line.
                 [b'-', ..] => return Err(Error::DamagedHeader),
                 line if line.len() == FULL_LINE_LEN => {}
                 _ => return Ok(()),
@@ -55,30 +71,86 @@ impl<R: BufRead> Lines<R> {
     }
 }
 
-/// A file whose header has been read ahead.
-pub(crate) struct ReadAhead<R>(io::Chain<io::Cursor<Vec<u8>>, R>);
+/// All that comes before the payload's first chunk.
+pub(crate) struct Header {
+    pub stanzas: Vec<Stanza>,
+    /// What the MAC covers: the header up to and with its three dashes.
+    text: Vec<u8>,
+    mac: [u8; 32],
+    pub nonce: [u8; NONCE_LEN],
+}
 
-impl<R: BufRead> ReadAhead<R> {
-    pub fn new(mut file: R) -> Result<Self, Error> {
-        let (mut header, mut first) = (Vec::new(), (&mut file).take(VERSION_LINE.len() as u64));
-        first.read_to_end(&mut header).map_err(Error::from_io)?;
-        if !VERSION_LINE.starts_with(&header) {
-            return Err(match header.strip_prefix(MAGIC) {
-                Some(b"v1\r") => Error::DamagedHeader,
-                Some(_) => Error::UnknownVersion,
-                None => Error::NotAge,
-            });
-        }
-        let bytes_left = MAX_HEADER_LEN - header.len();
+impl Header {
+    pub fn read(file: &mut dyn BufRead) -> Result<Self, Error> {
+        let mut text = read_version(file)?;
+        let bytes_left = MAX_HEADER_LEN - text.len();
         let mut lines = Lines { source: file, bytes_left, fields_left: MAX_HEADER_FIELDS };
-        // The first line that begins no stanza must be the MAC, which the `age` crate checks.
-        while lines.next(&mut header)?.starts_with(b"->") {
-            lines.body(&mut header)?;
+        let mut stanzas_end = text.len();
+        while lines.next(&mut text)?.starts_with(b"->") {
+            lines.body(&mut text)?;
+            stanzas_end = text.len();
         }
-        header.shrink_to_fit();
-        check_memory(header.len(), MAX_HEADER_FIELDS - lines.fields_left)?;
-        Ok(Self(io::Cursor::new(header).chain(lines.source)))
+        // The first line that begins no stanza must be the MAC.
+        let encoded = text[stanzas_end..text.len() - 1].strip_prefix(b"--- ");
+        let mac = encoded.and_then(decode_argument).ok_or(Error::DamagedHeader)?;
+        text.truncate(stanzas_end + "---".len());
+        text.shrink_to_fit();
+        check_memory(text.len(), MAX_HEADER_FIELDS - lines.fields_left)?;
+
+        let stanzas = parse_stanzas(&text[VERSION_LINE.len()..stanzas_end])?;
+        let mut nonce = [0; NONCE_LEN];
+        lines.source.read_exact(&mut nonce).map_err(Error::from_io)?;
+        let header = Self { stanzas, text, mac, nonce };
+        // A file that opens with a passphrase must come from someone who knew it, and any other
+        // recipient could have changed the contents.
+        match (header.stanzas.len(), header.scrypt()) {
+            (0, _) | (2.., Some(_)) => Err(Error::DamagedHeader),
+            _ => Ok(header),
+        }
     }
+
+    /// The stanza for a passphrase, which is always alone.
+    pub fn scrypt(&self) -> Option<&Stanza> {
+        self.stanzas.iter().find(|stanza| stanza.tag == passphrase::TAG)
+    }
+
+    /// Checks the MAC, and only then derives the payload's key. The caller wipes the stack.
+    pub fn payload_key(&self, file_key: &FileKey) -> Result<PayloadKey, Error> {
+        // The verdict is public, because a failure ends the decryption.
+        match Mask::equal(&mac(file_key, &self.text), &self.mac).declassify() {
+            true => Ok(PayloadKey::derive(file_key, &self.nonce)),
+            false => Err(Error::DamagedHeader),
+        }
+    }
+}
+
+/// The MAC of a header, up to and with its three dashes.
+pub(crate) fn mac(file_key: &FileKey, header: &[u8]) -> [u8; 32] {
+    let mut key = Zeroizing::new([0; 32]);
+    hkdf_into(&[], b"header", file_key.expose_secret(), &mut key);
+    let hmac = Hmac::<Sha256>::new_from_slice(&*key).expect("HMAC takes a key of any length");
+    hmac.chain_update(header).finalize().into_bytes().into()
+}
+
+fn read_version(file: &mut dyn BufRead) -> Result<Vec<u8>, Error> {
+    let mut line = Vec::new();
+    file.take(VERSION_LINE.len() as u64).read_to_end(&mut line).map_err(Error::from_io)?;
+    match line.strip_prefix(MAGIC) {
+        _ if VERSION_LINE.starts_with(&line) => Ok(line),
+        Some(b"v1\r") => Err(Error::ChangedLineEnds),
+        Some(_) => Err(Error::UnknownVersion),
+        None => Err(Error::NotAge),
+    }
+}
+
+fn parse_stanzas(mut text: &[u8]) -> Result<Vec<Stanza>, Error> {
+    let mut stanzas = Vec::new();
+    while !text.is_empty() {
+        let (rest, stanza) = read::age_stanza(text).or(Err(Error::DamagedHeader))?;
+        stanzas.push(stanza.into());
+        text = rest;
+    }
+    Ok(stanzas)
 }
 
 /// Parsing and opening a header makes several copies of it, in code that aborts the process if it
@@ -86,29 +158,4 @@ impl<R: BufRead> ReadAhead<R> {
 fn check_memory(header_len: usize, fields: usize) -> Result<(), Error> {
     let needed = 4 * header_len + 512 * fields + (1 << 20);
     if memory::is_available(needed) { Ok(()) } else { Err(Error::OutOfMemory) }
-}
-
-impl<R: Read> Read for ReadAhead<R> {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        self.0.read(out)
-    }
-}
-
-impl<R: BufRead> BufRead for ReadAhead<R> {
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        self.0.fill_buf()
-    }
-
-    fn consume(&mut self, len: usize) {
-        self.0.consume(len);
-    }
-
-    /// Returns the whole header in the first call, and fails in later ones. The `age` crate parses
-    /// all that it has after each call, which would take quadratic time line by line.
-    fn read_until(&mut self, _: u8, out: &mut Vec<u8>) -> io::Result<usize> {
-        match std::mem::take(self.0.get_mut().0).read_to_end(out)? {
-            0 => Err(Error::DamagedHeader.into_io()),
-            len => Ok(len),
-        }
-    }
 }

@@ -2,8 +2,8 @@
 //! recipients.
 //!
 //! All recipients of one multi-recipient KEM share one stanza, in which each adds 171 bytes. That
-//! stanza is **research**, and other age programs write and open it through `age-plugin-kemkit`. X-Wing keys
-//! get age's own stanza. The code has had no outside audit.
+//! stanza is **research**, and other age programs write and open it through `age-plugin-kemkit`.
+//! X-Wing and MLKEM768-P256 keys get age's own stanzas. The code has had no outside audit.
 //!
 //! ```
 //! use kemkit::any::DecapsulationKey;
@@ -26,21 +26,27 @@
 #![forbid(unsafe_code)]
 
 mod armor;
+mod classical;
 mod error;
 mod file;
 mod header;
 mod input;
 mod limits;
+mod mangled;
 mod memory;
 mod native;
 mod new_header;
+mod passphrase;
 mod payload;
 mod plugin;
 mod recipients;
+mod sealed;
 mod secret_bech32;
 mod stanza;
 mod streams;
 mod strings;
+mod summary;
+mod tagged;
 mod team;
 
 pub use error::Error;
@@ -51,9 +57,14 @@ pub use strings::{decode_identity, decode_recipient, encode_identity, encode_rec
 /// For `kemkit-cli`, which pins this crate's exact version. It makes no API promise.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::armor::{ARMOR_LABEL, ArmorWriter};
+    pub use crate::classical::ClassicalKey;
     pub use crate::file::{decrypt_polling, encrypt_polling};
+    pub use crate::payload::CHUNK_LEN;
     pub use crate::plugin::{MAX_IDENTITIES, identity_v1, recipient_v1, suits_plugin};
-    pub use crate::recipients::suits_go_age;
+    pub use crate::recipients::{is_among, suits_go_age};
+    pub use crate::sealed::{ContentsKey, Sealed, begins_like_age};
     pub use crate::strings::{TeamId, encode_plugin_identity, ensure_usable};
+    pub use crate::summary::RecipientKind;
     pub use crate::team::{BadTeam, Member, Name, TEAM_MAGIC, Team, read_team, write_team};
 }

@@ -6,3 +6,5 @@ pub(crate) const MAX_HEADER_LEN: usize = 32 << 20;
 pub(crate) const MAX_HEADER_FIELDS: usize = 1 << 17;
 /// The most text before an armored block, after it, or from one of its lines to the end of the next.
 pub(crate) const MAX_TEXT: usize = 64 << 10;
+/// The most that a passphrase's scrypt may have as log₂(N), as in Go's age. It takes 4 GiB.
+pub(crate) const MAX_WORK_FACTOR: u8 = 22;

@@ -11,7 +11,7 @@
 use std::io;
 
 use age::DecryptError;
-use age_core::format::{FILE_KEY_BYTES, FileKey, Stanza};
+use age_core::format::{FileKey, Stanza};
 use age_core::secrecy::ExposeSecret;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
@@ -21,14 +21,14 @@ use kemkit_kernels::x25519;
 use zeroize::Zeroizing;
 
 use crate::Error;
+use crate::stanza::BODY_LEN;
 
-const TAG: &str = "mlkem768x25519";
+pub(crate) const TAG: &str = "mlkem768x25519";
 const INFO: &[u8] = b"age-encryption.org/mlkem768x25519";
-const SUITE: Suite = Suite::Sha256ChaCha20Poly1305;
+pub(crate) const SUITE: Suite = Suite::Sha256ChaCha20Poly1305;
 /// Stanzas that are tried together: enough to fill the widest vectors.
 const BATCH: usize = 8;
 const ENC_LEN: usize = 1120;
-const BODY_LEN: usize = FILE_KEY_BYTES + 16;
 
 /// Whether the X25519 point that ends a public key or an `enc` has small order. X-Wing allows such
 /// a point, and age does not.
@@ -36,14 +36,24 @@ pub(crate) fn ends_in_small_order(bytes: &[u8]) -> bool {
     bytes.last_chunk().is_some_and(x25519::has_small_order)
 }
 
-pub(crate) fn wrap(key: &EncapsulationKey, file_key: &FileKey) -> Result<Stanza, Error> {
-    let sealed = hpke::seal(key, SUITE, INFO, b"", file_key.expose_secret());
-    let sealed = sealed.map_err(|error| match error {
+/// HPKE's `enc` and its ciphertext of the file key.
+pub(crate) fn seal(
+    key: &EncapsulationKey,
+    info: &[u8],
+    file_key: &FileKey,
+) -> Result<(Vec<u8>, Vec<u8>), Error> {
+    let sealed = hpke::seal(key, SUITE, info, b"", file_key.expose_secret());
+    let mut enc = sealed.map_err(|error| match error {
         hpke::Error::Kem(error) => Error::Kem(error),
         other => Error::Write(io::Error::other(other)),
     })?;
-    let (enc, body) = sealed.split_at(ENC_LEN);
-    Ok(Stanza { tag: TAG.to_owned(), args: vec![BASE64.encode(enc)], body: body.to_vec() })
+    let body = enc.split_off(enc.len() - BODY_LEN);
+    Ok((enc, body))
+}
+
+pub(crate) fn wrap(key: &EncapsulationKey, file_key: &FileKey) -> Result<Stanza, Error> {
+    let (enc, body) = seal(key, INFO, file_key)?;
+    Ok(Stanza { tag: TAG.to_owned(), args: vec![BASE64.encode(enc)], body })
 }
 
 /// An X-Wing key, as the `age` crate takes an identity.

@@ -6,21 +6,24 @@
 use std::io::Write;
 
 use age_core::format::{FileKey, write};
-use age_core::primitives::hkdf_into;
-use age_core::secrecy::ExposeSecret;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
-use hmac::{Hmac, KeyInit, Mac};
 use kemkit::{OsRandom, RandomSource};
-use sha2::Sha256;
-use zeroize::Zeroizing;
+use kemkit_kernels::protect;
 
-use crate::header::VERSION_LINE;
+use crate::header::{HEADER_STACK, VERSION_LINE, mac};
 use crate::payload::{NONCE_LEN, PayloadKey};
 use crate::{Error, Recipients};
 
 /// Draws a file key, and writes all that comes before the payload's first chunk.
 pub(crate) fn write_header(
+    recipients: &Recipients,
+    output: &mut dyn Write,
+) -> Result<PayloadKey, Error> {
+    protect!(HEADER_STACK, || write_with_new_key(recipients, output))
+}
+
+fn write_with_new_key(
     recipients: &Recipients,
     output: &mut dyn Write,
 ) -> Result<PayloadKey, Error> {
@@ -39,12 +42,4 @@ pub(crate) fn write_header(
     header.extend([b" ", mac.as_bytes(), b"\n", &nonce].concat());
     output.write_all(&header).map_err(Error::Write)?;
     Ok(PayloadKey::derive(&file_key, &nonce))
-}
-
-/// The MAC of a header, up to and with its three dashes.
-fn mac(file_key: &FileKey, header: &[u8]) -> [u8; 32] {
-    let mut key = Zeroizing::new([0; 32]);
-    hkdf_into(&[], b"header", file_key.expose_secret(), &mut key);
-    let hmac = Hmac::<Sha256>::new_from_slice(&*key).expect("HMAC takes a key of any length");
-    hmac.chain_update(header).finalize().into_bytes().into()
 }

@@ -10,7 +10,7 @@ use kemkit::mkem::Setup;
 
 use crate::limits::MAX_HEADER_LEN;
 use crate::strings::{X_WING, ensure_usable};
-use crate::{Error, native, stanza};
+use crate::{Error, native, stanza, tagged};
 
 /// The version line and the MAC's line.
 const OVERHEAD: usize = 22 + 48;
@@ -19,12 +19,13 @@ const NATIVE_STANZA_LEN: usize = 1557;
 const GO_STANZAS: usize = 1024;
 const GO_HEADER_LEN: usize = 2 << 20;
 
-/// A set of X-Wing and multi-recipient public keys.
+/// A set of X-Wing, MLKEM768-P256 and multi-recipient public keys.
 #[derive(Clone, Default)]
 pub struct Recipients {
     /// The keys of each mKEM, which share one stanza.
     shared: Vec<(Setup, Vec<EncapsulationKey>)>,
     native: Vec<EncapsulationKey>,
+    tagged: Vec<EncapsulationKey>,
     fingerprints: HashSet<(Algorithm, [u8; 32])>,
     progress: Option<Arc<dyn Fn(usize, usize) + Send + Sync>>,
 }
@@ -49,6 +50,9 @@ impl Recipients {
             }
             ensure_room(room, NATIVE_STANZA_LEN)?;
             self.native.push(key.clone());
+        } else if algorithm == tagged::ALGORITHM {
+            ensure_room(room, tagged::STANZA_LEN)?;
+            self.tagged.push(key.clone());
         } else {
             ensure_usable(algorithm)?;
             match self.shared.iter_mut().find(|(setup, _)| setup.algorithm() == algorithm) {
@@ -90,12 +94,13 @@ impl Recipients {
     /// The header's size in bytes.
     pub(crate) fn header_len(&self) -> usize {
         let shared = self.shared.iter().map(|(setup, keys)| stanza::len(setup, keys.len()));
-        OVERHEAD + shared.sum::<usize>() + self.native.len() * NATIVE_STANZA_LEN
+        let own = self.native.len() * NATIVE_STANZA_LEN + self.tagged.len() * tagged::STANZA_LEN;
+        OVERHEAD + shared.sum::<usize>() + own
     }
 
     /// Whether Go's age would read the header if it had so many more stanzas and bytes.
     pub(crate) fn suits_go_age_with(&self, stanzas: usize, bytes: usize) -> bool {
-        self.shared.len() + self.native.len() + stanzas <= GO_STANZAS
+        self.shared.len() + self.native.len() + self.tagged.len() + stanzas <= GO_STANZAS
             && self.header_len() + bytes <= GO_HEADER_LEN
     }
 
@@ -110,7 +115,9 @@ impl Recipients {
             });
             stanza::wrap(watched.as_ref().unwrap_or(setup), keys, file_key)
         });
-        shared.chain(self.native.iter().map(|key| native::wrap(key, file_key))).collect()
+        let native = self.native.iter().map(|key| native::wrap(key, file_key));
+        let tagged = self.tagged.iter().map(|key| tagged::wrap(key, file_key));
+        shared.chain(native).chain(tagged).collect()
     }
 }
 
@@ -118,6 +125,11 @@ impl Recipients {
 /// mKEM.
 pub fn suits_go_age(all: &Recipients) -> bool {
     all.suits_go_age_with(0, 0)
+}
+
+/// Whether `key` is one of `all`.
+pub fn is_among(key: &EncapsulationKey, all: &Recipients) -> bool {
+    all.fingerprints.contains(&(key.algorithm(), key.fingerprint()))
 }
 
 fn ensure_room(room: usize, needed: usize) -> Result<(), Error> {

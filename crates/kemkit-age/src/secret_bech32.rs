@@ -9,6 +9,9 @@ use bech32::Hrp;
 use kemkit_kernels::ct::{Mask, declassify};
 use zeroize::Zeroizing;
 
+/// What to say of a string that does not decode.
+pub(crate) const INVALID: &str = "the age string is mistyped or cut short: it is not valid Bech32";
+
 const ALPHABET: &[u8; 32] = b"QPZRY9X8GF2TVDW0S3JN54KHCE6MUA7L";
 const SEPARATOR: u8 = b'1';
 const CHECKSUM_LEN: usize = 6;

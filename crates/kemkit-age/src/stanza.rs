@@ -24,7 +24,8 @@ const TAG: &str = "kemkit-mkem-v1";
 /// A header has one stanza of this at most, as no writer makes more. Trying each takes two group actions,
 /// so a header full of them would take most of an hour.
 pub(crate) const CSIDH: &str = "mKEM-CSIDH-512";
-const BODY_LEN: usize = FILE_KEY_BYTES + 16;
+/// The size of an encrypted file key, in every kind of stanza.
+pub(crate) const BODY_LEN: usize = FILE_KEY_BYTES + 16;
 
 /// The size in bytes of a stanza for `count` keys.
 pub(crate) fn len(setup: &Setup, count: usize) -> usize {
@@ -33,9 +34,15 @@ pub(crate) fn len(setup: &Setup, count: usize) -> usize {
     "->   \n\n".len() + TAG.len() + setup.algorithm().name().len() + ciphertext + base64(BODY_LEN)
 }
 
-/// A second file key, which is never on the stack.
-pub(crate) fn copy_of(file_key: &FileKey) -> FileKey {
-    FileKey::init_with_mut(|copy| copy.copy_from_slice(file_key.expose_secret()))
+/// The bytes of an argument that is canonical base64 of exactly `LEN` of them.
+pub(crate) fn decode_argument<const LEN: usize>(encoded: impl AsRef<[u8]>) -> Option<[u8; LEN]> {
+    BASE64.decode(encoded).ok()?.try_into().ok()
+}
+
+/// The file key in a stanza's body, if that passes its tag.
+pub(crate) fn open_body(wrapping_key: &[u8; 32], body: &[u8]) -> Option<FileKey> {
+    let bytes = aead_decrypt(wrapping_key, FILE_KEY_BYTES, body).ok()?;
+    Some(FileKey::init_with_mut(|key| key.copy_from_slice(bytes.expose_secret())))
 }
 
 fn wrapping_key(ciphertext: &Ciphertext, secret: &SharedSecret) -> Zeroizing<[u8; 32]> {
@@ -85,17 +92,20 @@ fn parse(position: usize, stanza: &Stanza) -> Option<Result<Parsed<'_>, ()>> {
     })
 }
 
+/// The algorithm of a stanza that [`parse`] takes, and the number of its recipients.
+pub(crate) fn recipients(stanza: &Stanza) -> Result<Option<(Algorithm, usize)>, Error> {
+    let Some(parsed) = parse(0, stanza) else { return Ok(None) };
+    let Parsed { algorithm, ciphertext, .. } = parsed.or(Err(Error::DamagedHeader))?;
+    Ok(Some((algorithm, Ciphertext::from_bytes(algorithm, &ciphertext)?.recipient_count())))
+}
+
 impl Parsed<'_> {
     fn open(&self, key: &DecapsulationKey) -> Option<Result<FileKey, Damaged>> {
         let ciphertext = Ciphertext::from_bytes(self.algorithm, &self.ciphertext).ok()?;
         // The body's tag must have no part in finding the slot: see `Ciphertext::decapsulate`.
         let secret = ciphertext.decapsulate(key).ok()?;
-        Some(match aead_decrypt(&wrapping_key(&ciphertext, &secret), FILE_KEY_BYTES, self.body) {
-            Ok(bytes) => {
-                Ok(FileKey::init_with_mut(|key| key.copy_from_slice(bytes.expose_secret())))
-            }
-            Err(_) => Err(Damaged(vec![self.position])),
-        })
+        let file_key = open_body(&wrapping_key(&ciphertext, &secret), self.body);
+        Some(file_key.ok_or_else(|| Damaged(vec![self.position])))
     }
 }
 

@@ -7,7 +7,7 @@ use bech32::Hrp;
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 use zeroize::Zeroizing;
 
-use crate::{Error, secret_bech32};
+use crate::{Error, secret_bech32, tagged};
 
 pub(crate) const X_WING: Algorithm = Algorithm::from_name("X-Wing").unwrap();
 
@@ -21,10 +21,12 @@ type Decoded = (Hrp, Zeroizing<Vec<u8>>);
 
 /// What differs between the strings of recipients and those of identities.
 struct Kind {
-    /// The prefixes for X-Wing, for mKEMs, and for age's X25519.
+    /// The prefixes for X-Wing, for mKEMs, and for MLKEM768-P256.
     native: Hrp,
     ours: Hrp,
-    classical: Hrp,
+    tagged: Option<Hrp>,
+    /// The prefixes of age's classical keys, each with what to say of it.
+    classical: &'static [(Hrp, &'static str)],
     if_other: &'static str,
     if_other_case: &'static str,
     to_bech32: fn(Hrp, &[u8]) -> String,
@@ -34,8 +36,22 @@ struct Kind {
 const RECIPIENT: Kind = Kind {
     native: Hrp::parse_unchecked("age1pq"),
     ours: Hrp::parse_unchecked("age1kemkit"),
-    classical: Hrp::parse_unchecked("age"),
-    if_other: "kemkit takes age recipients that begin with age1pq1 or age1kemkit1",
+    tagged: Some(Hrp::parse_unchecked("age1tagpq")),
+    classical: &[
+        (
+            Hrp::parse_unchecked("age"),
+            "it is a classical age key (X25519), which a quantum computer breaks; its owner should \
+             run `age-keygen -pq`, or `kemkit keygen -a mKEM-768-X25519`, and send the new public key",
+        ),
+        (
+            Hrp::parse_unchecked("age1tag"),
+            "it is a classical hardware key (P-256), which a quantum computer breaks; its owner \
+             should make an age1tagpq1… key with the hardware's plugin, or run `age-keygen -pq`",
+        ),
+    ],
+    if_other: "it is for another age plugin, and kemkit runs none: it takes recipients that begin \
+               with age1pq1, age1tagpq1 or age1kemkit1; its owner should make one with that plugin, \
+               or run `age-keygen -pq`",
     if_other_case: "an age recipient must be in lower case",
     // Recipients are public and come in long lists, so they take the quicker code with tables.
     to_bech32: bech32_encode,
@@ -53,12 +69,20 @@ const RECIPIENT: Kind = Kind {
 const IDENTITY: Kind = Kind {
     native: Hrp::parse_unchecked("AGE-SECRET-KEY-PQ-"),
     ours: Hrp::parse_unchecked("AGE-PLUGIN-KEMKIT-"),
-    classical: Hrp::parse_unchecked("AGE-SECRET-KEY-"),
-    if_other: "kemkit takes age identities that begin with AGE-SECRET-KEY-PQ-1 or AGE-PLUGIN-KEMKIT-1",
+    tagged: None,
+    classical: &[(
+        Hrp::parse_unchecked("AGE-SECRET-KEY-"),
+        "it is a classical age key (X25519), which a quantum computer breaks, so it serves only to \
+         decrypt and rekey old files; `age-keygen -pq` makes a post-quantum one",
+    )],
+    if_other: "it is the identity of another age plugin, and kemkit runs none; `age -d` can use it",
     if_other_case: "an age identity must be in upper case",
     to_bech32: secret_bech32::encode,
     from_bech32: secret_bech32::decode,
 };
+
+const NO_TAGGED_IDENTITY: &str =
+    "age has no identity for an MLKEM768-P256 key; `kemkit decrypt` takes its PEM file";
 
 fn invalid(cause: &'static str) -> Error {
     Error::InvalidString { cause }
@@ -66,16 +90,20 @@ fn invalid(cause: &'static str) -> Error {
 
 /// Fails unless files can be encrypted to keys of `algorithm`.
 pub fn ensure_usable(algorithm: Algorithm) -> Result<(), Error> {
-    let is_usable = algorithm == X_WING || algorithm.is_multi_recipient();
+    let is_usable =
+        [X_WING, tagged::ALGORITHM].contains(&algorithm) || algorithm.is_multi_recipient();
     if is_usable { Ok(()) } else { Err(Error::Unusable { algorithm }) }
 }
 
 impl Kind {
     fn encode(&self, algorithm: Algorithm, key: &[u8]) -> Result<String, Error> {
         ensure_usable(algorithm)?;
-        Ok(match algorithm == X_WING {
-            true => (self.to_bech32)(self.native, key),
-            false => self.encode_for_plugin(algorithm, key),
+        Ok(if algorithm == X_WING {
+            (self.to_bech32)(self.native, key)
+        } else if algorithm == tagged::ALGORITHM {
+            (self.to_bech32)(self.tagged.ok_or(invalid(NO_TAGGED_IDENTITY))?, key)
+        } else {
+            self.encode_for_plugin(algorithm, key)
         })
     }
 
@@ -85,13 +113,11 @@ impl Kind {
 
     fn check_prefix(&self, prefix: Hrp) -> Result<(), Error> {
         // Prefixes compare equal in either case, and age takes each kind in only one.
-        match [self.native, self.ours].iter().find(|known| **known == prefix) {
+        let classical = self.classical.iter().find(|(classical, _)| *classical == prefix);
+        match [self.native, self.ours].iter().chain(&self.tagged).find(|known| **known == prefix) {
             Some(known) if known.as_str() == prefix.as_str() => Ok(()),
             Some(_) => Err(invalid(self.if_other_case)),
-            None if prefix == self.classical => Err(invalid(
-                "it is a classical age key, which a quantum computer breaks; `age-keygen -pq` makes a post-quantum one",
-            )),
-            None => Err(invalid(self.if_other)),
+            None => Err(invalid(classical.map_or(self.if_other, |(_, cause)| cause))),
         }
     }
 
@@ -100,11 +126,12 @@ impl Kind {
         text: &str,
         key: impl FnOnce(Algorithm, &[u8]) -> Result<T, kemkit::Error>,
     ) -> Result<T, Error> {
-        let (prefix, bytes) = (self.from_bech32)(text)
-            .ok_or(invalid("the age string is mistyped or cut short: it is not valid Bech32"))?;
+        let (prefix, bytes) = (self.from_bech32)(text).ok_or(invalid(secret_bech32::INVALID))?;
         self.check_prefix(prefix)?;
         if prefix == self.native {
             return Ok(key(X_WING, &bytes)?);
+        } else if Some(prefix) == self.tagged {
+            return Ok(key(tagged::ALGORITHM, &bytes)?);
         }
         let [VERSION, code, bytes @ ..] = &bytes[..] else {
             return Err(invalid(match TeamId::in_string(prefix, &bytes) {
@@ -119,7 +146,7 @@ impl Kind {
     }
 }
 
-/// A public key as `age1pq1…` for X-Wing, or `age1kemkit1…` for an mKEM.
+/// A public key as `age1pq1…` for X-Wing, `age1tagpq1…` for MLKEM768-P256, or `age1kemkit1…` for an mKEM.
 pub fn encode_recipient(key: &EncapsulationKey) -> Result<String, Error> {
     RECIPIENT.encode(key.algorithm(), key.as_bytes())
 }
@@ -133,6 +160,9 @@ pub fn encode_identity(key: &DecapsulationKey) -> Result<Zeroizing<String>, Erro
 /// A private key as `AGE-PLUGIN-KEMKIT-1…`, even an X-Wing one, for clients that lack age's own kind.
 pub fn encode_plugin_identity(key: &DecapsulationKey) -> Result<Zeroizing<String>, Error> {
     ensure_usable(key.algorithm())?;
+    if key.algorithm() == tagged::ALGORITHM {
+        return Err(invalid(NO_TAGGED_IDENTITY));
+    }
     Ok(IDENTITY.encode_for_plugin(key.algorithm(), key.seed().unwrap_or_default()).into())
 }
 

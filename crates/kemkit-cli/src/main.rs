@@ -53,7 +53,7 @@ enum Command {
     Convert(keys::Convert),
     /// Write the public key of a private key or a certificate
     Pubkey(keys::Pubkey),
-    /// Say what a key file holds
+    /// Say what a key file holds, or whom an age file is for
     Inspect(keys::Inspect),
     /// Write a ciphertext for a public key, and print its secret
     Encaps(encaps::Encaps),
@@ -63,6 +63,8 @@ enum Command {
     Encrypt(age::Encrypt),
     /// Decrypt an age file
     Decrypt(age::Decrypt),
+    /// Give age files new recipients, in place
+    Rekey(age::Rekey),
     /// Store a team's keys, and print the one recipient that stands for them in age, rage and sops
     Team(age::team::Command),
     /// Time key exchanges over TCP
@@ -104,6 +106,7 @@ fn run() -> anyhow::Result<()> {
         Command::Decaps(decaps) => decaps.run(),
         Command::Encrypt(encrypt) => encrypt.run(),
         Command::Decrypt(decrypt) => decrypt.run(),
+        Command::Rekey(rekey) => rekey.run(),
         Command::Team(team) => team.run(),
         Command::Kex(kex) => kex.run(backend),
         Command::Tunnel(tunnel) => tunnel.run(),

@@ -3,8 +3,13 @@
 use zeroize::Zeroizing;
 
 /// The plaintext of each chunk but the last has this size.
-pub(super) const CHUNK_LEN: usize = 64 << 10;
+pub const CHUNK_LEN: usize = 64 << 10;
 pub(super) const TAG_LEN: usize = 16;
+
+/// The size of all the chunks for `len` bytes of plaintext.
+pub(crate) fn sealed_len(len: u64) -> u64 {
+    len + len.div_ceil(CHUNK_LEN as u64).max(1) * TAG_LEN as u64
+}
 
 pub(super) struct Chunk {
     /// It has room for a full chunk and its tag, and never grows.

@@ -8,5 +8,7 @@ mod key;
 mod pool;
 mod stream;
 
+pub use chunk::CHUNK_LEN;
+pub(crate) use chunk::sealed_len;
 pub(crate) use key::{NONCE_LEN, PayloadKey};
-pub(crate) use stream::{open, seal};
+pub(crate) use stream::{open, reseal, seal};

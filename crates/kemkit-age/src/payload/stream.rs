@@ -32,9 +32,27 @@ pub(crate) fn seal(key: &PayloadKey, input: Input, output: &mut dyn Write) -> Re
 
 /// Decrypts all of `input`. If it fails, the output has exactly the chunks before the fault.
 pub(crate) fn open(key: &PayloadKey, input: Input, output: &mut dyn Write) -> Result<(), Error> {
-    let work = |chunk| key.open(chunk);
+    map_sealed(&|chunk| key.open(chunk), input, output)
+}
+
+/// Moves all of `input` from the `old` key to the `new` one. Each chunk keeps its place and its size.
+pub(crate) fn reseal(
+    old: &PayloadKey,
+    new: &PayloadKey,
+    input: Input,
+    output: &mut dyn Write,
+) -> Result<(), Error> {
+    map_sealed(&|chunk| old.open(chunk).map(|opened| new.seal(opened)), input, output)
+}
+
+/// Writes what `work` makes of each sealed chunk of `input`.
+fn map_sealed(
+    work: &(dyn Fn(Chunk) -> Result<Chunk, Error> + Sync),
+    input: Input,
+    output: &mut dyn Write,
+) -> Result<(), Error> {
     thread::scope(|scope| {
-        let mut pipeline = Pipeline::new(input, Pool::new(scope, &work), output);
+        let mut pipeline = Pipeline::new(input, Pool::new(scope, work), output);
         let mut chunk = pipeline.next_chunk();
         while pipeline.fill(&mut chunk, CHUNK_LEN + TAG_LEN)? {
             pipeline.push(chunk)?;

@@ -126,7 +126,7 @@ fn other_inputs_get_their_cause_without_being_read_to_their_end() {
     assert_fails!(endless("age-encryption.org/v2\n", b"x"), Error::UnknownVersion);
     assert_fails!(endless(start, b"-> a\n\n"), Error::HeaderTooLarge);
     assert_fails!(endless(start, b"\n"), Error::DamagedHeader);
-    assert_fails!(endless("age-encryption.org/v1\r\n", b"x"), Error::DamagedHeader);
+    assert_fails!(endless("age-encryption.org/v1\r\n", b"x"), Error::ChangedLineEnds);
     assert_fails!(endless(&format!("{start}->"), b" a"), Error::HeaderTooLarge);
     assert_fails!(endless(&format!("{start}-> a\n\n--- AAAA\n"), b"x"), Error::DamagedHeader);
     let one_byte_over = format!("{start}{}\n", "x".repeat((32 << 20) - start.len()));

@@ -5,7 +5,9 @@ mod draft;
 mod hidden;
 mod lock;
 mod paths;
+mod permissions;
 mod read;
+mod rewrite;
 mod secret;
 mod standard;
 mod text;
@@ -16,11 +18,12 @@ pub use checks::{
     check_output, ensure_distinct, ensure_not_terminal, ensure_one_stdin, ensure_writable,
 };
 pub use draft::Access;
-pub use lock::lock;
+pub use lock::{is_locked, lock, lock_shared};
 pub use paths::{
     beside, folder_of, is_descriptor, is_same_file, is_standard_stream, is_stdout, is_stream,
     is_terminal, is_written_to_stdout, name,
 };
 pub use read::{open, read, read_from};
-pub use text::{Line, Lines, decode, text, trim};
+pub use rewrite::Rewrite;
+pub use text::{Line, Lines, decode, trim};
 pub use write::{Staged, update, write_with};

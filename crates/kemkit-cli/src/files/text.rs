@@ -14,7 +14,7 @@ fn decoder() -> DecodeReaderBytesBuilder {
 }
 
 /// Decodes a stream.
-pub fn text(source: impl Read) -> impl BufRead {
+fn text(source: impl Read) -> impl BufRead {
     BufReader::new(decoder().build(source))
 }
 

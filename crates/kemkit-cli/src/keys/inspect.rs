@@ -1,5 +1,6 @@
 //! `kemkit inspect`.
 
+use std::io::Read;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -14,11 +15,11 @@ use serde_json::{Map, Value, json};
 
 use crate::cert::date;
 use crate::key_input::{self, KeyInput, Opened};
-use crate::{files, output};
+use crate::{age, files, output};
 
 #[derive(Args)]
 pub struct Inspect {
-    /// A private key, public key, certificate or revocation list
+    /// A private key, public key, certificate, revocation list or age file
     file: PathBuf,
     #[command(flatten)]
     input: KeyInput,
@@ -32,7 +33,13 @@ impl Inspect {
         let inputs = || self.input.password_file.iter().chain([&self.file]);
         files::check_output(inputs(), "-".as_ref(), false)?;
         files::ensure_one_stdin(inputs())?;
-        let bytes = files::read(&self.file, keyfile::MAX_LEN)?;
+        let ((source, size), name) = (files::open(&self.file)?, files::name(&self.file));
+        let bytes = files::read_from(&source, size, keyfile::MAX_LEN);
+        let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
+        if age::inspect::is_age_file(&bytes) {
+            let (text, fields) = age::inspect::describe(bytes.chain(&source)).context(name)?;
+            return if self.json { output::json(fields) } else { output::line(text) };
+        }
         let all = self.describe(&bytes).map_err(|error| self.with_hint(error));
         let mut all = all.with_context(|| files::name(&self.file))?;
         if !self.json {

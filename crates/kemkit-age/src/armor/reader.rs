@@ -3,16 +3,17 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use age::armor::ArmoredReader;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use kemkit_wire::pem::{self, Boundary};
 
+use super::layout::{ARMOR_LABEL, SharedLayout};
 use crate::Error;
 use crate::limits::MAX_TEXT;
 
-const LABEL: &str = "AGE ENCRYPTED FILE";
-
 /// The first BEGIN line of an armored file in `line`, or the first END line if `begins` is false.
 fn find_boundary(line: &[u8], begins: bool) -> Option<Boundary<'_>> {
-    pem::boundaries(line).find(|boundary| boundary.begins == begins && boundary.label == LABEL)
+    pem::boundaries(line)
+        .find(|boundary| boundary.begins == begins && boundary.label == ARMOR_LABEL)
 }
 
 /// Whether `line` is such a line and nothing else.
@@ -35,14 +36,26 @@ fn read_line(text: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<usize> {
     }
 }
 
-/// Returns a reader of the binary file that is armored in `text`.
-pub(crate) fn decode(text: impl Read) -> Result<impl BufRead, Error> {
-    let mut block = Block { text: BufReader::new(text), line: Vec::new(), sent: 0, ended: false };
+/// Returns a reader of the binary file that is armored in `text`, which may be UTF-16 with a byte
+/// order mark. The layout is filled in as the text is read.
+pub(crate) fn decode(text: impl Read) -> Result<(impl BufRead, SharedLayout), Error> {
+    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(text);
+    let layout = SharedLayout::default();
+    let mut block = Block {
+        text: BufReader::new(text),
+        line: Vec::new(),
+        sent: 0,
+        skipped: Vec::new(),
+        line_end: Vec::new(),
+        layout: layout.clone(),
+        ended: false,
+    };
     match block.find(|line| is_boundary(line, true)) {
-        Ok(true) => Ok(BufReader::new(ArmoredReader::new(block))),
-        Ok(false) | Err(Error::TooMuchText) => Err(Error::NotAge),
-        Err(error) => Err(error),
+        Ok(true) => layout.borrow_mut().before = std::mem::take(&mut block.skipped),
+        Ok(false) | Err(Error::TooMuchText) => return Err(Error::NotAge),
+        Err(error) => return Err(error),
     }
+    Ok((BufReader::new(ArmoredReader::new(block)), layout))
 }
 
 /// The lines from BEGIN to END, trimmed.
@@ -51,6 +64,11 @@ struct Block<R> {
     line: Vec<u8>,
     /// How much of `line` has been read.
     sent: usize,
+    /// All that came between the last line and this one.
+    skipped: Vec<u8>,
+    /// What was trimmed from the end of this line.
+    line_end: Vec<u8>,
+    layout: SharedLayout,
     ended: bool,
 }
 
@@ -58,6 +76,8 @@ impl<R: BufRead> Block<R> {
     /// Skips to the next line that is `wanted`. It returns false if the text ends first.
     fn find(&mut self, wanted: impl Fn(&[u8]) -> bool) -> Result<bool, Error> {
         let mut text = (&mut self.text).take(MAX_TEXT as u64 + 1);
+        self.skipped.clear();
+        self.skipped.append(&mut self.line_end);
         loop {
             self.line.clear();
             self.sent = 0;
@@ -66,11 +86,13 @@ impl<R: BufRead> Block<R> {
             } else if text.limit() == 0 {
                 return Err(Error::TooMuchText);
             } else if wanted(self.line.trim_ascii()) {
-                self.line.truncate(self.line.trim_ascii_end().len());
+                self.line_end.extend(self.line.drain(self.line.trim_ascii_end().len()..));
                 self.sent = self.line.len() - self.line.trim_ascii_start().len();
+                self.skipped.extend(&self.line[..self.sent]);
                 self.line.push(b'\n');
                 return Ok(true);
             }
+            self.skipped.extend(&self.line);
         }
     }
 
@@ -78,14 +100,19 @@ impl<R: BufRead> Block<R> {
         if is_boundary(self.line.trim_ascii(), false) {
             self.ended = true;
             // A second armored file must not be ignored silently.
-            return match self.find(|line| find_boundary(line, true).is_some())? {
-                true => Err(Error::SeveralFiles),
-                false => Ok(()),
-            };
+            if self.find(|line| find_boundary(line, true).is_some())? {
+                return Err(Error::SeveralFiles);
+            }
+            self.layout.borrow_mut().after = std::mem::take(&mut self.skipped);
+            return Ok(());
         }
+        let was_first = is_boundary(self.line.trim_ascii(), true);
         let was_padded = self.line.ends_with(b"=\n");
         if !self.find(|line| !line.is_empty())? {
             return Err(Error::Truncated);
+        }
+        if was_first {
+            self.layout.borrow_mut().break_lines_as(&self.skipped);
         }
         // The `age` crate accepts padding at the end of any full line, which the format forbids.
         let is_last = is_boundary(self.line.trim_ascii(), false);

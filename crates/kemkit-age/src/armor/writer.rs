@@ -1,0 +1,65 @@
+//! Writing an armored file. The `age` crate's writer has only one layout.
+
+use std::io::{self, Write};
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use super::layout::{ARMOR_LABEL, SharedLayout};
+
+/// A line has 64 characters.
+const BYTES_PER_LINE: usize = 48;
+/// One write takes no more than this, so that a long header is not copied whole.
+const MAX_WRITE: usize = 128 << 10;
+
+/// Armors the binary file that is written to it. The file is whole only after [`Self::finish`].
+pub struct ArmorWriter<W> {
+    output: W,
+    layout: SharedLayout,
+    /// Between writes, this is less than a line.
+    pending: Vec<u8>,
+}
+
+impl<W: Write> ArmorWriter<W> {
+    /// Begins a block with nothing around it.
+    pub fn bare(output: W) -> io::Result<Self> {
+        Self::new(output, SharedLayout::default())
+    }
+
+    pub(crate) fn new(mut output: W, layout: SharedLayout) -> io::Result<Self> {
+        output.write_all(&layout.borrow().before)?;
+        write!(output, "-----BEGIN {ARMOR_LABEL}-----")?;
+        Ok(Self { output, layout, pending: Vec::new() })
+    }
+
+    /// Writes the first `len` pending bytes, each line after its break.
+    fn write_lines(&mut self, len: usize) -> io::Result<()> {
+        let (layout, mut text) = (self.layout.borrow(), Vec::new());
+        for line in BASE64_STANDARD.encode(&self.pending[..len]).as_bytes().chunks(64) {
+            text.extend_from_slice(&layout.line_break);
+            text.extend_from_slice(line);
+        }
+        self.pending.drain(..len);
+        self.output.write_all(&text)
+    }
+
+    /// Ends the block.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.write_lines(self.pending.len())?;
+        let (layout, end) = (self.layout.borrow(), format!("-----END {ARMOR_LABEL}-----"));
+        self.output.write_all(&[&layout.line_break, end.as_bytes(), &layout.after].concat())?;
+        self.output.flush()
+    }
+}
+
+impl<W: Write> Write for ArmorWriter<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let len = bytes.len().min(MAX_WRITE);
+        self.pending.extend_from_slice(&bytes[..len]);
+        self.write_lines(self.pending.len() - self.pending.len() % BYTES_PER_LINE).map(|()| len)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.output.flush()
+    }
+}
