@@ -1,4 +1,4 @@
-//! Commits, from someone who has every member's keys.
+//! Commits and their parts, from someone who has every member's keys.
 
 #![no_main]
 

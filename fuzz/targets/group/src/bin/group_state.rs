@@ -1,4 +1,4 @@
-//! Both kinds of state, from someone who has every member's keys.
+//! Every kind of state, from someone who has every member's keys.
 
 #![no_main]
 

@@ -1,51 +1,40 @@
-//! Forged welcomes and packages.
+//! Forged welcomes, in both versions.
 
 use std::sync::LazyLock;
 
 use fuzz_support::check_message;
 
-use super::parts::{Cutter, Parts, wrap};
-use super::world::{Scene, WORLD};
-use super::{assert_sound, attempt, reload, rng};
-use crate::commit::{Made, seal};
+use super::fields::{Cutter, Fields, wrap};
+use super::world::{Scene, WORLD, welcome_for};
+use super::{assert_sound, package, reload, rng};
+use crate::commit::Ciphertexts;
 use crate::format::{Digest, Reader, read_u32, read_u64};
-use crate::group::Pending;
-use crate::invariants::key;
+use crate::kind::Version;
 use crate::leaf::Leaf;
-use crate::parameters::{Parameters, read_setup};
+use crate::make::Made;
+use crate::parameters::Parameters;
 use crate::path::Path;
-use crate::schedule::Context;
+use crate::schedule::{Context, seal};
 use crate::secret::Secret;
 use crate::shape::LeafIndex;
 use crate::signature::{SIGNATURE_LEN, Signer};
 use crate::tree::{Draft, Tree};
-use crate::{Candidate, Error, Group, Kind, Package, Welcome, welcome};
+use crate::{Candidate, Error, Group, Kind, Welcome, welcome};
 
 const SIGNATURE: u8 = 1;
-/// The tag, the author's seal and the ciphertexts. In a package, the seal.
+/// The tag, the author's seal and the ciphertexts.
 const SEAL: u8 = 2;
 /// The author's keys and parent hashes. It needs `SEAL`, as does the next.
 const PATH: u8 = 4;
 /// The other leaves' signatures.
 const LEAVES: u8 = 8;
 
-static BODIES: LazyLock<Vec<(&Scene, Parts)>> = LazyLock::new(|| {
+static BODIES: LazyLock<Vec<(&Scene, Fields)>> = LazyLock::new(|| {
     let cut = |scene: &'static Scene| {
         let header = Cutter::new(Kind::Welcome, &scene.welcome).fields(&[37, 8, 32, 4, 32]);
         (scene, header.tree(&scene.members[0].parameters).fields(&[32]).finish(SIGNATURE_LEN))
     };
     WORLD.scenes.iter().filter(|scene| !scene.welcome.is_empty()).map(cut).collect()
-});
-
-/// Cuts up to the end of a package's leaf.
-pub(super) fn cut_leaf(package: Cutter) -> Cutter {
-    let key = WORLD.stranger.package.welcome_key.len();
-    package.fields(&[1, 2, 1312, key, 1, 32, SIGNATURE_LEN])
-}
-
-static PACKAGES: LazyLock<[Parts; 2]> = LazyLock::new(|| {
-    let packages = WORLD.joiners.each_ref().map(|joiner| joiner.package.to_bytes());
-    packages.map(|bytes| cut_leaf(Cutter::new(Kind::Package, &bytes)).finish(0))
 });
 
 pub fn seeds() -> impl Iterator<Item = Vec<u8>> {
@@ -82,7 +71,13 @@ fn sign_leaf(view: &Group, tree: &mut Draft, index: LeafIndex, seal: Option<Dige
 }
 
 /// A whole new welcome around the edited tree.
-fn rebuild(view: &Group, number: u64, transcript: Digest, repairs: u8) -> Result<Vec<u8>, Error> {
+fn rebuild(
+    view: &Group,
+    version: Version,
+    number: u64,
+    transcript: Digest,
+    repairs: u8,
+) -> Result<Vec<u8>, Error> {
     let (parameters, author, mut tree) = (&view.parameters, view.me, view.tree.draft());
     let (route, leaf_secret) = (tree.route(author, number), view.pending[0].leaf_secret.clone());
     let path = Path::derive(parameters, number, author.position(), leaf_secret.clone(), &route)?;
@@ -95,16 +90,29 @@ fn rebuild(view: &Group, number: u64, transcript: Digest, repairs: u8) -> Result
     for index in (0..16).map(LeafIndex).filter(|&index| repairs & LEAVES != 0 && index != author) {
         sign_leaf(view, &mut tree, index, None);
     }
-    let context = Context { group: &parameters.id, number, tree: tree.hash(), transcript };
+    let context = Context { version, group: &parameters.id, number, tree: tree.hash(), transcript };
     let secret = Secret::copy(&[7; 32]);
     let seal = seal(&transcript, &context.tag(&secret));
     sign_leaf(view, &mut tree, author, Some(seal));
 
     // Every joiner's slot is for the one candidate who will try.
     let joiners = route.iter().map(|step| step.joiners.len()).sum();
-    let pending = Pending { seal, leaf_secret };
-    let made = Made { bytes: Vec::new(), pending, context, secret, tree, route, path };
-    welcome::make(view, &made, &vec![WORLD.joiners[0].package(); joiners], &mut rng())
+    // A welcome takes nothing from these.
+    let (bytes, new_signer, leaf) = (Vec::new(), None, (*WORLD.stranger.package.leaf).clone());
+    let ciphertexts = Ciphertexts::read_bare(Reader::new("", &[]), &parameters.setup, &[])?;
+    let made = Made {
+        bytes,
+        ciphertexts,
+        context,
+        secret,
+        leaf_secret,
+        new_signer,
+        leaf,
+        tree,
+        route,
+        path,
+    };
+    welcome_for(view, &made, &vec![WORLD.joiners[0].package(); joiners])
 }
 
 fn forge(scene: &Scene, body: &[u8], repairs: u8) -> Vec<u8> {
@@ -113,58 +121,26 @@ fn forge(scene: &Scene, body: &[u8], repairs: u8) -> Vec<u8> {
     if let Some((view, number, transcript)) =
         read(scene, body).ok().filter(|_| repairs & SIGNATURE != 0)
     {
-        if let Some(Ok(rebuilt)) =
-            (repairs & SEAL != 0).then(|| rebuild(&view, number, transcript, repairs))
+        if let Some(Ok(rebuilt)) = (repairs & SEAL != 0)
+            .then(|| rebuild(&view, scene.version, number, transcript, repairs))
         {
             return rebuilt;
         }
-        signature = view.signer.sign(Kind::Welcome, &welcome::signed(body), &mut rng()).unwrap();
+        signature = view
+            .signer
+            .sign(Kind::Welcome, &welcome::signed(scene.version, body), &mut rng())
+            .unwrap();
     }
-    wrap(Kind::Welcome, &[body, &signature])
-}
-
-/// Seals and signs the package at the start of `contents`.
-pub(super) fn repair_package(contents: &[u8], repairs: u8) -> Option<Vec<u8>> {
-    let mut input = Reader::new("", contents);
-    let algorithm = read_setup(&mut input).ok()?.algorithm();
-    let mut leaf = Leaf::read(&mut input, algorithm).ok()?;
-    if repairs & SEAL != 0 {
-        leaf.seal = Package::seal(input.rest().get(..leaf.key.len())?);
-    }
-    if repairs & SIGNATURE != 0 {
-        leaf.signature = WORLD.sign(&leaf.identity, Kind::Package, &leaf.as_packaged(algorithm))?;
-    }
-    let mut repaired = vec![algorithm.code()];
-    leaf.write(&mut repaired);
-    Some([&repaired, input.rest()].concat())
-}
-
-fn run_package(repairs: u8, script: &[u8]) {
-    let contents = PACKAGES[0].edited(script, &PACKAGES.each_ref());
-    let bytes = wrap(Kind::Package, &[&repair_package(&contents, repairs).unwrap_or(contents)]);
-    let Ok(package) = Package::from_bytes(&bytes).map_err(check_message) else { return };
-    assert!(package.to_bytes() == bytes);
-    let is_genuine = WORLD.joiners.iter().any(|joiner| joiner.package.to_bytes() == bytes);
-    assert!(repairs & SIGNATURE != 0 || is_genuine);
-
-    // What one member can add, the others accept.
-    let [mut author, mut other] = [1, 2].map(|index| reload(&WORLD.scenes[0].members[index]));
-    match attempt(&mut author, |author| author.add_with_rng([&package], &mut rng())) {
-        Ok(added) => drop(author.apply(&added.commit).and(other.apply(&added.commit)).unwrap()),
-        Err(error) => {
-            assert!(matches!(error, Error::NameTaken { .. } | Error::WasRemoved { .. }), "{error}")
-        }
-    }
-    assert_eq!(key(&author), key(&other));
+    wrap(Kind::Welcome, scene.version, &[body, &signature])
 }
 
 pub fn run(input: &[u8]) {
-    let [choice, repairs, script @ ..] = input else { return };
-    let Some((scene, parts)) = BODIES.get(usize::from(*choice) % (BODIES.len() + 1)) else {
-        return run_package(*repairs, script);
+    let [choice, repairs, plan, script @ ..] = input else { return };
+    let Some((scene, fields)) = BODIES.get(usize::from(*choice) % (BODIES.len() + 1)) else {
+        return package::run(*repairs, *plan, script);
     };
-    let others = Vec::from_iter(BODIES.iter().map(|(_, parts)| parts));
-    let welcome = forge(scene, &parts.edited(script, &others), *repairs);
+    let others = Vec::from_iter(BODIES.iter().map(|(_, fields)| fields));
+    let welcome = forge(scene, &fields.edited(script, &others), *repairs);
     let Ok(parsed) = Welcome::from_bytes(&welcome).map_err(check_message) else {
         return assert!(!script.is_empty());
     };
@@ -173,7 +149,7 @@ pub fn run(input: &[u8]) {
     match Candidate::load(&saved).unwrap().join(&parsed, parsed.inviter().fingerprint()) {
         Ok(member) => {
             assert_eq!(member.identity(), WORLD.joiners[0].package.identity());
-            assert_sound(&member, repairs >> 4);
+            assert_sound(&member, *plan);
         }
         Err(refused) => {
             check_message(&refused);

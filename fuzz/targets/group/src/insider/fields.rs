@@ -2,6 +2,7 @@
 
 use crate::Kind;
 use crate::format;
+use crate::kind::Version;
 use crate::leaf::Leaf;
 use crate::parameters::Parameters;
 use crate::tree::Tree;
@@ -9,38 +10,33 @@ use crate::tree::Tree;
 pub const OPERATIONS: u8 = 7;
 
 #[derive(Clone)]
-pub struct Parts(Vec<Vec<u8>>);
+pub struct Fields(pub Vec<Vec<u8>>);
 
 /// Cuts the contents of a genuine message, from the front.
 pub struct Cutter<'a> {
     rest: format::Reader<'a>,
-    parts: Vec<Vec<u8>>,
+    fields: Vec<Vec<u8>>,
 }
 
 impl<'a> Cutter<'a> {
     pub fn new(kind: Kind, bytes: &'a [u8]) -> Self {
-        Self { rest: kind.open(bytes).unwrap(), parts: Vec::new() }
+        Self { rest: kind.open(bytes).unwrap(), fields: Vec::new() }
     }
 
     pub fn fields(mut self, lengths: &[usize]) -> Self {
-        self.parts.extend(lengths.iter().map(|&len| self.rest.take(len).unwrap().to_vec()));
+        self.fields.extend(lengths.iter().map(|&len| self.rest.take(len).unwrap().to_vec()));
         self
     }
 
-    /// A count, and as many parts.
+    /// A count, and as many fields.
     pub fn list(self, len: usize) -> Self {
         let count = { self.rest }.number::<4>().unwrap();
         self.fields(&[4]).fields(&vec![len; count])
     }
 
-    /// A state's sections, as one part.
-    pub fn sections(self) -> Self {
-        let mut after = self.rest;
-        for _ in 0..after.number::<1>().unwrap() {
-            after.take(1).and_then(|_| after.vector::<4>()).unwrap();
-        }
-        let len = self.rest.rest().len() - after.rest().len();
-        self.fields(&[len])
+    /// The bytes that have not been cut yet.
+    pub fn rest(&self) -> format::Reader<'a> {
+        self.rest
     }
 
     pub fn tree(mut self, parameters: &Parameters) -> Self {
@@ -64,50 +60,53 @@ impl<'a> Cutter<'a> {
         self
     }
 
-    /// What is left, but for `unused` bytes, becomes the last part.
-    pub fn finish(self, unused: usize) -> Parts {
+    /// What is left, but for `unused` bytes, becomes the last field.
+    pub fn finish(self, unused: usize) -> Fields {
         let len = self.rest.rest().len() - unused;
-        Parts(self.fields(&[len]).parts)
+        Fields(self.fields(&[len]).fields)
     }
 }
 
-impl Parts {
-    pub fn count(&self) -> usize {
-        self.0.len()
+impl Fields {
+    pub fn edited(&self, script: &[u8], others: &[&Self]) -> Vec<u8> {
+        self.edited_apart(script, others).concat()
     }
 
-    /// Each edit is an operation, a part, an offset (2) and some bytes behind their length.
-    /// It can take parts from `others`.
-    pub fn edited(&self, mut script: &[u8], others: &[&Self]) -> Vec<u8> {
-        let mut parts = self.0.clone();
+    /// Each edit is an operation, a field, an offset (2) and some bytes behind their length.
+    /// It can take fields from `others`.
+    pub fn edited_apart(&self, mut script: &[u8], others: &[&Self]) -> Vec<Vec<u8>> {
+        let mut fields = self.0.clone();
         while let [operation, index, high, low, len, rest @ ..] = script {
             let bytes;
             (bytes, script) = rest.split_at(rest.len().min((*len).into()));
-            let index = usize::from(*index) % parts.len();
-            let part = &mut parts[index];
-            let offset = usize::from(u16::from_be_bytes([*high, *low])) % (part.len() + 1);
+            let index = usize::from(*index) % fields.len();
+            let field = &mut fields[index];
+            let offset = usize::from(u16::from_be_bytes([*high, *low])) % (field.len() + 1);
             let donor = &others[usize::from(*high) % others.len()].0;
             let donated = &donor[usize::from(*low) % donor.len()];
             match operation % OPERATIONS {
-                0 => part[offset..].iter_mut().zip(bytes).for_each(|(old, new)| *old = *new),
-                1 => {
-                    part.iter_mut().rev().skip(offset).zip(bytes).for_each(|(old, new)| *old ^= new)
-                }
-                2 => *part = bytes.to_vec(),
-                3 => drop(part.splice(offset..offset, bytes.iter().copied())),
-                4 => part.truncate(offset),
-                5 => part.clone_from(donated),
-                _ if parts.len() < 64 => parts.insert(index, donated.clone()),
+                0 => field[offset..].iter_mut().zip(bytes).for_each(|(old, new)| *old = *new),
+                1 => field
+                    .iter_mut()
+                    .rev()
+                    .skip(offset)
+                    .zip(bytes)
+                    .for_each(|(old, new)| *old ^= new),
+                2 => *field = bytes.to_vec(),
+                3 => drop(field.splice(offset..offset, bytes.iter().copied())),
+                4 => field.truncate(offset),
+                5 => field.clone_from(donated),
+                _ if fields.len() < 64 => fields.insert(index, donated.clone()),
                 _ => {}
             }
         }
-        parts.concat()
+        fields
     }
 }
 
 /// `contents` in an envelope.
-pub fn wrap(kind: Kind, contents: &[&[u8]]) -> Vec<u8> {
-    let mut bytes = [kind.begin(), contents.concat()].concat();
+pub fn wrap(kind: Kind, version: Version, contents: &[&[u8]]) -> Vec<u8> {
+    let mut bytes = [kind.begin_versioned(version), contents.concat()].concat();
     format::close(&mut bytes);
     bytes
 }
