@@ -84,56 +84,22 @@ impl Error {
     /// A name for the cause, for logs and metrics, such as `revoked`. There are few, they hold nothing
     /// from the peer, and they never change. `docs/kemtls.md` lists them.
     pub fn name(&self) -> &'static str {
-        use cert::Error::*;
-        match self {
-            Self::EmptySetting { .. }
-            | Self::NoTrust
-            | Self::ClientRule
-            | Self::ServerName
-            | Self::NamesWithoutAuthority
-            | Self::KeyTooLarge { .. }
-            | Self::Closed
-            | Self::NotConfirmed
-            | Self::ExportLength
-            | Self::Overrun
-            | Self::Kem(kemkit::Error::Randomness) => "internal",
-            Self::Foreign { .. } => "foreign_protocol",
-            Self::KemNotAccepted { .. } => "kem_not_accepted",
-            Self::NoCommonSuite => "no_common_suite",
-            Self::NoUsableKey => "no_usable_key",
-            Self::Anonymous => "anonymous",
-            Self::UnlistedKey { .. } => "unlisted_key",
-            Self::DeniedKey { .. } => "denied_key",
-            Self::Certificate(NameNotAllowed { .. }) => "name_not_allowed",
-            Self::Certificate(Revoked { .. }) => "revoked",
-            Self::Certificate(StaleCrl | CrlNotYetValid) => "stale_crl",
-            Self::Certificate(NoCrl { .. }) => "no_crl",
-            Self::Certificate(Expired) => "expired",
-            Self::Certificate(NotYetValid) => "not_yet_valid",
-            Self::Certificate(UnknownIssuer) => "unknown_issuer",
-            Self::Certificate(WrongName { .. }) => "wrong_name",
-            Self::Certificate(_) => "bad_certificate",
-            Self::Malformed { .. }
-            | Self::Illegal { .. }
-            | Self::MissingExtension { .. }
-            | Self::UnsolicitedExtension { .. }
-            | Self::RecordTooLong { .. }
-            | Self::MessageTooLong { .. }
-            | Self::Unexpected { .. }
-            | Self::NotOffered { .. }
-            | Self::Kem(_) => "protocol_violation",
-            Self::BadRecord => "bad_record",
-            Self::BadFinished => "bad_finished",
-            Self::Truncated => "truncated",
-            Self::Alert { .. } => "peer_alert",
-        }
+        self.classify().0
     }
 
     /// The alert that tells the peer of this error.
     pub(crate) fn alert(&self) -> Option<u8> {
+        self.classify().1
+    }
+
+    /// The error's name and its alert.
+    fn classify(&self) -> (&'static str, Option<u8>) {
+        use alert::*;
         use cert::Error::*;
-        Some(match self {
-            Self::Truncated | Self::Alert { .. } => return None,
+        const VIOLATION: &str = "protocol_violation";
+        let (name, alert) = match self {
+            Self::Truncated => return ("truncated", None),
+            Self::Alert { .. } => return ("peer_alert", None),
             Self::EmptySetting { .. }
             | Self::NoTrust
             | Self::ClientRule
@@ -144,34 +110,36 @@ impl Error {
             | Self::NotConfirmed
             | Self::ExportLength
             | Self::Overrun
-            | Self::Kem(kemkit::Error::Randomness) => alert::INTERNAL_ERROR,
-            Self::Foreign { .. } => alert::PROTOCOL_VERSION,
-            Self::KemNotAccepted { .. } => alert::HANDSHAKE_FAILURE,
-            Self::NoCommonSuite => alert::INSUFFICIENT_SECURITY,
-            Self::NoUsableKey => alert::UNKNOWN_PSK_IDENTITY,
-            Self::Anonymous => alert::CERTIFICATE_REQUIRED,
-            Self::UnlistedKey { .. }
-            | Self::DeniedKey { .. }
-            | Self::Certificate(NameNotAllowed { .. }) => alert::ACCESS_DENIED,
-            Self::Certificate(Revoked { .. }) => alert::CERTIFICATE_REVOKED,
-            Self::Certificate(StaleCrl | CrlNotYetValid | NoCrl { .. }) => {
-                alert::CERTIFICATE_UNKNOWN
-            }
-            Self::Certificate(Expired | NotYetValid) => alert::CERTIFICATE_EXPIRED,
-            Self::Certificate(UnknownIssuer) => alert::UNKNOWN_CA,
-            Self::Certificate(Unsupported { .. }) => alert::UNSUPPORTED_CERTIFICATE,
-            Self::Certificate(_) => alert::BAD_CERTIFICATE,
-            Self::Malformed { .. } | Self::MessageTooLong { .. } => alert::DECODE_ERROR,
-            Self::RecordTooLong { .. } => alert::RECORD_OVERFLOW,
-            Self::Unexpected { .. } => alert::UNEXPECTED_MESSAGE,
+            | Self::Kem(kemkit::Error::Randomness) => ("internal", INTERNAL_ERROR),
+            Self::Foreign { .. } => ("foreign_protocol", PROTOCOL_VERSION),
+            Self::KemNotAccepted { .. } => ("kem_not_accepted", HANDSHAKE_FAILURE),
+            Self::NoCommonSuite => ("no_common_suite", INSUFFICIENT_SECURITY),
+            Self::NoUsableKey => ("no_usable_key", UNKNOWN_PSK_IDENTITY),
+            Self::Anonymous => ("anonymous", CERTIFICATE_REQUIRED),
+            Self::UnlistedKey { .. } => ("unlisted_key", ACCESS_DENIED),
+            Self::DeniedKey { .. } => ("denied_key", ACCESS_DENIED),
+            Self::Certificate(NameNotAllowed { .. }) => ("name_not_allowed", ACCESS_DENIED),
+            Self::Certificate(Revoked { .. }) => ("revoked", CERTIFICATE_REVOKED),
+            Self::Certificate(StaleCrl | CrlNotYetValid) => ("stale_crl", CERTIFICATE_UNKNOWN),
+            Self::Certificate(NoCrl { .. }) => ("no_crl", CERTIFICATE_UNKNOWN),
+            Self::Certificate(Expired) => ("expired", CERTIFICATE_EXPIRED),
+            Self::Certificate(NotYetValid) => ("not_yet_valid", CERTIFICATE_EXPIRED),
+            Self::Certificate(UnknownIssuer) => ("unknown_issuer", UNKNOWN_CA),
+            Self::Certificate(WrongName { .. }) => ("wrong_name", BAD_CERTIFICATE),
+            Self::Certificate(Unsupported { .. }) => ("bad_certificate", UNSUPPORTED_CERTIFICATE),
+            Self::Certificate(_) => ("bad_certificate", BAD_CERTIFICATE),
+            Self::Malformed { .. } | Self::MessageTooLong { .. } => (VIOLATION, DECODE_ERROR),
+            Self::RecordTooLong { .. } => (VIOLATION, RECORD_OVERFLOW),
+            Self::Unexpected { .. } => (VIOLATION, UNEXPECTED_MESSAGE),
             Self::Illegal { .. } | Self::NotOffered { .. } | Self::Kem(_) => {
-                alert::ILLEGAL_PARAMETER
+                (VIOLATION, ILLEGAL_PARAMETER)
             }
-            Self::MissingExtension { .. } => alert::MISSING_EXTENSION,
-            Self::UnsolicitedExtension { .. } => alert::UNSUPPORTED_EXTENSION,
-            Self::BadRecord => alert::BAD_RECORD_MAC,
-            Self::BadFinished => alert::DECRYPT_ERROR,
-        })
+            Self::MissingExtension { .. } => (VIOLATION, MISSING_EXTENSION),
+            Self::UnsolicitedExtension { .. } => (VIOLATION, UNSUPPORTED_EXTENSION),
+            Self::BadRecord => ("bad_record", BAD_RECORD_MAC),
+            Self::BadFinished => ("bad_finished", DECRYPT_ERROR),
+        };
+        (name, Some(alert))
     }
 }
 
