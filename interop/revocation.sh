@@ -12,11 +12,11 @@ issue() {
         "$kemkit" cert issue key.pub --ca ca --name "$name.example" --role client -o "$name.crt"
     done
 }
-# An authority as OpenSSL makes one, with its key in the form that kemkit reads.
+# An authority as OpenSSL makes one by default.
 generate() {
     case $1 in
         ECDSA-P256) "$openssl" genpkey -algorithm EC -pkeyopt ec_paramgen_curve:P-256 -out ca ;;
-        *) "$openssl" genpkey -algorithm "$1" -provparam ml-dsa.output_formats=seed-only -out ca ;;
+        *) "$openssl" genpkey -algorithm "$1" -out ca ;;
     esac
     "$openssl" req -new -x509 -config ca.cnf -extensions authority -key ca -subj '/O=Example/CN=Their CA' -days 9999 -out ca.crt
 }

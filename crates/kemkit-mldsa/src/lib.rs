@@ -4,6 +4,7 @@
 
 #![forbid(unsafe_code)]
 
+use kemkit_kernels::ct::Mask;
 use kemkit_kernels::protect;
 use kemkit_kernels::protect::allowance;
 use libcrux_ml_dsa::{MLDSASignature, MLDSASigningKey, MLDSAVerificationKey};
@@ -96,6 +97,11 @@ impl SigningKey {
     /// The encoded public key.
     pub fn verifying_key(&self) -> &[u8] {
         &self.public
+    }
+
+    /// Whether `bytes` is this private key, as skEncode (algorithm 24) writes it.
+    pub fn is_encoded_as(&self, bytes: &[u8]) -> Mask {
+        Mask::equal(&self.private, bytes)
     }
 
     /// ML-DSA.Sign (algorithm 2). `rnd` is fresh in the hedged variant, and zero in the deterministic one.

@@ -1,11 +1,12 @@
 //! An ML-DSA key in PKCS#8 and X.509 (RFC 9881).
 
+use kemkit::keyfile;
 use kemkit_mldsa::{ParameterSet, Seed, SigningKey};
 use p256::ecdsa::signature::Keypair;
 use p256::pkcs8::{self, EncodePrivateKey, PrivateKeyInfoRef};
 use x509_cert::der::asn1::{BitString, OctetStringRef};
 use x509_cert::der::oid::ObjectIdentifier;
-use x509_cert::der::{Document, SecretDocument};
+use x509_cert::der::{Decode, Document, SecretDocument};
 use x509_cert::spki::{
     self, AlgorithmIdentifier, AlgorithmIdentifierOwned, DynSignatureAlgorithmIdentifier,
     EncodePublicKey, SubjectPublicKeyInfoOwned,
@@ -13,6 +14,7 @@ use x509_cert::spki::{
 use zeroize::Zeroizing;
 
 use super::algorithm::ALGORITHMS;
+use super::error::Error;
 
 /// The tag and the length of `seed [0] OCTET STRING (SIZE (32))`.
 const SEED_HEADER: &[u8] = &[0x80, 32];
@@ -30,12 +32,18 @@ impl Key {
         Self { oid, private_key, expanded: set.key_from_seed(seed) }
     }
 
-    pub fn from_pkcs8(der: &[u8]) -> Option<Self> {
+    /// Reads the `seed` or the `both` form. It returns `None` for a key of another algorithm.
+    pub fn from_pkcs8(der: &[u8]) -> Option<Result<Self, Error>> {
         let info = PrivateKeyInfoRef::try_from(der).ok()?;
         let mut sets = ALGORITHMS.into_iter().filter_map(|algorithm| algorithm.ml_dsa());
         let set = sets.find(|&(_, oid)| info.algorithm == identifier(oid))?;
-        let seed = info.private_key.as_bytes().strip_prefix(SEED_HEADER)?;
-        Some(Self::from_seed(set, seed.try_into().ok()?))
+        Some(parts_of(info.private_key.as_bytes()).and_then(|(seed, expanded)| {
+            let key = Self::from_seed(set, seed);
+            // Whether a file is accepted is public.
+            let matches =
+                expanded.is_none_or(|stored| key.expanded.is_encoded_as(stored).declassify());
+            matches.then_some(key).ok_or(Error::File(keyfile::Error::SeedMismatch))
+        }))
     }
 
     /// Signs in the deterministic variant. A certificate's serial number, or a list's number, makes each
@@ -43,6 +51,22 @@ impl Key {
     pub fn sign(&self, message: &[u8]) -> Vec<u8> {
         self.expanded.sign(message, b"", &[0; 32])
     }
+}
+
+/// The seed in a private key, and the expanded key if that is stored too.
+fn parts_of(private_key: &[u8]) -> Result<(&Seed, Option<&[u8]>), Error> {
+    let (seed, expanded) = if private_key.len() == size_of::<Seed>() {
+        (private_key, None)
+    } else if let Ok(&[seed, expanded]) = Vec::<&OctetStringRef>::from_der(private_key).as_deref() {
+        (seed.as_bytes(), Some(expanded.as_bytes()))
+    } else if let Ok(string) = <&OctetStringRef>::from_der(private_key) {
+        // This is the `expanded` form, or else the seed as Bouncy Castle 1.79 wraps it.
+        (string.as_bytes(), None)
+    } else {
+        (private_key.strip_prefix(SEED_HEADER).unwrap_or_default(), None)
+    };
+    let seed = seed.try_into().map_err(|_| Error::unsupported("an ML-DSA key without its seed"))?;
+    Ok((seed, expanded))
 }
 
 fn identifier<P>(oid: ObjectIdentifier) -> AlgorithmIdentifier<P> {

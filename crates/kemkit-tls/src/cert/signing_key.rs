@@ -47,9 +47,11 @@ impl SigningKey {
 
     pub fn from_pkcs8(der: &[u8]) -> Result<Self, Error> {
         let ecdsa = || Some(Self::EcdsaP256(ecdsa::SigningKey::from_pkcs8_der(der).ok()?.into()));
-        protect!(STACK, || ml_dsa::Key::from_pkcs8(der).map(Self::MlDsa).or_else(ecdsa)).ok_or_else(
-            || Error::unsupported("a key that is neither an ML-DSA seed nor ECDSA P-256"),
-        )
+        protect!(STACK, || match ml_dsa::Key::from_pkcs8(der) {
+            Some(key) => key.map(Self::MlDsa),
+            None => ecdsa()
+                .ok_or_else(|| Error::unsupported("a key that is neither ML-DSA nor ECDSA P-256")),
+        })
     }
 
     pub fn to_pkcs8(&self) -> Result<SecretDocument, Error> {
