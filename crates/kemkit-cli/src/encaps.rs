@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
+use kemkit::keyfile;
 use zeroize::Zeroizing;
 
 use crate::files::{self, Access, Staged};
@@ -57,7 +58,7 @@ impl Encaps {
 pub struct Decaps {
     /// The private key
     key: PathBuf,
-    /// The ciphertext, as raw bytes
+    /// The ciphertext, as raw bytes, hex or base64
     #[arg(value_name = "CT")]
     ciphertext: PathBuf,
     #[command(flatten)]
@@ -80,6 +81,8 @@ impl Decaps {
             let expected = key.algorithm().ciphertext_len();
             bail!("{subject}: expected {expected} bytes, got over {MAX_CIPHERTEXT_FILE_LEN}");
         }
-        print_secret(key.decapsulate(&ciphertext).context(subject)?.as_bytes())
+        let secret = keyfile::read_ciphertext(&ciphertext, key.algorithm())
+            .and_then(|ciphertext| Ok(key.decapsulate(&ciphertext)?));
+        print_secret(secret.context(subject)?.as_bytes())
     }
 }

@@ -54,7 +54,7 @@ impl Opened {
 
 #[derive(Args)]
 pub struct KeyInput {
-    /// The algorithm of a raw or hex key; other files name their own
+    /// The algorithm of a raw, hex or base64 key; other files name their own
     #[arg(short, long, value_name = "ALG", value_parser = algorithms::parse)]
     pub algorithm: Option<Algorithm>,
     /// Read the key's password from the first line of FILE, instead of asking

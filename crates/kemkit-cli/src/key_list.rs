@@ -210,6 +210,18 @@ mod tests {
     }
 
     #[test]
+    fn two_key_files_may_be_joined() {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/inputs/two-clients.pub");
+        let blocks = keyfile::read_blocks(&fs::read(&path).unwrap(), "PUBLIC KEY").unwrap();
+        let list = read(&[path]).unwrap();
+        let is_listed = |der| {
+            list.keys
+                .contains(&keyfile::read(der, &ReadOptions::default()).unwrap().encapsulation_key())
+        };
+        assert!(list.keys.len() == 2 && is_listed(&blocks[0]) && is_listed(&blocks[1]));
+    }
+
+    #[test]
     fn a_folders_backups_and_hidden_files_are_passed_over() {
         let der = keyfile::write_public_der(&public(1)).unwrap();
         let [kept, old] = [0, 2].map(|number| pem(number).into_bytes());

@@ -21,11 +21,11 @@ fn read(
     py.detach(|| keyfile::read(data, &options)).or_raise()
 }
 
-/// Read a private key from the contents of a file: PEM or DER, encrypted or not.
+/// Read a private key from the contents of a file: PEM, DER or a JWK.
 ///
-/// A raw or hex key needs its algorithm named. A file of another algorithm than the
-/// one named is refused. A missing or wrong password raises PasswordError, and one
-/// that is not needed is ignored.
+/// A raw, hex or base64 key needs its algorithm named. A file of another algorithm
+/// than the one named is refused. A missing or wrong password raises PasswordError,
+/// and one that is not needed is ignored.
 #[pyfunction]
 #[pyo3(signature = (data, password = None, *, algorithm = None))]
 pub fn load_private_key(
@@ -38,11 +38,11 @@ pub fn load_private_key(
     PrivateKey::new(py, file.decapsulation_key().or_raise()?.into())
 }
 
-/// Read a public key from the contents of a file: PEM or DER.
+/// Read a public key from the contents of a file: PEM, DER or a JWK.
 ///
 /// An unencrypted private key serves too, as does an X.509 certificate, in which
-/// nothing is verified. A raw or hex key needs its algorithm named. A file of
-/// another algorithm than the one named is refused.
+/// nothing is verified. A raw, hex or base64 key needs its algorithm named. A file
+/// of another algorithm than the one named is refused.
 #[pyfunction]
 #[pyo3(signature = (data, *, algorithm = None))]
 pub fn load_public_key(

@@ -77,7 +77,7 @@ impl Verifier {
         // The list on the wire cannot be empty, even if nobody is to be accepted.
         let lists_certifiable = has_roots || pins.iter().all(KeySet::is_empty);
         let is_acceptable = |&kem: &Algorithm| {
-            lists_certifiable && kem.oid().is_some()
+            lists_certifiable && kem.oid().is_some() && message::ensure_fits(kem).is_ok()
                 || pins.iter().flat_map(KeySet::algorithms).any(|pinned| pinned == kem)
         };
         Ok(Self {

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use kemkit::any::{Algorithm, DecapsulationKey, EphemeralKey};
 use kemkit::etm::{self, Cmac, Gmac, Kmac256, Mac, Poly1305};
 use kemkit::hpke::{self, Psk, Receiver, Sender, Suite, derive_key};
-use kemkit::keyfile::{self, Form, ReadOptions};
+use kemkit::keyfile::{self, Encoding, ExportOptions, Form, ReadOptions};
 use kemkit::mkem::Setup;
 use kemkit::mlkem::{self, MlKem512, MlKem768, MlKem1024, Params};
 use kemkit::{SharedSecret, frodo, mceliece, xwing};
@@ -305,6 +305,12 @@ fn in_files_and_messages(key: &DecapsulationKey, seed: &[&[u8]]) {
     let file = clean(&format!("{what} write"), seed, || keyfile::write_private(key, form), nothing);
     clean(&format!("{what} read"), seed, || keyfile::read(file.as_bytes(), &options), nothing);
     if what.hpke_id().is_some() {
+        let mut jwk = ExportOptions::default();
+        jwk.encoding = Encoding::Jwk;
+        let export = || keyfile::export_private(key, form, &jwk);
+        let file = clean(&format!("{what} write JWK"), seed, export, nothing);
+        clean(&format!("{what} read JWK"), seed, || keyfile::read(&file, &options), nothing);
+
         let (public, coins, suite) =
             (key.encapsulation_key(), coins("hpke"), Suite::Sha256Aes128Gcm);
         let (_, secret) = public.encapsulate_with_rng(&mut replay(&coins)).unwrap();

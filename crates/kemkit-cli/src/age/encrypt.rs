@@ -23,7 +23,7 @@ pub struct Encrypt {
     /// Write text, for mail or a terminal. This is age's -a
     #[arg(long)]
     armor: bool,
-    /// The algorithm of a raw or hex key; other files name their own
+    /// The algorithm of a raw, hex or base64 key; other files name their own
     // The value may be missing only so that the error can point to --armor.
     #[arg(short, long, value_name = "ALG", value_parser = algorithm)]
     #[arg(num_args = 0..=1, default_missing_value = "")]

@@ -39,7 +39,7 @@ pub struct Command {
     /// Replace an existing file
     #[arg(long)]
     force: bool,
-    /// The algorithm of a raw or hex key; other files name their own
+    /// The algorithm of a raw, hex or base64 key; other files name their own
     #[arg(short, long, value_name = "ALG", value_parser = algorithms::parse)]
     algorithm: Option<Algorithm>,
     /// Print the recipient and the members as JSON

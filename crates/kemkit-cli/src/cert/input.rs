@@ -23,6 +23,9 @@ pub fn explain(error: Error) -> anyhow::Error {
         Error::NoCrl { .. } => anyhow!(
             "{error}; with --crl every authority needs one, and `kemkit cert crl --ca CA` makes it"
         ),
+        Error::TooLong { .. } => {
+            anyhow!("{error}; a key as large as Classic McEliece's can only be pinned")
+        }
         Error::CrlTooLong => anyhow!("{error}; an authority with more to revoke must be replaced"),
         _ => error.into(),
     }

@@ -33,7 +33,7 @@ pub struct Issue {
     /// Where the certificate goes
     #[arg(short, long, value_name = "CERT")]
     output: PathBuf,
-    /// The algorithm of a raw or hex key; other files name their own
+    /// The algorithm of a raw, hex or base64 key; other files name their own
     #[arg(short, long, value_name = "ALG", value_parser = algorithms::parse)]
     algorithm: Option<Algorithm>,
     /// Read the authority's password from the first line of FILE, instead of asking

@@ -114,6 +114,8 @@ fn enlarged(bytes: &[u8], len: usize) -> io::Result<Zeroizing<Vec<u8>>> {
 
 #[cfg(test)]
 mod tests {
+    use base64ct::{Base64UrlUnpadded, Encoding};
+    use kemkit::keyfile::{self, ExportOptions, ReadOptions};
     use kemkit_testing::Stream;
     use kemkit_testing::heap::{Watched, frees_a_copy_of};
 
@@ -131,6 +133,22 @@ mod tests {
             let read = || assert!(*read_from(&key[..], size, 1 << 20).unwrap() == key);
             assert!(!frees_a_copy_of(&key, read), "{size:?}");
         }
+    }
+
+    #[test]
+    fn decoding_a_key_leaves_no_copy_on_the_heap() {
+        let seed = Stream::new("a seed").bytes(64);
+        let mut options = ReadOptions::default();
+        options.algorithm = "ML-KEM-512".parse().ok();
+        let key = keyfile::read(&seed, &options).unwrap().decapsulation_key().unwrap();
+        let (digits, mut jwk) = (Base64UrlUnpadded::encode_string(&seed), ExportOptions::default());
+        jwk.encoding = keyfile::Encoding::Jwk;
+        let decode = || {
+            let file = keyfile::export_private(&key, keyfile::Form::Seed, &jwk).unwrap();
+            assert!(keyfile::read(&file, &options).is_ok());
+            assert!(keyfile::read(digits.as_bytes(), &options).is_ok());
+        };
+        assert!(!frees_a_copy_of(&seed, decode) && !frees_a_copy_of(digits.as_bytes(), decode));
     }
 
     #[test]

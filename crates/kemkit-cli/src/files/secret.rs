@@ -13,7 +13,7 @@ use crate::arguments::{count_identities, has_private_pem};
 /// The largest key file fits in this, even as UTF-16.
 const MAX_KEY_LEN: usize = 4 << 20;
 
-/// The kind of secret in a file. A raw or hex key looks like any other data, and is not recognized.
+/// The kind of secret in a file. A raw key looks like any other data, and is not recognized.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Secret {
     /// The private key of a KEM.

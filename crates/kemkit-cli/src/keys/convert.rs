@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use kemkit::any::DecapsulationKey;
-use kemkit::keyfile::{self, Form, ReadOptions};
+use kemkit::keyfile::{self, Encoding, Form, ReadOptions};
 use zeroize::Zeroizing;
 
-use super::pem::private_pem;
+use super::encoding::{KeyOutput, private_file};
 use crate::arguments::count_identities;
 use crate::files::{self, Access, Staged};
 use crate::key_input::{self, KeyInput};
@@ -31,9 +31,11 @@ enum FormName {
 pub struct Convert {
     /// The private key
     key: PathBuf,
-    /// What the new file holds
+    /// What the new file holds. By default it is what keygen writes, if the encoding can hold that
     #[arg(long)]
-    form: FormName,
+    form: Option<FormName>,
+    #[command(flatten)]
+    written: KeyOutput,
     /// Where the new file goes
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
@@ -61,31 +63,49 @@ impl Convert {
         // would leave a file that no command opens.
         let key = files::is_stream(&self.output).then_some(&self.key);
         files::check_output(passwords.chain(key), &self.output, self.force)?;
-        let form = match self.form {
-            FormName::Seed => Some(Form::Seed),
-            FormName::Expanded => Some(Form::Expanded),
-            FormName::Both => Some(Form::Both),
-            FormName::Age if self.encrypt || self.new_password_file.is_some() => {
-                return Err(usage("an age identity has no password; `age -p` encrypts its file"));
-            }
-            FormName::Age => None,
+        let options = self.written.options(&self.output)?;
+        let is_age = matches!(self.form, Some(FormName::Age));
+        if is_age && self.written.is_given() {
+            return Err(usage("an age identity has one encoding, and no object identifier"));
+        }
+        // The kinds of file that cannot have a password.
+        let unprotected = match options.encoding {
+            _ if is_age => Some("an age identity"),
+            Encoding::Raw => Some("a raw key"),
+            Encoding::Jwk => Some("a JWK"),
+            _ => None,
         };
+        if let Some(kind) = unprotected.filter(|_| self.encrypt || self.new_password_file.is_some())
+        {
+            return Err(usage(format!("{kind} has no password; `age -p` encrypts its file")));
+        }
         let (key, old_password) = self.open()?;
-        if matches!(form, Some(Form::Expanded | Form::Both)) && key.to_expanded().is_none() {
+        let form = match self.form {
+            Some(FormName::Seed | FormName::Age) => Form::Seed,
+            Some(FormName::Expanded) => Form::Expanded,
+            Some(FormName::Both) => Form::Both,
+            None => options.default_form(&key),
+        };
+        if form != Form::Seed && key.to_expanded().is_none() {
             bail!("{} keys are stored only as seeds; use --form seed", key.algorithm());
         }
-        if form == Some(Form::Expanded) {
+        if form == Form::Expanded {
             self.ensure_seed_survives(&key, old_password.as_ref())?;
         }
         let password = self.password(old_password)?;
-        if form.is_none() && password.is_some() {
-            return Err(usage(
-                "the key has a password, and an age identity cannot; pass --no-password to write \
-                 it unprotected, and `age -p` can then encrypt its file",
-            ));
+        if let Some(kind) = unprotected.filter(|_| password.is_some()) {
+            return Err(usage(format!(
+                "the key has a password, and {kind} cannot; pass --no-password to write \
+                 it unprotected, and `age -p` can then encrypt its file"
+            )));
         }
-        let text = form.map_or_else(|| age_identity_file(&key), |f| private_pem(&key, f, password));
-        self.write(text.with_context(|| files::name(&self.key))?.as_bytes())
+        let file = match is_age {
+            true => age_identity_file(&key),
+            false => private_file(&key, form, &options, password),
+        };
+        self.write(
+            &file.with_context(|| format!("{} ({})", files::name(&self.key), key.algorithm()))?,
+        )
     }
 
     /// The key, and its password if it has one.
@@ -141,7 +161,7 @@ impl Convert {
         if is_at_risk {
             bail!(
                 "{} may hold the key's only seed, which the expanded form cannot give back; \
-                 name another file, or use --form both",
+                 name another file, or use --form both in PEM or DER without --oid",
                 self.output.display()
             );
         }
@@ -167,7 +187,7 @@ impl Convert {
 
 /// An identity file as `age-keygen` writes it. The comment leaves out an mKEM's recipient, because
 /// age cannot encrypt to it.
-fn age_identity_file(key: &DecapsulationKey) -> Result<Zeroizing<String>> {
+fn age_identity_file(key: &DecapsulationKey) -> Result<Zeroizing<Vec<u8>>> {
     let identity = kemkit_age::encode_identity(key)?;
     let comment = match key.algorithm() {
         algorithm if algorithm.is_multi_recipient() => {
@@ -175,5 +195,5 @@ fn age_identity_file(key: &DecapsulationKey) -> Result<Zeroizing<String>> {
         }
         _ => format!("public key: {}", kemkit_age::encode_recipient(&key.encapsulation_key())?),
     };
-    Ok(["# ", &comment, "\n", &identity, "\n"].concat().into())
+    Ok(["# ", &comment, "\n", &identity, "\n"].concat().into_bytes().into())
 }

@@ -60,7 +60,7 @@ impl Inspect {
             matches!(error.downcast_ref(), Some(keyfile::Error::Unsupported { .. }));
         match files::beside(&self.file, ".crt").filter(|path| is_signing_key && path.is_file()) {
             Some(path) => {
-                anyhow!("it is no KEM key; if it is an authority's, inspect {}", path.display())
+                anyhow!("{error}. If it is an authority's, inspect {}", path.display())
             }
             None => error,
         }

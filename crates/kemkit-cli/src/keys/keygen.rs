@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use kemkit::any::{Algorithm, DecapsulationKey};
-use kemkit::keyfile::{self, Form};
+use kemkit::keyfile::{self, ExportOptions, Form};
 use kemkit::mkem::Setup;
 
-use super::pem::private_pem;
+use super::encoding::private_file;
 use crate::files::{self, Access, Staged};
 use crate::{algorithms, output, password, usage};
 
@@ -63,9 +63,10 @@ impl Keygen {
 
         let key =
             setup.map_or_else(|| DecapsulationKey::generate(self.algorithm), |s| s.generate())?;
-        let private = private_pem(&key, Form::default_for(&key), password)?;
+        let private =
+            private_file(&key, Form::default_for(&key), &ExportOptions::default(), password)?;
         let public = keyfile::write_public(&key.encapsulation_key())?;
-        let private = Staged::new(&self.output, private.as_bytes(), Access::Owner, self.force)?;
+        let private = Staged::new(&self.output, &private, Access::Owner, self.force)?;
         let Some(public_path) = public_path else { return private.commit() };
         let public = Staged::new(&public_path, public.as_bytes(), Access::Anyone, self.force)?;
         private.commit_with(public)?;

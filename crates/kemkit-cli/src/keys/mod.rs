@@ -1,9 +1,9 @@
 //! The commands that make, convert and describe key files.
 
 mod convert;
+mod encoding;
 mod inspect;
 mod keygen;
-mod pem;
 mod pubkey;
 
 pub use convert::Convert;

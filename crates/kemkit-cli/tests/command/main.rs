@@ -16,6 +16,7 @@ mod limits;
 mod listing;
 #[cfg(target_os = "linux")]
 mod memory;
+mod other_tools;
 #[cfg(unix)]
 mod outputs;
 #[cfg(unix)]

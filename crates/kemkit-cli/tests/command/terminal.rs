@@ -107,9 +107,13 @@ fn ctrl_c_at_the_prompt_brings_the_echo_back() {
 #[test]
 fn a_terminal_gets_no_binary_and_no_controls() {
     let folder = team();
-    for arguments in
-        ["encrypt -r alice plans", "encrypt -r alice plans -o /dev/tty", "encaps alice -o /dev/tty"]
-    {
+    for arguments in [
+        "encrypt -r alice plans",
+        "encrypt -r alice plans -o /dev/tty",
+        "encaps alice -o /dev/tty",
+        "pubkey alice --encoding der",
+        "convert alice --encoding raw -o -",
+    ] {
         let (status, shown) = Terminal::run(&folder, arguments).finish();
         assert!(status.code() == Some(2) && shown.contains("not for a terminal"), "{arguments}");
     }

@@ -124,12 +124,9 @@ impl Authority {
         validity: RangeInclusive<SystemTime>,
         rng: &mut dyn RandomSource,
     ) -> Result<Certificate, Error> {
-        if key.algorithm().oid().is_none() {
-            return Err(Error::NoIdentifier { algorithm: key.algorithm() });
-        }
+        let spki = public_key::encode_spki(key)?;
         roles.iter().try_for_each(|&role| self.certificate.ensure_role_as_root(role))?;
-        let leaf =
-            self.certify(Profile::leaf(names, roles)?, &public_key::encode(key)?, validity, rng)?;
+        let leaf = self.certify(Profile::leaf(names, roles)?, &spki, validity, rng)?;
         let (own, theirs) = (self.certificate.validity(), leaf.validity());
         if theirs.start() > own.end() || theirs.end() < own.start() {
             return Err(Error::OutsideAuthority);

@@ -418,3 +418,44 @@ fn a_key_and_its_certificate_cannot_be_swapped() {
     let refusal = Authority::read(certificate.to_pem().as_bytes(), certificate.clone());
     assert_eq!(refusal.err(), Some(cert::Error::NoSigningKey));
 }
+
+#[test]
+fn a_frodokem_key_is_certified_under_its_iso_identifier_and_pinned_in_the_container() {
+    let [server, client] =
+        [("FrodoKEM-976-AES", "server"), ("FrodoKEM-1344-SHAKE", "client")].map(|(kem, owner)| {
+            let key = key(kem, owner);
+            let public = key.encapsulation_key();
+            assert!(public_key::encode(&public).unwrap()[9..].starts_with(kem.as_bytes()));
+            Identity {
+                chain: vec![AUTHORITY.issue(&public, &[NAME], BOTH, days(10..20)).unwrap()],
+                key,
+            }
+        });
+    for kind in [HandshakeKind::Full, HandshakeKind::PreDistributed] {
+        let mut setup = Setup::new((kind, true)).with_certificates();
+        setup.client.server_key = setup.client.server_key.map(|_| server.key.encapsulation_key());
+        (setup.server.identities, setup.client.identity) =
+            (vec![server.clone()], Some(client.clone()));
+        let mut pair = setup.run();
+        pair.assert_connected();
+        assert_eq!(pair.0[1].peer().unwrap().key, client.key.encapsulation_key());
+    }
+}
+
+#[test]
+fn an_authoritys_seed_is_found_in_each_layout() {
+    use x509_cert::der::{Any, Decode, Encode, Tag};
+    let der = &kemkit::keyfile::read_blocks(AUTHORITY.key_pem().unwrap().as_bytes(), "PRIVATE KEY")
+        .unwrap()[0];
+    let string = |bytes: &[u8]| Any::new(Tag::OctetString, bytes).unwrap();
+    let open = |private_key: Vec<u8>| {
+        let mut fields = Vec::<Any>::from_der(der).unwrap();
+        fields[2] = string(&private_key);
+        Authority::read(&fields.to_der().unwrap(), AUTHORITY.certificate().clone()).err()
+    };
+    let (seed, other) = (&der[der.len() - 32..], string(&[0; 2560]));
+    assert_eq!([open(seed.into()), open(string(seed).to_der().unwrap())], [None, None]);
+    assert!(open(other.to_der().unwrap()).unwrap().to_string().contains("without its seed"));
+    let mismatch = cert::Error::File(kemkit::keyfile::Error::SeedMismatch);
+    assert_eq!(open(vec![string(seed), other].to_der().unwrap()), Some(mismatch));
+}

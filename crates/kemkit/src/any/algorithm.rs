@@ -61,9 +61,19 @@ impl Algorithm {
     }
 
     /// The object identifier of its keys in PKCS#8 and X.509, in dotted form. Only a key that has one can
-    /// be in a certificate.
+    /// be in a certificate. FrodoKEM's and Classic McEliece's are ISO's, which key files use only on request.
     pub fn oid(self) -> Option<&'static str> {
         self.0.oid
+    }
+
+    #[cfg(feature = "keyfile")]
+    pub(crate) fn has_iso_oid(self) -> bool {
+        self.0.has_iso_oid
+    }
+
+    #[cfg(feature = "keyfile")]
+    pub(crate) fn jwk_name(self) -> Option<&'static str> {
+        self.0.jwk_name
     }
 
     /// Its identifier in IANA's registry of HPKE KEMs, if it has one.

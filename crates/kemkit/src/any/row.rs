@@ -32,6 +32,7 @@ impl fmt::Display for Status {
     }
 }
 
+#[cfg_attr(not(feature = "keyfile"), allow(dead_code))]
 pub(super) struct Row {
     /// It is part of the wire formats, and never changes.
     pub code: u8,
@@ -43,6 +44,10 @@ pub(super) struct Row {
     pub is_category_5: bool,
     /// The object identifier of its keys in PKCS#8 and X.509.
     pub oid: Option<&'static str>,
+    /// Whether that identifier is ISO's, under which a private key has only the expanded form.
+    pub has_iso_oid: bool,
+    /// Its `alg` in a JSON Web Key.
+    pub jwk_name: Option<&'static str>,
     /// Its identifier in IANA's registry of HPKE KEMs.
     pub hpke_id: Option<u16>,
 
@@ -64,6 +69,8 @@ impl Row {
             warning: None,
             is_category_5: false,
             oid: None,
+            has_iso_oid: false,
+            jwk_name: None,
             hpke_id: None,
             kem: ErasedKem::of::<K>(),
             storage: None,
@@ -108,6 +115,14 @@ impl Row {
 
     pub const fn oid(self, dotted: &'static str) -> Self {
         Self { oid: Some(dotted), ..self }
+    }
+
+    pub const fn iso_oid(self, dotted: &'static str) -> Self {
+        Self { has_iso_oid: true, ..self.oid(dotted) }
+    }
+
+    pub const fn jwk(self, name: &'static str) -> Self {
+        Self { jwk_name: Some(name), ..self }
     }
 
     pub const fn hpke_id(self, id: u16) -> Self {

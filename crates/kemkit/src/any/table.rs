@@ -22,21 +22,23 @@ use crate::{mac::Mac, mceliece::*, transform::etm::EncryptThenMac};
 pub(super) static TABLE: &[&[Row]] = &[
     &[
         Row::long_term::<MlKem<MlKem512>>(0x01, "ML-KEM-512", Status::Standard)
-            .oid("2.16.840.1.101.3.4.4.1").hpke_id(0x0040),
+            .oid("2.16.840.1.101.3.4.4.1").hpke_id(0x0040).jwk("ML-KEM-512"),
         Row::long_term::<MlKem<MlKem768>>(0x02, "ML-KEM-768", Status::Standard)
-            .oid("2.16.840.1.101.3.4.4.2").hpke_id(0x0041),
+            .oid("2.16.840.1.101.3.4.4.2").hpke_id(0x0041).jwk("ML-KEM-768"),
         Row::long_term::<MlKem<MlKem1024>>(0x03, "ML-KEM-1024", Status::Standard).category_5()
-            .oid("2.16.840.1.101.3.4.4.3").hpke_id(0x0042),
+            .oid("2.16.840.1.101.3.4.4.3").hpke_id(0x0042).jwk("ML-KEM-1024"),
     ],
     #[cfg(feature = "xwing")]
     &[
         Row::long_term::<Hybrid<standard::XWing>>(0x08, "X-Wing", Status::Draft)
-            .aliases(&["MLKEM768-X25519", "XWingMLKEM768X25519"]).oid("1.3.6.1.4.1.62253.25722").hpke_id(0x647a),
+            .aliases(&["MLKEM768-X25519", "XWingMLKEM768X25519"]).oid("1.3.6.1.4.1.62253.25722").hpke_id(0x647a).jwk("MLKEM768-X25519"),
     ],
     #[cfg(feature = "nist_curves")]
     &[
-        Row::long_term::<Hybrid<standard::MlKem768P256>>(0x09, "MLKEM768-P256", Status::Draft).hpke_id(0x0050),
-        Row::long_term::<Hybrid<standard::MlKem1024P384>>(0x0a, "MLKEM1024-P384", Status::Draft).category_5().hpke_id(0x0051),
+        Row::long_term::<Hybrid<standard::MlKem768P256>>(0x09, "MLKEM768-P256", Status::Draft)
+            .hpke_id(0x0050).jwk("MLKEM768-P256"),
+        Row::long_term::<Hybrid<standard::MlKem1024P384>>(0x0a, "MLKEM1024-P384", Status::Draft).category_5()
+            .hpke_id(0x0051).jwk("MLKEM1024-P384"),
     ],
     #[cfg(feature = "etm")]
     &[
@@ -57,10 +59,14 @@ pub(super) static TABLE: &[&[Row]] = &[
     &[
         Row::long_term::<FrodoKem<frodo::Frodo640Aes>>(0x20, "FrodoKEM-640-AES", Status::Specification),
         Row::long_term::<FrodoKem<frodo::Frodo640Shake>>(0x21, "FrodoKEM-640-SHAKE", Status::Specification),
-        Row::long_term::<FrodoKem<frodo::Frodo976Aes>>(0x22, "FrodoKEM-976-AES", Status::Specification),
-        Row::long_term::<FrodoKem<frodo::Frodo976Shake>>(0x23, "FrodoKEM-976-SHAKE", Status::Specification),
-        Row::long_term::<FrodoKem<frodo::Frodo1344Aes>>(0x24, "FrodoKEM-1344-AES", Status::Specification).category_5(),
-        Row::long_term::<FrodoKem<frodo::Frodo1344Shake>>(0x25, "FrodoKEM-1344-SHAKE", Status::Specification).category_5(),
+        Row::long_term::<FrodoKem<frodo::Frodo976Aes>>(0x22, "FrodoKEM-976-AES", Status::Specification)
+            .iso_oid("1.0.18033.2.2.7.5"),
+        Row::long_term::<FrodoKem<frodo::Frodo976Shake>>(0x23, "FrodoKEM-976-SHAKE", Status::Specification)
+            .iso_oid("1.0.18033.2.2.7.1"),
+        Row::long_term::<FrodoKem<frodo::Frodo1344Aes>>(0x24, "FrodoKEM-1344-AES", Status::Specification).category_5()
+            .iso_oid("1.0.18033.2.2.7.6"),
+        Row::long_term::<FrodoKem<frodo::Frodo1344Shake>>(0x25, "FrodoKEM-1344-SHAKE", Status::Specification).category_5()
+            .iso_oid("1.0.18033.2.2.7.2"),
     ],
     #[cfg(feature = "saber")]
     &[
@@ -76,14 +82,14 @@ pub(super) static TABLE: &[&[Row]] = &[
     &[
         mceliece::<McEliece348864>(0x40, "mceliece348864"),
         mceliece::<McEliece348864f>(0x41, "mceliece348864f"),
-        mceliece::<McEliece460896>(0x42, "mceliece460896"),
-        mceliece::<McEliece460896f>(0x43, "mceliece460896f"),
-        mceliece::<McEliece6688128>(0x44, "mceliece6688128"),
-        mceliece::<McEliece6688128f>(0x45, "mceliece6688128f"),
-        mceliece::<McEliece6960119>(0x46, "mceliece6960119"),
-        mceliece::<McEliece6960119f>(0x47, "mceliece6960119f"),
-        mceliece::<McEliece8192128>(0x48, "mceliece8192128"),
-        mceliece::<McEliece8192128f>(0x49, "mceliece8192128f"),
+        mceliece::<McEliece460896>(0x42, "mceliece460896").iso_oid("1.0.18033.2.2.6.1"),
+        mceliece::<McEliece460896f>(0x43, "mceliece460896f").iso_oid("1.0.18033.2.2.6.2"),
+        mceliece::<McEliece6688128>(0x44, "mceliece6688128").iso_oid("1.0.18033.2.2.6.5"),
+        mceliece::<McEliece6688128f>(0x45, "mceliece6688128f").iso_oid("1.0.18033.2.2.6.6"),
+        mceliece::<McEliece6960119>(0x46, "mceliece6960119").iso_oid("1.0.18033.2.2.6.9"),
+        mceliece::<McEliece6960119f>(0x47, "mceliece6960119f").iso_oid("1.0.18033.2.2.6.10"),
+        mceliece::<McEliece8192128>(0x48, "mceliece8192128").iso_oid("1.0.18033.2.2.6.13"),
+        mceliece::<McEliece8192128f>(0x49, "mceliece8192128f").iso_oid("1.0.18033.2.2.6.14"),
         mceliece_etm::<McEliece348864, Poly1305>(0x50, "mceliece348864-EtM-Poly1305"),
         mceliece_etm::<McEliece348864, Gmac>(0x51, "mceliece348864-EtM-GMAC"),
         mceliece_etm::<McEliece348864, Cmac>(0x52, "mceliece348864-EtM-CMAC"),

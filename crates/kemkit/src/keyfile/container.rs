@@ -1,4 +1,4 @@
-//! kemkit's own structure, for keys of algorithms that have no object identifier.
+//! kemkit's own structure, for keys that PKCS#8 and SubjectPublicKeyInfo cannot hold in every form.
 
 use alloc::format;
 use alloc::vec::Vec;
@@ -9,7 +9,9 @@ use kemkit_kernels::ct::Mask;
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
-use super::{Error, Form, Format, KeyFile, private};
+use super::error::Error;
+use super::file::{Form, Format, KeyFile};
+use super::{foreign, private};
 use crate::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 
 const VERSION: u32 = 1;
@@ -42,7 +44,7 @@ pub(super) fn decode(der: &[u8], version: u32) -> Result<KeyFile, Error> {
     let container = Container::from_der(der).map_err(Error::malformed)?;
     let name = container.algorithm.as_str();
     let algorithm =
-        Algorithm::from_name(name).ok_or_else(|| Error::unsupported("a key of algorithm", name))?;
+        Algorithm::from_name(name).ok_or_else(|| Error::named(foreign::UNKNOWN_ALGORITHM, name))?;
     let parts = [container.public, container.seed, container.expanded, container.checksum];
     match parts.map(|part| part.map(OctetStringRef::as_bytes)) {
         [Some(public), None, None, None] => Ok(KeyFile::of_public(
@@ -59,7 +61,7 @@ pub(super) fn decode(der: &[u8], version: u32) -> Result<KeyFile, Error> {
                 return Err(Error::malformed("its checksum is wrong"));
             }
             let key = DecapsulationKey::from_pair(algorithm, seed, expanded, public)
-                .ok_or_else(|| Error::unsupported("a stored pair of algorithm", name))??;
+                .ok_or_else(|| Error::named("a stored pair of algorithm", name))??;
             let form = if seed.is_some() { Form::Both } else { Form::Expanded };
             Ok(KeyFile::of_private((key, form), Format::Container))
         }

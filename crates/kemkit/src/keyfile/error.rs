@@ -4,6 +4,9 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use core::fmt;
 
+use der::asn1::ObjectIdentifier;
+
+use super::foreign;
 use super::limits::{MAX_ITERATIONS, MAX_LEN, MAX_SCRYPT_WORK};
 use crate::any::Algorithm;
 
@@ -16,13 +19,18 @@ pub enum Error {
     Empty,
     /// The file is longer than [`MAX_LEN`].
     TooLarge,
-    /// The file is neither PEM nor DER, and no algorithm was given to read it as a raw key.
+    /// The file is not PEM, DER or a JWK, and no algorithm was given to read it as a raw key.
     Unrecognized,
+    /// The file is text with no structure, and not all of it is hex or base64.
+    NotHexOrBase64,
     /// A raw key has none of its algorithm's sizes.
     RawLength { algorithm: Algorithm, actual: usize },
     /// The file's structure is damaged.
     Malformed { cause: String },
-    /// The file holds something other than a key of an algorithm that kemkit has.
+    /// A binary file has been treated as text.
+    Altered { how: &'static str },
+    /// The file holds something other than a key of an algorithm that kemkit has. The message adds the
+    /// way out, if there is one.
     Unsupported { found: String },
     /// The file holds several keys.
     SeveralKeys,
@@ -46,7 +54,9 @@ pub enum Error {
     PublicKeyMismatch,
     /// The seed was asked of a key that was imported expanded.
     NoSeed,
-    /// The key itself is invalid.
+    /// The encoding that was asked for cannot hold the key, its form or a password.
+    Unwritable { rule: &'static str },
+    /// The key or the ciphertext itself is invalid.
     Key(crate::Error),
 }
 
@@ -55,10 +65,23 @@ impl Error {
         Self::Malformed { cause: cause.to_string() }
     }
 
-    /// `name` comes from the file, so it is shortened and escaped.
-    pub(super) fn unsupported(what: &str, name: &str) -> Self {
-        let shown: String = name.chars().take(60).collect();
-        Self::Unsupported { found: format!("{what} \"{}\"", shown.escape_default()) }
+    pub(super) fn foreign(kind: &str) -> Self {
+        Self::Unsupported { found: kind.into() }
+    }
+
+    /// The kind that has `name`, or else `unknown` with the name. That comes from the file, so it is
+    /// shortened and escaped.
+    pub(super) fn named(unknown: &str, name: &str) -> Self {
+        foreign::with_name(name).map(Self::foreign).unwrap_or_else(|| {
+            let shown: String = name.chars().take(60).collect();
+            Self::Unsupported { found: format!("{unknown} \"{}\"", shown.escape_default()) }
+        })
+    }
+
+    /// The kind that has `oid`, or else `unknown` with the identifier.
+    pub(super) fn identified(unknown: &str, oid: ObjectIdentifier) -> Self {
+        let unknown = || Self::Unsupported { found: format!("{unknown} ({oid})") };
+        foreign::with_oid(oid).map_or_else(unknown, Self::foreign)
     }
 }
 
@@ -80,7 +103,7 @@ impl fmt::Display for Error {
                 )
             }
             Self::Unrecognized => f.write_str(
-                "the file is neither PEM nor DER; a raw or hex key needs its algorithm named",
+                "the file is not PEM, DER or a JWK; a raw, hex or base64 key needs its algorithm named",
             ),
             Self::RawLength { algorithm, actual } => {
                 let public = algorithm.encapsulation_key_len();
@@ -95,8 +118,11 @@ impl fmt::Display for Error {
                 write!(f, ", got {actual}")
             }
             Self::Malformed { cause } => write!(f, "the file is damaged: {cause}"),
+            Self::Altered { how } => write!(f, "the file is binary, and {how}; copy the original again byte for byte, or send it as base64"),
+            Self::NotHexOrBase64 => f.write_str("the file is text, but neither hex nor base64"),
             Self::Unsupported { found } => {
-                write!(f, "the file holds {found}, which kemkit cannot use")
+                write!(f, "the file holds {found}, which kemkit cannot use")?;
+                foreign::way_out(found).map_or(Ok(()), |way_out| write!(f, "; {way_out}"))
             }
             Self::SeveralKeys => f.write_str("the file holds several keys; give each its own file"),
             Self::OtherAlgorithm { expected, actual } => {
@@ -124,6 +150,7 @@ impl fmt::Display for Error {
             Self::NoSeed => {
                 f.write_str("the key was stored expanded, and its seed cannot be recovered")
             }
+            Self::Unwritable { rule } => f.write_str(rule),
             Self::Key(error) => error.fmt(f),
         }
     }

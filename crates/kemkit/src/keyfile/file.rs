@@ -42,17 +42,19 @@ pub enum Format {
     Spki,
     /// An X.509 certificate. Nothing in it has been verified.
     Certificate,
-    /// kemkit's own, for algorithms that have no object identifier.
+    /// kemkit's own, for every algorithm but ML-KEM and X-Wing.
     Container,
-    /// The key's bytes or their hex, with no structure around them.
+    /// The key's bytes, or their hex or base64, with no structure around them.
     Raw,
+    /// A JSON Web Key.
+    Jwk,
 }
 
 /// What [`read`](super::read()) may need besides the file.
 #[derive(Clone, Copy, Default)]
 #[non_exhaustive]
 pub struct ReadOptions<'a> {
-    /// The algorithm of a raw or hex key. A file that names another is refused.
+    /// The algorithm of a raw key, or of its hex or base64. A file that names another is refused.
     pub algorithm: Option<Algorithm>,
     /// The password of an encrypted key.
     pub password: Option<&'a [u8]>,
@@ -131,6 +133,7 @@ impl fmt::Display for Format {
             Self::Certificate => "X.509 certificate",
             Self::Container => "kemkit container",
             Self::Raw => "raw",
+            Self::Jwk => "JWK",
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Key files: PKCS#8 and SubjectPublicKeyInfo, as OpenSSL reads and writes them.
+//! Key files: PKCS#8 and SubjectPublicKeyInfo as OpenSSL reads and writes them, JWK, and raw keys.
 //!
 //! ```
 //! use kemkit::any::DecapsulationKey;
@@ -14,9 +14,15 @@
 //!
 //! `docs/key-files.md` lists the forms and the limits.
 
+mod altered;
+mod ciphertext;
 mod container;
+mod digits;
 mod error;
+mod export;
 mod file;
+mod foreign;
+mod jwk;
 mod limits;
 mod oid;
 mod password;
@@ -25,7 +31,9 @@ mod read;
 mod text;
 mod write;
 
+pub use ciphertext::read_ciphertext;
 pub use error::Error;
+pub use export::{Encoding, ExportOptions, export_encrypted, export_private, export_public};
 pub use file::{Form, Format, KeyFile, ReadOptions};
 pub use limits::MAX_LEN;
 pub use read::{read, read_blocks, read_pkcs8};

@@ -9,7 +9,8 @@ use kemkit_kernels::protect;
 use pkcs8::pkcs5::{self, EncryptionScheme, pbes2};
 use pkcs8::{AlgorithmIdentifierRef, EncryptedPrivateKeyInfoRef};
 
-use super::Error;
+use super::error::Error;
+use super::foreign;
 use super::limits::{MAX_ITERATIONS, MAX_SCRYPT_WORK, STACK_LEN};
 use crate::RandomSource;
 
@@ -17,8 +18,8 @@ use crate::RandomSource;
 /// OpenSSL reads it only up to 32 MiB, which is no stronger.
 const ITERATIONS: u32 = 600_000;
 
-fn unsupported(oid: impl core::fmt::Display) -> Error {
-    Error::Unsupported { found: format!("a key encrypted with algorithm {oid}") }
+fn unsupported(oid: ObjectIdentifier) -> Error {
+    Error::identified(foreign::UNKNOWN_CIPHER, oid)
 }
 
 fn check_cost(kdf: &pbes2::Kdf) -> Result<(), Error> {

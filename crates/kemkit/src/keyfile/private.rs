@@ -8,7 +8,9 @@ use kemkit_kernels::ct::Mask;
 use pkcs8::{AlgorithmIdentifierRef, PrivateKeyInfoRef};
 use zeroize::Zeroizing;
 
-use super::{Error, Form, oid};
+use super::error::Error;
+use super::file::Form;
+use super::oid;
 use crate::Error::NoExpandedForm;
 use crate::any::{Algorithm, DecapsulationKey};
 
@@ -68,10 +70,16 @@ pub(super) fn decode(der: &[u8]) -> Result<(DecapsulationKey, Form), Error> {
     let info = PrivateKeyInfoRef::from_der(der).map_err(Error::malformed)?;
     let algorithm = oid::algorithm_of(info.algorithm)?;
     let bytes = info.private_key.as_bytes();
-    let (key, form) = match from_bare(algorithm, bytes)? {
-        Some(bare) => bare,
-        None if has_choice(algorithm) => decode_choice(algorithm, bytes)?,
-        None => from_parts(algorithm, Some(bytes), None)?,
+    let (key, form) = if algorithm.has_iso_oid() {
+        // No other layout is defined, and another program's seed need not give the key that ours does.
+        let expanded = <&OctetStringRef>::from_der(bytes).map_err(Error::malformed)?;
+        from_parts(algorithm, None, Some(expanded.as_bytes()))?
+    } else if let Some(bare) = from_bare(algorithm, bytes)? {
+        bare
+    } else if has_choice(algorithm) {
+        decode_choice(algorithm, bytes)?
+    } else {
+        from_parts(algorithm, Some(bytes), None)?
     };
     match info.public_key {
         Some(public) => with_public_key((key, form), public.raw_bytes()),
@@ -92,6 +100,10 @@ fn decode_choice(algorithm: Algorithm, der: &[u8]) -> Result<(DecapsulationKey, 
             let both = Both::from_der(der).map_err(Error::malformed)?;
             from_parts(algorithm, Some(both.seed.as_bytes()), Some(both.expanded.as_bytes()))
         }
+        // Bouncy Castle 1.79 wraps the seed as if it were the expanded key.
+        Tag::OctetString if algorithm.seed_len() == Some(choice.value().len()) => {
+            from_parts(algorithm, Some(choice.value()), None)
+        }
         Tag::OctetString => {
             // The OQS provider appends the public key.
             let len = algorithm.long_term()?.expanded_len.ok_or(NoExpandedForm)?;
@@ -106,7 +118,7 @@ fn decode_choice(algorithm: Algorithm, der: &[u8]) -> Result<(DecapsulationKey, 
     }
 }
 
-fn with_public_key(
+pub(super) fn with_public_key(
     private: (DecapsulationKey, Form),
     public: &[u8],
 ) -> Result<(DecapsulationKey, Form), Error> {
@@ -119,6 +131,11 @@ pub(super) fn encode(
     form: Form,
     identifier: AlgorithmIdentifierRef<'_>,
 ) -> Result<SecretBytes, Error> {
+    if key.algorithm().has_iso_oid() && form != Form::Expanded {
+        return Err(Error::Unwritable {
+            rule: "under its ISO identifier, a private key has only the expanded form",
+        });
+    }
     let (seed, expanded) = to_parts(key, form)?;
     let encoded = || {
         let inner = Zeroizing::new(match (seed, &expanded) {

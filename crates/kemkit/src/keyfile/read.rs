@@ -4,15 +4,17 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use der::asn1::AnyRef;
-use der::{Decode, Encode, SliceReader, Tag, Tagged};
+use der::{Decode, Encode, Header, Reader, SliceReader, Tag, Tagged};
 use kemkit_kernels::protect;
 use pkcs8::SubjectPublicKeyInfoRef;
 use x509_cert::Certificate;
 use zeroize::Zeroizing;
 
-use super::limits::STACK_LEN;
+use super::error::Error;
+use super::file::{Format, KeyFile, ReadOptions};
+use super::limits::{MAX_LEN, STACK_LEN};
 use super::text::{self, Block};
-use super::{Error, Format, KeyFile, MAX_LEN, ReadOptions, container, oid, password, private};
+use super::{altered, container, digits, foreign, jwk, oid, password, private};
 use crate::any::{Algorithm, EncapsulationKey};
 
 /// Reads a key from a file's bytes, whatever its form, and checks it.
@@ -23,7 +25,7 @@ pub fn read(bytes: &[u8], options: &ReadOptions<'_>) -> Result<KeyFile, Error> {
     protect!(STACK_LEN, || {
         let file = match as_text(bytes)? {
             Some(text) => from_text(&text, bytes, options)?,
-            None => from_binary(bytes, options)?,
+            None => altered::ensure_not_utf8(bytes).and_then(|()| from_binary(bytes, options))?,
         };
         match (options.algorithm, file.public.algorithm()) {
             (Some(expected), actual) if expected != actual => {
@@ -51,7 +53,14 @@ pub fn read_blocks(bytes: &[u8], label: &str) -> Result<Vec<Zeroizing<Vec<u8>>>,
 #[doc(hidden)]
 pub fn read_pkcs8(bytes: &[u8], password: Option<&[u8]>) -> Result<Zeroizing<Vec<u8>>, Error> {
     protect!(STACK_LEN, || {
+        if let Some(kind) = foreign::of_binary(bytes) {
+            return Err(Error::foreign(kind));
+        }
         let der = match as_text(bytes)? {
+            // `openssl ecparam -genkey` writes a key that suits an authority, once it is converted.
+            Some(text) if text::blocks(&text).any(|block| block.label == "EC PRIVATE KEY") => {
+                return Err(Error::foreign(foreign::NOT_PKCS8));
+            }
             Some(text) => key_block(&text)?.ok_or(Error::NotPrivate)?.der()?,
             None => Zeroizing::new(bytes.to_vec()),
         };
@@ -60,7 +69,7 @@ pub fn read_pkcs8(bytes: &[u8], password: Option<&[u8]>) -> Result<Zeroizing<Vec
             (Tag::Integer, Tag::Sequence) => Ok(der),
             (Tag::Sequence, Tag::OctetString) => Ok(password::decrypt(&der, password)?.to_bytes()),
             (Tag::Sequence, _) => Err(Error::NotPrivate),
-            _ => Err(Error::Unsupported { found: "a key that is not PKCS#8".into() }),
+            _ => Err(Error::foreign(foreign::NOT_PKCS8)),
         }
     })
 }
@@ -81,18 +90,72 @@ fn as_text(bytes: &[u8]) -> Result<Option<Zeroizing<String>>, Error> {
 }
 
 fn from_text(text: &str, bytes: &[u8], options: &ReadOptions<'_>) -> Result<KeyFile, Error> {
-    if let Some(block) = key_block(text)? {
-        return with_same_key_in(text, &block, from_der(&block.der()?, options.password)?);
+    // These come before PEM, whose search for dashes would branch on the digits of base64url.
+    if jwk::is_one(text) {
+        return jwk::decode(text);
     }
-    if let Some(decoded) = text::hex(text) {
-        return from_binary(&decoded?, options);
+    if let Some(kind) = foreign::of_text(text) {
+        return Err(Error::foreign(kind));
     }
-    // A mistyped hex key may have the length of a raw one. No random key is all text.
-    let is_printable = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-    if options.algorithm.is_some() && bytes.iter().all(is_printable) {
-        return Err(Error::malformed("it is text, but neither PEM nor hex"));
+    if let Some(decoded) = digits::base64(text).transpose()? {
+        // Kubernetes and CI systems keep a whole PEM file as base64.
+        let pem =
+            decoded.starts_with(b"-----BEGIN ").then(|| from_pem(&text::decode(&decoded), options));
+        return pem.flatten().unwrap_or_else(|| from_binary(&decoded, options));
     }
-    from_binary(bytes, options)
+    from_pem(text, options)
+        .or_else(|| Some(digits::hex(text)?.and_then(|decoded| from_binary(&decoded, options))))
+        .unwrap_or_else(|| from_unmarked(text, bytes, options))
+}
+
+fn from_pem(text: &str, options: &ReadOptions<'_>) -> Option<Result<KeyFile, Error>> {
+    Some(key_block(text).transpose()?.and_then(|block| {
+        with_same_key_in(text, &block, from_der(&block.der()?, options.password)?)
+    }))
+}
+
+/// Reads a file that nothing identifies: a raw key, or a mistake.
+fn from_unmarked(text: &str, bytes: &[u8], options: &ReadOptions<'_>) -> Result<KeyFile, Error> {
+    // A mistyped hex key may have the length of a raw one.
+    let refusal = if text::is_printable(text) {
+        Err(Error::NotHexOrBase64)
+    } else {
+        altered::ensure_not_utf8(bytes)
+    };
+    match refusal {
+        Err(Error::NotHexOrBase64) if options.algorithm.is_none() => {
+            return Err(Error::Unrecognized);
+        }
+        refusal => refusal?,
+    }
+    let is_right = |len| {
+        declared_len(bytes) == Some(len)
+            || options.algorithm.is_some_and(|algorithm| is_raw_len(algorithm, len))
+    };
+    from_binary(bytes, options).map_err(|error| match error {
+        Error::RawLength { .. } | Error::Malformed { .. } => {
+            altered::explain(bytes, text, is_right).unwrap_or(error)
+        }
+        // An intact raw key has no right size while its algorithm is not named, and may show any sign.
+        Error::Unrecognized if text.starts_with('0') => {
+            altered::explain(bytes, text, is_right).unwrap_or(error)
+        }
+        error => error,
+    })
+}
+
+/// The size of the DER sequence that `bytes` begins with, by its header.
+fn declared_len(bytes: &[u8]) -> Option<usize> {
+    let mut reader = SliceReader::new(bytes).ok()?;
+    let header = Header::decode(&mut reader).ok().filter(|header| header.tag() == Tag::Sequence)?;
+    (reader.position() + header.length()).ok()?.try_into().ok()
+}
+
+fn is_raw_len(algorithm: Algorithm, len: usize) -> bool {
+    len == algorithm.encapsulation_key_len()
+        || algorithm
+            .long_term()
+            .is_ok_and(|sizes| sizes.is_seed_len(len) || sizes.expanded_len == Some(len))
 }
 
 /// A public key or a leaf certificate beside the file's key must be for that key.
@@ -117,7 +180,7 @@ fn key_block(text: &str) -> Result<Option<Block<'_>>, Error> {
         if !["", "ENCRYPTED ", "KEMKIT ", "KEMKIT ENCRYPTED "]
             .contains(&block.label.trim_end_matches(kind))
         {
-            return Err(Error::unsupported("a PEM block", block.label));
+            return Err(Error::named("a PEM block", block.label));
         }
         if kind != "CERTIFICATE" && blocks.next().is_some() {
             return Err(Error::SeveralKeys);
@@ -126,7 +189,7 @@ fn key_block(text: &str) -> Result<Option<Block<'_>>, Error> {
     }
     text::blocks(text)
         .next()
-        .map_or(Ok(None), |other| Err(Error::unsupported("a PEM block", other.label)))
+        .map_or(Ok(None), |other| Err(Error::named("a PEM block", other.label)))
 }
 
 /// No DER structure has the size of a raw key of its own algorithm, so sizes are tried first.
@@ -135,6 +198,9 @@ fn from_binary(bytes: &[u8], options: &ReadOptions<'_>) -> Result<KeyFile, Error
         options.algorithm.map(|algorithm| from_raw(algorithm, bytes)).transpose()?.flatten()
     {
         return Ok(file);
+    }
+    if let Some(kind) = foreign::of_binary(bytes) {
+        return Err(Error::foreign(kind));
     }
     match (first_fields(bytes), options.algorithm) {
         (Ok(_), _) => from_der(bytes, options.password),
@@ -188,11 +254,9 @@ fn from_der(der: &[u8], password: Option<&[u8]>) -> Result<KeyFile, Error> {
             let spki = certificate.tbs_certificate().subject_public_key_info().to_der();
             from_spki(&spki.map_err(Error::malformed)?, Format::Certificate)
         }
-        (Tag::Integer, Tag::Integer) => {
-            Err(Error::Unsupported { found: "an RSA or DSA key".into() })
-        }
-        (Tag::Integer, Tag::OctetString) => Err(Error::Unsupported { found: "an EC key".into() }),
-        _ => Err(Error::Unsupported { found: "an unknown DER structure".into() }),
+        (Tag::Integer, Tag::Integer) => Err(Error::foreign(foreign::RSA_OR_DSA)),
+        (Tag::Integer, Tag::OctetString) => Err(Error::foreign(foreign::EC)),
+        _ => Err(Error::foreign("an unknown DER structure")),
     }
 }
 

@@ -1,8 +1,7 @@
-//! Finding a key in a text file: its encoding, its PEM blocks, and hex.
+//! Finding a key in a text file: its encoding, and its PEM blocks.
 //!
-//! Splitting and filtering compare the key's characters only with ones that base64 and hex lack,
-//! so they take the same path for every key. The decoders are constant time. This does not hold
-//! for a raw binary key, which is first searched for text.
+//! Splitting and filtering compare the key's characters only with ones that base64 lacks, so they take
+//! the same path for every key. This does not hold for a raw binary key, which is first searched for text.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -11,7 +10,8 @@ use base64ct::{Base64, Encoding};
 use kemkit_wire::pem;
 use zeroize::Zeroizing;
 
-use super::Error;
+use super::error::Error;
+use super::{digits, foreign};
 
 /// Decodes UTF-8, or UTF-16 with a byte order mark. The buffer is allocated once, because growing
 /// it would leave a copy of the key behind.
@@ -24,31 +24,9 @@ pub(super) fn decode(bytes: &[u8]) -> Zeroizing<String> {
     text
 }
 
-/// Runs `decode` in a buffer that is wiped even if it fails.
-fn decoded(
-    digits: &str,
-    decode: impl FnOnce(&mut [u8]) -> Option<usize>,
-) -> Option<Zeroizing<Vec<u8>>> {
-    let mut bytes = Zeroizing::new(alloc::vec![0; digits.len()]);
-    let len = decode(&mut bytes)?;
-    bytes.truncate(len);
-    Some(bytes)
-}
-
-fn without(text: &str, unwanted: impl Fn(char) -> bool) -> Zeroizing<String> {
-    let mut kept = Zeroizing::new(String::with_capacity(text.len()));
-    kept.extend(text.split(unwanted));
-    kept
-}
-
-/// The bytes of text that is all hex, with or without spaces, colons and a leading `0x`.
-pub(super) fn hex(text: &str) -> Option<Result<Zeroizing<Vec<u8>>, Error>> {
-    let digits =
-        without(text.trim_start().trim_start_matches("0x"), |c| c.is_whitespace() || c == ':');
-    if digits.len() & 1 == 1 && digits.bytes().all(|c| c.is_ascii_hexdigit()) {
-        return Some(Err(Error::malformed("it has an odd number of hex digits")));
-    }
-    decoded(&digits, |out| base16ct::mixed::decode(&*digits, out).ok().map(<[u8]>::len)).map(Ok)
+/// Whether `text` is all printable ASCII, which no random key or ciphertext is.
+pub(super) fn is_printable(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace())
 }
 
 /// A PEM block, as RFC 7468's lax grammar has it.
@@ -76,10 +54,18 @@ impl Block<'_> {
             return Err(Error::malformed("its PEM block has no END line; was it cut short?"));
         };
         if body.contains("Proc-Type:") {
-            return Err(Error::Unsupported { found: "a key under legacy PEM encryption".into() });
+            return Err(Error::foreign(foreign::LEGACY_PEM));
         }
-        let digits = without(body, char::is_whitespace);
-        decoded(&digits, |out| Base64::decode(&*digits, out).ok().map(<[u8]>::len))
+        let digits = digits::joined(unescaped(body).flat_map(str::split_whitespace), body.len());
+        digits::decoded(&digits, |digits, out| Base64::decode(digits, out))
             .ok_or_else(|| Error::malformed("its PEM block is not valid base64"))
     }
+}
+
+/// The pieces of `body` without the escapes that it gains in JSON or an environment variable: a
+/// literal `\n` or `\r` for a line end, and a backslash before a slash or another backslash.
+fn unescaped(body: &str) -> impl Iterator<Item = &str> {
+    let mut pieces = body.split('\\');
+    let first = pieces.next();
+    first.into_iter().chain(pieces.map(|piece| piece.strip_prefix(['n', 'r']).unwrap_or(piece)))
 }

@@ -235,7 +235,7 @@ fn raw_and_hex_keys_need_their_algorithm() {
             .ends_with("expected 1184 bytes (public) or 64 (seed) or 2400 (expanded), got 32")
     );
     let mistyped = read_with(format!("O{}", "0".repeat(63)).as_bytes(), Some("ML-KEM-768"), None);
-    assert!(mistyped.unwrap_err().to_string().contains("neither PEM nor hex"));
+    assert_eq!(mistyped.unwrap_err(), Error::NotHexOrBase64);
     let other = read_with(fixture("ml-kem-512.pub").as_bytes(), Some("ML-KEM-768"), None);
     assert!(matches!(other, Err(Error::OtherAlgorithm { .. })));
 }
@@ -352,9 +352,14 @@ fn what_is_not_a_key_is_named() {
         (Vec::new(), "is empty"),
         ("\u{feff} \r\n".into(), "is empty"),
         (vec![b' '; keyfile::MAX_LEN + 1], "too large"),
-        ("Dear Bob,".into(), "neither PEM nor DER"),
+        ("Dear Bob,".into(), "not PEM, DER or a JWK"),
         (rsa, "an RSA key"),
-        (private.replace("PRIVATE", "RSA PRIVATE").into(), "\"RSA PRIVATE KEY\""),
+        (private.replace("PRIVATE", "RSA PRIVATE").into(), "an RSA key"),
+        (private.replace("PRIVATE", "OPENSSH PRIVATE").into(), "an SSH key"),
+        (hex::decode("300d020100300506032b6570040100").unwrap(), "an Ed25519 key"),
+        (hex::decode("300d020100300506032a0304040100").unwrap(), "unknown algorithm (1.2.3.4)"),
+        (hex::decode("3080020103308006").unwrap(), "PKCS#12"),
+        (hex::decode("feedfeed0000000200000001").unwrap(), "keytool"),
         (private.replace("PRIVATE KEY", "\x1b[2J").into(), r"\u{1b}[2J"),
         (private.replacen("-\n", "-\nProc-Type: 4,ENCRYPTED\n", 1).into(), "legacy PEM encryption"),
         ("abc".into(), "odd number of hex digits"),
@@ -366,7 +371,7 @@ fn what_is_not_a_key_is_named() {
         ((private.clone() + &fixture("x-wing.pub")).into(), "does not match"),
         (
             hex::decode("3016300e060a2a864886f70d010c01030500040400000000").unwrap(),
-            "1.2.840.113549.1.12.1.3",
+            "old password cipher of PKCS#12",
         ),
     ] {
         let error = read(bytes).unwrap_err().to_string();

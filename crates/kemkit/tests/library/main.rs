@@ -2,6 +2,7 @@
 
 mod any;
 mod csidh;
+mod encodings;
 mod etm;
 mod frodo;
 mod hpke;

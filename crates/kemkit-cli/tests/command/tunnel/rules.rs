@@ -62,11 +62,15 @@ fn a_client_refuses_a_revoked_server() {
 fn names_narrow_an_authority_and_a_denial_beats_every_rule() {
     let (folder, service) = (folder_with_certificates(), Service::start());
     folder.write("both", [folder.read("client.pub"), folder.read("other.pub")].concat());
+    folder.succeed("pubkey client --encoding jwk -o client.jwk");
+    let pem = String::from_utf8(folder.read("other.pub")).unwrap();
+    folder.write("other.b64", pem.split("-----").nth(2).unwrap());
     for (rules, expected) in [
         ("--ca ca.crt --allow-name *.apps.example", [true, true]),
         ("--ca ca.crt --allow-name other.apps.example", [false, true]),
         ("--ca ca.crt --allow-name *.example --allow client.pub", [true, false]),
         ("--allow both", [true, true]),
+        ("--allow client.jwk --allow other.b64", [true, true]),
         ("--allow both --ca ca.crt --deny other.pub", [true, false]),
     ] {
         let server = serve(&folder, &service, &format!("--key server {rules}"));

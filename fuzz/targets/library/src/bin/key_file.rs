@@ -1,10 +1,11 @@
-//! Key files. The first byte says what the caller passes besides the file.
+//! Key files, and files of ciphertexts. The first byte says what the caller passes besides the file.
 
 #![no_main]
 
+use base64ct::{Base64, Base64UrlUnpadded, Encoding as _};
 use fuzz_support::{check_message, fuzz_target, sow};
 use kemkit::any::{Algorithm, DecapsulationKey};
-use kemkit::keyfile::{self, Error, Form, KeyFile, ReadOptions};
+use kemkit::keyfile::{self, Encoding, Error, ExportOptions, Form, KeyFile, ReadOptions};
 
 const NAMES: [&str; 8] = [
     "ML-KEM-512",
@@ -17,6 +18,36 @@ const NAMES: [&str; 8] = [
     "NTRU-HPS-2048-509",
 ];
 const PASSWORD: &[u8] = b"password";
+
+macro_rules! inputs {
+    ($($name:literal),*) => {
+        [$(include_bytes!(concat!("../../../../../crates/kemkit-cli/tests/inputs/", $name))),*]
+    };
+}
+
+const OTHER_TOOLS: [&[u8]; 6] = inputs![
+    "bc179-mlkem768.der",
+    "bc187-frodo976aes.der",
+    "bc187-frodo976aes.pub.der",
+    "key.p12",
+    "key-des3.pem",
+    "node-xwing.jwk"
+];
+
+fn as_jwk() -> ExportOptions {
+    let mut options = ExportOptions::default();
+    options.encoding = Encoding::Jwk;
+    options
+}
+
+fn spellings(bytes: &[u8]) -> [Vec<u8>; 4] {
+    [
+        bytes.to_vec(),
+        base16ct::lower::encode_string(bytes).into(),
+        Base64::encode_string(bytes).into(),
+        Base64UrlUnpadded::encode_string(bytes).into(),
+    ]
+}
 
 fn der(pem: &str) -> Vec<u8> {
     let label = pem.split("-----").nth(1).unwrap().trim_start_matches("BEGIN ");
@@ -40,9 +71,20 @@ fn seeds() -> Vec<Vec<u8>> {
             [0xff].into_iter().chain(bundle.encode_utf16().flat_map(u16::to_le_bytes)).collect(),
         );
         let seed = key.seed().unwrap();
-        seeds.push([&[index], seed].concat());
-        seeds.push([&[index], base16ct::lower::encode_string(seed).as_bytes()].concat());
+        let (ciphertext, _) = key.encapsulation_key().encapsulate().unwrap();
+        for bytes in [seed, &ciphertext] {
+            seeds.extend(spellings(bytes).map(|file| [vec![index], file].concat()));
+        }
+        seeds.push([b"\xff", Base64::encode_string(pems[0].as_bytes()).as_bytes()].concat());
+        seeds.push([b"\xff", pems[0].replace('\n', "\\n").as_bytes()].concat());
+        if let Ok(jwk) = keyfile::export_private(&key, Form::Seed, &as_jwk()) {
+            seeds.extend([
+                [b"\xff", &jwk[..]].concat(),
+                [b"\xff{\"keys\":[", &jwk[..], b"]}"].concat(),
+            ]);
+        }
     }
+    seeds.extend(OTHER_TOOLS.map(|file| [b"\xff", file].concat()));
     let fixture =
         include_str!("../../../../../crates/kemkit/tests/fixtures/ml-kem-512-encrypted.pem");
     seeds.push([vec![0xff], der(fixture)].concat());
@@ -100,6 +142,17 @@ fn check(file: &KeyFile) {
         Err(_) => keyfile::write_public(&public).unwrap(),
     };
     assert_eq!(keyfile::read(written.as_bytes(), &options).unwrap().encapsulation_key(), public);
+    if let Ok(jwk) = keyfile::export_public(&public, &as_jwk()) {
+        assert_eq!(keyfile::read(&jwk, &options).unwrap().encapsulation_key(), public);
+    }
+}
+
+/// An accepted ciphertext has the right size, and is the file itself only if that is not text.
+fn check_ciphertext(file: &[u8], algorithm: Algorithm) {
+    keyfile::read_ciphertext(file, algorithm).map_or_else(check_message, |ciphertext| {
+        assert_eq!(ciphertext.len(), algorithm.ciphertext_len());
+        assert!(ciphertext != file || !file.iter().all(u8::is_ascii_graphic));
+    });
 }
 
 fuzz_target!(init: sow(seeds()), |input: &[u8]| {
@@ -112,5 +165,6 @@ fuzz_target!(init: sow(seeds()), |input: &[u8]| {
         result = keyfile::read(file, &options);
     }
     result.map_or_else(check_message, |file| check(&file));
+    options.algorithm.into_iter().for_each(|algorithm| check_ciphertext(file, algorithm));
     keyfile::read_blocks(file, "CERTIFICATE").map_or_else(check_message, drop);
 });
