@@ -37,11 +37,13 @@ const USAGE: &str = "usage: bench [SUITE]... [--cold] [--native] [--chart FILE]
   group      a group's updates beside openmls
   group-times, group-sizes, group-large
              their times up to 32,768 members, their sizes in worn trees, and a group of 50,000
+  group-parts, group-messages
+             the size of one member's part of an update; the time to cut one, to seal and to open
   kernels    each kernel on each back end
 
   --cold     time single calls, each after the core has been idle for 2 ms
   --native   build the peers, but not kemkit, with -C target-cpu=native
-  --chart    draw the mlkem suite as SVG
+  --chart    draw the mlkem or the group-parts suite as SVG
 
 With KEMKIT_BACKEND=portable, the peer is libcrux's portable code.
 For the papers' tables, run `cargo run --release -p papers`.";
@@ -79,8 +81,10 @@ fn main() -> ExitCode {
             "--native" => native = true,
             "--chart" if let Some(path) = arguments.next() => chart = Some(path),
             "mlkem" | "xwing" | "mceliece" | "frodo" | "mkem" | "age" | "age-bulk" | "tls"
-            | "kemtls" | "group" | "group-times" | "group-sizes" | "group-large" | "round3"
-            | "lists" | "kernels" | "csidh" => suites.push(argument),
+            | "kemtls" | "group" | "group-times" | "group-sizes" | "group-large"
+            | "group-parts" | "group-messages" | "round3" | "lists" | "kernels" | "csidh" => {
+                suites.push(argument)
+            }
             _ => {
                 eprintln!("{USAGE}");
                 return ExitCode::from(2);
@@ -94,6 +98,11 @@ fn main() -> ExitCode {
     let backend = kemkit::backend().unwrap();
     let flags = if native { "fat LTO and target-cpu=native" } else { "fat LTO" };
     println!("kemkit: {backend} back end, default release profile. Peers: {flags}.\n");
+    let save_chart = |svg: String| {
+        if let Some(path) = &chart {
+            std::fs::write(path, svg).unwrap();
+        }
+    };
     for suite in suites {
         match suite.as_str() {
             "mlkem" => {
@@ -107,9 +116,7 @@ fn main() -> ExitCode {
                     301,
                 );
                 let comparisons = mlkem::report(&results);
-                if let Some(path) = &chart {
-                    std::fs::write(path, chart::draw(&comparisons)).unwrap();
-                }
+                save_chart(chart::draw(&comparisons));
             }
             "xwing" => xwing::run(peer_cases("peers", "xwing", native)),
             "mceliece" => mceliece::run(peer_cases("mceliece-peers", "", native)),
@@ -147,6 +154,8 @@ fn main() -> ExitCode {
             "group-times" => group::by_size(),
             "group-sizes" => group::sizes(),
             "group-large" => group::large(),
+            "group-parts" => save_chart(group::parts()),
+            "group-messages" => group::messages(),
             _ => Results::measure(kernels::cases(), 501).print_rows(),
         }
     }

@@ -353,7 +353,7 @@ fn tree_kem(progress: &Progress) -> Table {
             values: curve.iter().map(|point| Some(point.bytes[i] / 1e3)).collect(),
         });
         let title = if name == CSIDH { format!("{name} (computed)") } else { name.into() };
-        panels.push(Panel { title, unit: Unit::plain("kB", "kB"), series });
+        panels.push(Panel { title, unit: Unit::plain("kB", "kB"), series: series.into() });
     }
     let chart = Chart {
         title: "Kilobytes of keys and ciphertexts in an update of a full tree (figure 10)".into(),

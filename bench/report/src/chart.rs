@@ -22,14 +22,17 @@ pub enum Shape {
     Bars,
     /// A line for each series, with the labels along this axis.
     Lines { axis: String },
+    /// The same, but all panels share one logarithmic scale.
+    LogLines { axis: String },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Panel {
     pub title: String,
     pub unit: Unit,
-    /// What is compared with, in grey, and then what is compared, in blue.
-    pub series: [Series; 2],
+    /// What is compared with, in grey, and last what is compared, in blue. Lines may have a third series
+    /// between them, in orange.
+    pub series: Vec<Series>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,7 +53,11 @@ const GROUP: u32 = 32;
 const FOOT: u32 = 22;
 const INK: RGBColor = RGBColor(0x1f, 0x26, 0x2e);
 const GRID: RGBColor = RGBColor(0xe3, 0xe6, 0xea);
-const COLOURS: [RGBColor; 2] = [RGBColor(0x9a, 0xa3, 0xae), RGBColor(0x1b, 0x6c, 0xa8)];
+const GREY: RGBColor = RGBColor(0x9a, 0xa3, 0xae);
+const ORANGE: RGBColor = RGBColor(0xd9, 0x82, 0x2b);
+const BLUE: RGBColor = RGBColor(0x1b, 0x6c, 0xa8);
+/// The height of a line of text, which keeps the values at the lines' ends apart.
+const LEADING: i32 = 13;
 
 fn text(size: u32, align: HPos) -> TextStyle<'static> {
     ("sans-serif", size).into_font().color(&INK).pos(Pos::new(align, VPos::Center))
@@ -59,6 +66,12 @@ fn text(size: u32, align: HPos) -> TextStyle<'static> {
 impl Panel {
     fn values(&self) -> impl Iterator<Item = f64> {
         self.series.iter().flat_map(|series| series.values.iter().flatten().copied())
+    }
+
+    fn coloured(&self) -> impl Iterator<Item = (&Series, RGBColor)> {
+        let colours =
+            if self.series.len() > 2 { vec![GREY, ORANGE, BLUE] } else { vec![GREY, BLUE] };
+        self.series.iter().zip(colours)
     }
 
     /// Draws the bars, each from the value that means no gain, with its value beside it. All of a
@@ -80,7 +93,7 @@ impl Panel {
 
         let rule = |y: f64| PathElement::new([(across.start, y), (across.end, y)], GRID);
         plot.draw_series((0..groups).map(|group| rule(group as f64)))?;
-        for ((series, colour), offset) in self.series.iter().zip(COLOURS).zip([0.11, 0.52]) {
+        for ((series, colour), offset) in self.coloured().zip([0.11, 0.52]) {
             for (group, value) in series.values.iter().enumerate() {
                 let (&Some(value), top) = (value, group as f64 + offset) else { continue };
                 let (align, gap) = if value < origin { (HPos::Right, -4) } else { (HPos::Left, 4) };
@@ -97,9 +110,13 @@ impl Panel {
         Ok(())
     }
 
-    /// Draws the lines from zero up, each with its last value at its end.
-    fn draw_lines(&self, area: &Area, labels: &[String], axis: &str) -> Drawn {
-        let high = self.values().fold(f64::MIN_POSITIVE, f64::max);
+    /// Draws the lines, each with its last value at its end. The scale starts at 0, or a logarithmic one at 1.
+    fn draw_lines(&self, area: &Area, chart: &Chart, axis: &str) -> Drawn {
+        let (labels, is_log) = (&chart.labels, matches!(chart.shape, Shape::LogLines { .. }));
+        let height = |value: f64| if is_log { value.log10() } else { value };
+        let on_scale = if is_log { &chart.panels } else { std::slice::from_ref(self) };
+        let heights = on_scale.iter().flat_map(Panel::values).map(height);
+        let high = heights.fold(f64::MIN_POSITIVE, f64::max);
         let last = labels.len().max(2) - 1;
         let ticks = (0..=last).rev().step_by(3).collect();
         let mut plot = ChartBuilder::on(area)
@@ -114,17 +131,27 @@ impl Panel {
             .bold_line_style(GRID)
             .label_style(("sans-serif", 14, &INK))
             .x_desc(axis)
-            .y_labels(7)
+            .y_labels(if is_log { high as usize + 2 } else { 7 })
             .x_label_formatter(&|&index| labels.get(index).cloned().unwrap_or_default())
-            .y_label_formatter(&f64::to_string)
+            .y_label_formatter(&|&y| if is_log { 10f64.powf(y).round() } else { y }.to_string())
             .draw()?;
-        for (series, colour) in self.series.iter().zip(COLOURS) {
+        let mut ends = Vec::new();
+        for (series, colour) in self.coloured() {
             let mut points = series.values.iter().enumerate().filter_map(|(x, &y)| Some((x, y?)));
-            plot.draw_series(LineSeries::new(points.clone(), colour.stroke_width(2)))?;
-            plot.draw_series(points.next_back().map(|end| {
-                EmptyElement::at(end)
-                    + Text::new(self.unit.show(end.1), (4, 0), text(14, HPos::Left))
-            }))?;
+            let line = points.clone().map(|(x, y)| (x, height(y)));
+            plot.draw_series(LineSeries::new(line, colour.stroke_width(2)))?;
+            ends.extend(points.next_back());
+        }
+        // From the top down, a value moves lower if it would overlap the one above.
+        ends.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let mut free = 0;
+        for (x, value) in ends {
+            let end = (x, height(value));
+            let (_, y) = plot.backend_coord(&end);
+            let label =
+                Text::new(self.unit.show(value), (4, free.max(y) - y), text(14, HPos::Left));
+            plot.draw_series([EmptyElement::at(end) + label])?;
+            free = free.max(y) + LEADING;
         }
         Ok(())
     }
@@ -134,7 +161,7 @@ impl Chart {
     pub fn svg(&self) -> String {
         let height = match self.shape {
             Shape::Bars => GROUP * self.labels.len() as u32,
-            Shape::Lines { .. } => 280,
+            Shape::Lines { .. } | Shape::LogLines { .. } => 280,
         };
         let mut svg = String::new();
         let backend = SVGBackend::with_string(&mut svg, (WIDTH, HEADING + CAPTION + height + FOOT));
@@ -147,9 +174,11 @@ impl Chart {
         let bold = ("sans-serif", 18, FontStyle::Bold).into_font().color(&INK);
         root.draw_text(&self.title, &bold, (10, 10))?;
         let Some(first) = self.panels.first() else { return Ok(()) };
-        for ((series, colour), x) in first.series.iter().zip(COLOURS).zip([10, 130]) {
+        let mut x = 10;
+        for (series, colour) in first.coloured() {
             root.draw(&Rectangle::new([(x, 35), (x + 18, 46)], colour.filled()))?;
             root.draw_text(&series.name, &text(15, HPos::Left), (x + 24, 41))?;
+            x += (32 + 8 * series.name.chars().count() as i32).max(120);
         }
 
         let mut body = root.margin(HEADING, FOOT, 0, 0);
@@ -168,7 +197,9 @@ impl Chart {
             let area = area.margin(CAPTION, 0, 0, 0);
             match &self.shape {
                 Shape::Bars => panel.draw_bars(&area, self)?,
-                Shape::Lines { axis } => panel.draw_lines(&area, &self.labels, axis)?,
+                Shape::Lines { axis } | Shape::LogLines { axis } => {
+                    panel.draw_lines(&area, self, axis)?
+                }
             }
         }
         Ok(root.present()?)

@@ -204,7 +204,7 @@ impl Table {
             Panel {
                 title: column.into(),
                 unit: self.cells(column).next().expect("no such column").unit.clone(),
-                series: [
+                series: vec![
                     series("the paper", |cell| cell.paper),
                     series("kemkit", |cell| cell.ours),
                 ],

@@ -2,7 +2,7 @@
 
 use report::Unit::{Change, Factor};
 use report::Verdict::{Failed, Held, Smaller};
-use report::{Basis, Paper, Row, Shape, Table, manual, page};
+use report::{Basis, Chart, Panel, Paper, Row, Series, Shape, Table, Unit, manual, page};
 
 fn paper(label: &str) -> Paper {
     let rows = [
@@ -68,6 +68,17 @@ fn a_chart_shows_the_rows_that_we_measured() {
     assert!(["−75.0%", "−80.0%", "+100.0%"].iter().all(|value| chart.svg().contains(value)));
     chart.shape = Shape::Lines { axis: "members".into() };
     assert!(chart.svg().contains("members") && !chart.svg().contains("NaN"));
+}
+
+#[test]
+fn a_logarithmic_chart_has_powers_of_ten_and_three_series() {
+    let series = [("low", 9.0), ("middle", 70.0), ("high", 4321.0)]
+        .map(|(name, last)| Series { name: name.into(), values: vec![Some(2.0), Some(last)] });
+    let panel = Panel { title: "".into(), unit: Unit::plain("kB", "kB"), series: series.into() };
+    let (shape, labels) = (Shape::LogLines { axis: "".into() }, vec!["a".into(), "b".into()]);
+    let svg = Chart { title: "".into(), shape, labels, panels: vec![panel] }.svg();
+    let texts = Vec::from_iter(svg.lines().filter(|line| !line.is_empty() && !line.contains('<')));
+    assert_eq!(texts, ["low", "middle", "high", "1", "10", "100", "1000", "b", "4,321", "70", "9"]);
 }
 
 #[test]

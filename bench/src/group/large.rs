@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use kemkit_group::{Addition, Candidate, Welcome};
 
-use super::key;
+use super::stage::{DEFAULT_KEM, key};
 use crate::results::print_table;
 
 const MEMBERS: usize = 50_000;
@@ -30,7 +30,7 @@ pub fn run() {
         start = Instant::now();
     };
     let new = |index: usize| {
-        Candidate::generate("mKEM-768-X25519".parse().unwrap(), &index.to_string()).unwrap()
+        Candidate::generate(DEFAULT_KEM.parse().unwrap(), &index.to_string()).unwrap()
     };
     let (mut first, last) = (new(0).create(None).unwrap(), new(MEMBERS - 1));
     let packages = (1..MEMBERS - 1).map(|index| new(index).package().clone());

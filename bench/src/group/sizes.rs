@@ -1,35 +1,23 @@
 //! The sizes of real updates in trees that are not full.
 
 use kemkit_group::Candidate;
-use kemkit_group::hazmat::act_as;
 
-use super::{Stage, candidates, payload};
+use super::stage::{Stage, candidates, payload, shuffled};
 use crate::results::print_table;
 
 const MEMBERS: usize = 4096;
 
-/// All members but the first, in a fixed order that looks random.
-fn shuffled() -> Vec<usize> {
-    use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-    let mut members = Vec::from_iter(1..MEMBERS);
-    members.sort_by_key(|member| BuildHasherDefault::<DefaultHasher>::new().hash_one(member));
-    members
-}
-
 /// The first member's update, as the tree fills and after removals.
 fn worn(members: &[Candidate], arity: Option<usize>) -> Vec<String> {
-    let (mut stage, order) = (Stage::new(members, arity), shuffled());
+    let (mut stage, order) = (Stage::new(members, arity), shuffled(1..MEMBERS));
     let mut sizes = vec![stage.group.arity(), payload(&stage.update(0))];
     order[..100].iter().for_each(|&member| drop(stage.update(member)));
     sizes.push(payload(&stage.update(0)));
     stage.fill();
     sizes.push(payload(&stage.update(0)));
     for percent in [1, 10, 50] {
-        let names = order[..MEMBERS * percent / 100].iter().map(usize::to_string);
         let mut stage = stage.copy();
-        act_as(&mut stage.group, &members[0]).unwrap();
-        let commit = stage.group.remove(names).unwrap();
-        let _ = stage.group.apply(&commit).unwrap();
+        stage.remove(order[..MEMBERS * percent / 100].iter().copied());
         sizes.push(payload(&stage.update(0)));
     }
     sizes.iter().map(usize::to_string).collect()

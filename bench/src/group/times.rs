@@ -7,11 +7,13 @@ use std::time::Instant;
 use harness::{Case, Suite};
 use kemkit_group::{Candidate, Group};
 
-use super::{SIGNATURE, Stage, candidates, key, payload};
+use super::stage::{DEFAULT_KEM, Stage, candidates, key, payload};
 use crate::results::{OURS, Results, print_table};
 
 /// Updates in one sample: the time of a signature varies by design.
 const ROUNDS: usize = 8;
+/// The bytes of an ML-DSA-44 signature.
+const SIGNATURE: usize = 2420;
 
 fn timed<T>(total: &mut f64, call: impl FnOnce() -> T) -> T {
     let start = Instant::now();
@@ -22,12 +24,9 @@ fn timed<T>(total: &mut f64, call: impl FnOnce() -> T) -> T {
 
 /// The first and the last member of a full tree.
 fn first_and_last(members: &[Candidate]) -> [Group; 2] {
-    let mut first = Stage::new(members, None);
-    first.fill();
-    first.update(0);
-    let mut last = first.copy();
-    let _ = first.group.apply(&last.update(members.len() - 1)).unwrap();
-    [first.group, last.group]
+    let mut stage = Stage::new(members, None);
+    stage.fill();
+    stage.first_and_last()
 }
 
 /// The first member updates, and the last applies that. Returns the cases and one commit.
@@ -61,7 +60,7 @@ fn milliseconds(nanoseconds: f64) -> String {
 
 pub fn beside_openmls(peer: Vec<Case>) {
     const SIZE: &str = "1024";
-    let members = first_and_last(&candidates("mKEM-768-X25519".parse().unwrap(), 1024));
+    let members = first_and_last(&candidates(DEFAULT_KEM.parse().unwrap(), 1024));
     let (saved, arity) = (Group::load(&members[0].save()).unwrap(), members[0].arity());
     let (mut ours, commit) = cases(members, SIZE);
     let mut suite = Suite { cases: &mut ours, scheme: SIZE, implementation: OURS };
