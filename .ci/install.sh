@@ -4,6 +4,7 @@
 #   component:NAME   a component of the Rust toolchain
 #   target:TRIPLE    a Rust target
 #   openssl, age, go a program that Debian has only in too old a version; it comes from conda-forge
+#   sops             a program that Debian lacks, from conda-forge
 #   early-openssl    one of the first releases of OpenSSL 3.0, also from conda-forge
 #   vectors          the public conformance vectors, which are looked for and never installed
 
@@ -49,6 +50,8 @@ provide_openssl() {
 provide_early-openssl() { [ -x "$tools/early-openssl/bin/openssl" ] || from_conda early-openssl openssl=3.0.2; }
 
 provide_age() { from_conda age 'age>=1.3' rage; }
+
+provide_sops() { from_conda sops go-sops; }
 
 provide_go() {
     # Go has had crypto/hpke since 1.26.

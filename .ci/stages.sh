@@ -89,6 +89,9 @@ run_tunnel() { interop/tunnel; }
 stage age debug "files with Go's age and rage" apt:jq age
 run_age() { PATH=$tools/age/bin:$PATH interop/age; }
 
+stage teams debug "a team of 200 in Go's age, rage and sops" apt:jq age sops
+run_teams() { PATH=$tools/age/bin:$tools/sops/bin:$PATH interop/teams; }
+
 stage hpke debug "HPKE messages with Go's crypto/hpke and the hpke crate" go
 run_hpke() { interop/hpke; }
 

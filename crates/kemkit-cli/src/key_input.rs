@@ -7,8 +7,8 @@ use clap::Args;
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 use kemkit::keyfile::{self, Form, KeyFile, ReadOptions};
 
-use crate::age::strings;
 use crate::age::strings::Key::{Identity, Recipient};
+use crate::age::{list_syntax, strings};
 use crate::password::{self, Password};
 use crate::{algorithms, files, output};
 
@@ -161,6 +161,9 @@ fn key_file(
         }
         _ if kemkit_group::Kind::of(bytes).is_some() => {
             anyhow!("it is a file of `kemkit group`, not a key")
+        }
+        _ if list_syntax::is_team(bytes) => {
+            anyhow!("it is a team, and not one key; -R and `kemkit team` take it")
         }
         keyfile::Error::Unrecognized => anyhow!("{error} with -a"),
         error => error.into(),

@@ -8,7 +8,7 @@ mod identity_file;
 pub mod inspect;
 mod keyring;
 pub mod list;
-mod list_syntax;
+pub mod list_syntax;
 mod recipients;
 mod rekey;
 mod streams;

@@ -13,6 +13,7 @@ use serde_json::json;
 use super::list::{self, Entries, Reader};
 use super::list_syntax::is_team;
 use super::recipients::{add_argument, add_list};
+use super::strings;
 use super::team_store::{Store, is_named};
 use crate::files::{self, Access, Staged};
 use crate::progress::Progress;
@@ -52,19 +53,16 @@ impl Command {
         self.check()?;
         let store = Store::locate()?;
         let is_change = !self.add.is_empty() || !self.remove.is_empty();
-        let (team, stored) = match &self.output {
+        let (team, stored) = match self.output.as_deref() {
             None if is_change => self.change_in_place(&store)?,
-            None => {
-                let team = self.gather()?;
-                let stored = keep(&store, &team, None)?;
-                (team, stored)
-            }
-            Some(path) => {
+            output => {
                 let team = self.changed(self.gather()?)?;
                 let text = write_team(&team);
-                let staged = Staged::new(path, text.as_bytes(), Access::Anyone, self.force)?;
-                let stored = keep(&store, &team, Some(path))?;
-                staged.commit().map(|()| (team, stored))?
+                let stage = |path| Staged::new(path, text.as_bytes(), Access::Anyone, self.force);
+                let staged = output.map(stage).transpose()?;
+                let stored = keep(&store, &team, output)?;
+                staged.map_or(Ok(()), Staged::commit)?;
+                (team, stored)
             }
         };
         self.report(&team, &stored)
@@ -89,17 +87,16 @@ impl Command {
     /// The members of all the lists.
     fn gather(&self) -> Result<Team> {
         let mut all = Collected::new()?;
-        for path in &self.lists {
+        for (number, path) in (1..).zip(&self.lists) {
+            if is_string(path) {
+                add_argument(&mut all, self.reader(), path, number)?;
+                continue;
+            }
             all.count = 0;
-            match path.to_str().and_then(|text| list::add_stored_team(&mut all, text)) {
-                Some(added) => added?,
-                None => {
-                    add_list(&mut all, self.reader(), path)?;
-                    // A list of one key is that key's file.
-                    if let (1, Some(key)) = (all.count, all.last.take()) {
-                        all.add(&key, list::owner_of(path))?;
-                    }
-                }
+            add_list(&mut all, self.reader(), path)?;
+            // A list of one key is that key's file.
+            if let (1, Some(key)) = (all.count, all.last.take()) {
+                all.add(&key, list::owner_of(path))?;
             }
         }
         Ok(all.team)
@@ -107,11 +104,8 @@ impl Command {
 
     /// The lock makes two changes at once follow each other, so that neither is lost.
     fn change_in_place(&self, store: &Store) -> Result<(Team, PathBuf)> {
-        let is_file = |list: &Path| {
-            !files::is_stream(list) && list.to_str().and_then(TeamId::decode).is_none()
-        };
         let list = match &self.lists[..] {
-            [list] if is_file(list) => list,
+            [list] if !is_string(list) && !files::is_stream(list) => list,
             _ => {
                 return Err(usage(
                     "only one team's file is changed in place; name a new one with -o",
@@ -201,6 +195,12 @@ impl Command {
             output::line(team.id())
         }
     }
+}
+
+/// Whether an argument is an age string, and not the name of a list.
+fn is_string(argument: &Path) -> bool {
+    let text = argument.to_str().unwrap_or_default();
+    TeamId::decode(text).is_some() || strings::is_key(text) && !argument.exists()
 }
 
 /// Sees to it that the store has `team`, and returns its file there. A store in a repository gets no

@@ -24,6 +24,7 @@ mod replacing;
 mod round3;
 #[cfg(target_os = "linux")]
 mod signals;
+mod teams;
 #[cfg(target_os = "linux")]
 mod terminal;
 mod tunnel;
@@ -45,6 +46,7 @@ impl Folder {
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_kemkit"));
         command.args(arguments.split_whitespace()).current_dir(&self.0).stdin(Stdio::null());
+        command.env("KEMKIT_TEAMS", self.teams());
         command
     }
 
@@ -54,7 +56,12 @@ impl Folder {
         let (mut shell, script) =
             (Command::new("sh"), format!("kemkit() {{ \"$0\" \"$@\"; }}; {script}"));
         shell.args(["-c", &script, env!("CARGO_BIN_EXE_kemkit")]).current_dir(&self.0);
-        shell.output().unwrap()
+        shell.env("KEMKIT_TEAMS", self.teams()).output().unwrap()
+    }
+
+    /// No test may touch the teams of whoever runs it.
+    fn teams(&self) -> std::path::PathBuf {
+        self.0.path().join("stored-teams")
     }
 
     fn succeed(&self, arguments: &str) -> String {
