@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use kemkit::any::DecapsulationKey;
 use kemkit::keyfile::{self, Encoding, Form, ReadOptions};
+use kemkit_age::internal::encode_plugin_identity;
 use zeroize::Zeroizing;
 
 use super::encoding::{KeyOutput, private_file};
@@ -25,6 +26,8 @@ enum FormName {
     Both,
     /// An identity for age: its own kind for X-Wing, and age-plugin-kemkit's for an mKEM
     Age,
+    /// age-plugin-kemkit's identity even for X-Wing, for clients that lack age's own kind
+    AgePlugin,
 }
 
 #[derive(Args)]
@@ -64,7 +67,7 @@ impl Convert {
         let key = files::is_stream(&self.output).then_some(&self.key);
         files::check_output(passwords.chain(key), &self.output, self.force)?;
         let options = self.written.options(&self.output)?;
-        let is_age = matches!(self.form, Some(FormName::Age));
+        let is_age = matches!(self.form, Some(FormName::Age | FormName::AgePlugin));
         if is_age && self.written.is_given() {
             return Err(usage("an age identity has one encoding, and no object identifier"));
         }
@@ -81,7 +84,7 @@ impl Convert {
         }
         let (key, old_password) = self.open()?;
         let form = match self.form {
-            Some(FormName::Seed | FormName::Age) => Form::Seed,
+            Some(FormName::Seed | FormName::Age | FormName::AgePlugin) => Form::Seed,
             Some(FormName::Expanded) => Form::Expanded,
             Some(FormName::Both) => Form::Both,
             None => options.default_form(&key),
@@ -100,7 +103,7 @@ impl Convert {
             )));
         }
         let file = match is_age {
-            true => age_identity_file(&key),
+            true => age_identity_file(&key, matches!(self.form, Some(FormName::AgePlugin))),
             false => private_file(&key, form, &options, password),
         };
         self.write(
@@ -185,15 +188,14 @@ impl Convert {
     }
 }
 
-/// An identity file as `age-keygen` writes it. The comment leaves out an mKEM's recipient, because
-/// age cannot encrypt to it.
-fn age_identity_file(key: &DecapsulationKey) -> Result<Zeroizing<Vec<u8>>> {
-    let identity = kemkit_age::encode_identity(key)?;
-    let comment = match key.algorithm() {
-        algorithm if algorithm.is_multi_recipient() => {
-            format!("{algorithm}, for age-plugin-kemkit")
-        }
-        _ => format!("public key: {}", kemkit_age::encode_recipient(&key.encapsulation_key())?),
+/// An identity file as `age-keygen` writes it. The comment leaves out an mKEM's recipient, which can
+/// take 35 kB.
+fn age_identity_file(key: &DecapsulationKey, is_for_plugin: bool) -> Result<Zeroizing<Vec<u8>>> {
+    let (identity, comment) = if is_for_plugin || key.algorithm().is_multi_recipient() {
+        (encode_plugin_identity(key)?, format!("{}, for age-plugin-kemkit", key.algorithm()))
+    } else {
+        let recipient = kemkit_age::encode_recipient(&key.encapsulation_key())?;
+        (kemkit_age::encode_identity(key)?, format!("public key: {recipient}"))
     };
     Ok(["# ", &comment, "\n", &identity, "\n"].concat().into_bytes().into())
 }

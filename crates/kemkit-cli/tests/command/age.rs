@@ -191,6 +191,9 @@ fn an_identity_file_serves_as_a_key() {
     folder.succeed("decrypt -i both -o opened sealed");
     assert_eq!(text(&folder, "opened"), "the plans");
     folder.fail("pubkey both", 1, "several keys");
+    folder.succeed("convert carol --form age-plugin -o for-rage");
+    assert!(text(&folder, "for-rage").contains("\nAGE-PLUGIN-KEMKIT-1"));
+    assert_eq!(folder.succeed("pubkey for-rage"), text(&folder, "carol.pub"));
 
     folder.write("identity", format!("# Bob\n\u{feff}{bob}").replace('\n', "\r"));
     folder.fail("inspect identity -a X-Wing", 1, "expected a key for X-Wing");
