@@ -22,7 +22,7 @@ use crate::native::{SUITE, seal};
 use crate::stanza::{BODY_LEN, decode_argument};
 
 pub(crate) const ALGORITHM: Algorithm = Algorithm::from_name("MLKEM768-P256").unwrap();
-pub(crate) const STANZA_LEN: usize = 1608;
+pub(crate) const STANZA_LEN: usize = 1609;
 const ENC_LEN: usize = 1153;
 /// The P-256 point follows this much of a public key.
 const ML_KEM_KEY_LEN: usize = 1184;

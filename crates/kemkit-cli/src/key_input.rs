@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 use kemkit::keyfile::{self, Form, KeyFile, ReadOptions};
@@ -119,14 +119,17 @@ pub fn decode_all(
 
 fn age_key(key: strings::Key, expected: Option<Algorithm>) -> Result<Opened> {
     let key = Opened::Age(key);
-    if let Some(expected) = expected {
-        let actual = key.encapsulation_key().algorithm();
-        ensure!(
-            actual == expected,
-            "expected a key for {expected}, but the file's is for {actual}"
-        );
+    ensure_algorithm(key.encapsulation_key().algorithm(), expected).map(|()| key)
+}
+
+/// An age string names its own algorithm, which must be that of `-a` if there is one.
+pub fn ensure_algorithm(actual: Algorithm, expected: Option<Algorithm>) -> Result<()> {
+    match expected {
+        Some(expected) if expected != actual => {
+            bail!("expected a key for {expected}, but the file's is for {actual}")
+        }
+        _ => Ok(()),
     }
-    Ok(key)
 }
 
 fn key_file(

@@ -2,6 +2,7 @@
 
 mod armor;
 mod files;
+mod moving_in;
 mod payload;
 mod plugin;
 mod plugin_wrapping;

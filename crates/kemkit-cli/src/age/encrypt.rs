@@ -69,7 +69,7 @@ impl Encrypt {
             return encrypt_polling(recipients, input, is_ready, output);
         }
         let mut armored = ArmorWriter::bare(output).map_err(Error::Write)?;
-        encrypt_polling(recipients, input, is_ready, &mut armored as &mut dyn Write)?;
+        encrypt_polling(recipients, input, is_ready, &mut armored)?;
         armored.finish().map_err(Error::Write)
     }
 }

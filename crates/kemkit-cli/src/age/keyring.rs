@@ -93,7 +93,7 @@ impl<'a> Keyring<'a> {
             false => self.try_keys(file)?,
         };
         if !self.unusable.is_empty() {
-            output::note(format_args!("warning: passed over {}", self.causes()));
+            output::note(format_args!("warning: not every key could be used: {}", self.causes()));
             self.unusable.clear();
         }
         Ok(key)
@@ -142,7 +142,9 @@ impl<'a> Keyring<'a> {
         }
         Err(match (self.has_keys(), self.unusable.is_empty()) {
             (_, true) => Error::NotAddressed.into(),
-            (true, _) => anyhow!("{}; passed over {}", Error::NotAddressed, self.causes()),
+            (true, _) => {
+                anyhow!("{}; not every key could be used: {}", Error::NotAddressed, self.causes())
+            }
             (false, _) => anyhow!("no key can be used: {}", self.causes()),
         })
     }
@@ -153,11 +155,11 @@ impl<'a> Keyring<'a> {
         }
         // As in age, a script that names its key never stops at a prompt because of the file it is sent.
         ensure!(self.given.identities.is_empty(), "{}; leave out -i", Error::Passphrase);
-        let known = self.password.as_ref().and_then(|last| file.unlock_with_passphrase(last).ok());
-        known.map_or_else(
-            || with_passphrase(file, self.password.insert(self.given.input.password(path)?)),
-            Ok,
-        )
+        if let Some(key) = self.password.as_ref().and_then(|last| with_passphrase(file, last).ok())
+        {
+            return Ok(key);
+        }
+        with_passphrase(file, self.password.insert(self.given.input.password(path)?))
     }
 
     fn password_of(&mut self, path: &Path) -> Result<Password> {
@@ -194,7 +196,7 @@ fn open(
     let key = with_passphrase(&file, &password()?)?;
     // The contents are shorter than the file, so the buffer never grows and leaves no copy.
     let mut contents = Zeroizing::new(Vec::with_capacity(bytes.len()));
-    file.decrypt(&key, &|| true, &mut *contents as &mut dyn std::io::Write)?;
+    file.decrypt(&key, &|| true, &mut *contents)?;
     open_bare(&contents, input, password)
 }
 
@@ -206,7 +208,13 @@ fn open_bare(
     if bytes.len() <= keyfile::MAX_LEN
         && let Some(identities) = identity_file::parse(bytes)?
     {
-        return Ok(identities);
+        let of_algorithm = |identity| {
+            if let Identity::PostQuantum(key) = &identity {
+                key_input::ensure_algorithm(key.algorithm(), input.algorithm)?;
+            }
+            Ok(identity)
+        };
+        return Ok(identities.into_iter().map(|line| line.and_then(of_algorithm)).collect());
     }
     let keys = key_input::decode_all(bytes, input.algorithm, password)?.into_iter().map(|opened| {
         let key = opened.decapsulation_key()?;

@@ -54,14 +54,16 @@ impl<'a> Rewrite<'a> {
     pub fn replace(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         let cannot_write = || format!("cannot write {}", self.name.display());
         let mut draft = self.draft().with_context(cannot_write)?;
-        write(&mut Writeback::new(&draft.file))?;
-        draft.file.sync_all().with_context(cannot_write)?;
-        // The lock keeps out other commands of kemkit's, but no other program.
+        let written = write(&mut Writeback::new(&draft.file))
+            .and_then(|()| draft.file.sync_all().with_context(cannot_write));
+        // The lock keeps out kemkit's other commands, but no other program. A change also explains a
+        // failure to read the file.
         ensure!(
             self.is_unchanged().with_context(cannot_write)?,
             "{} was changed by another program meanwhile, and is as that left it; try again",
             self.name.display()
         );
+        written?;
         draft.put_in_place().with_context(cannot_write)?;
         draft.sync_folder();
         Ok(())

@@ -16,9 +16,12 @@ mod limits;
 mod listing;
 #[cfg(target_os = "linux")]
 mod memory;
+mod moving_in;
 mod other_tools;
 #[cfg(unix)]
 mod outputs;
+#[cfg(unix)]
+mod rekey;
 #[cfg(unix)]
 mod replacing;
 mod round3;

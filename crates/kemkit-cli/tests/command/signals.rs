@@ -116,6 +116,20 @@ fn a_signal_between_link_and_rename_leaves_no_hidden_secret() {
 }
 
 #[test]
+fn sigkill_leaves_a_file_that_is_being_rekeyed_whole() {
+    let folder = crate::rekey::scene(3 << 20);
+    let (old, arguments) = (folder.read("sealed"), "rekey sealed -i alice -r alice -r carol");
+    // These are the first write, and the last step before the rename.
+    for change in [WatchFlags::MODIFY, WatchFlags::CREATE] {
+        interrupt(&folder, arguments, change, libc::SIGKILL);
+        assert!(folder.read("sealed") == old, "{change:?}");
+    }
+    interrupt(&folder, arguments, WatchFlags::MOVED_TO, libc::SIGKILL);
+    crate::rekey::assert_opens(&folder, "carol", "sealed");
+    assert_eq!(hidden_files(&folder), 0);
+}
+
+#[test]
 fn neither_program_can_dump_core() {
     let folder = Folder::new();
     for (program, argument) in [

@@ -123,6 +123,27 @@ fn a_terminal_gets_no_binary_and_no_controls() {
 }
 
 #[test]
+fn a_passphrase_is_asked_for_once_and_only_after_a_pasted_file() {
+    let folder = team();
+    crate::moving_in::copy_inputs(&folder);
+    let text = |name| String::from_utf8(folder.read(name)).unwrap();
+    let terminal = Terminal::run(&folder, "decrypt -i identities.asc");
+    let terminal = terminal.answer_aloud("", &(text("rage-classical.asc") + "\x04"));
+    let (status, shown) = terminal.answer("for identities.asc: ", &text("password")).finish();
+    assert!(status.success() && shown.contains("hello"), "{shown}");
+
+    let terminal = Terminal::run(&folder, "rekey passphrase.age identities.asc -r alice");
+    let (status, shown) = terminal.answer("for passphrase.age: ", &text("password")).finish();
+    assert!(status.success(), "{shown}");
+
+    let shown = Terminal::run(&folder, "encrypt --armor -r alice").answer_aloud("", "typed\n\x04");
+    let shown = shown.finish().1;
+    assert!(shown.starts_with("typed\r\n-----BEGIN"), "{shown}");
+    folder.write("shown", shown);
+    assert_eq!(folder.succeed("decrypt -i alice shown"), "typed\n");
+}
+
+#[test]
 fn a_tunnel_asks_for_a_password_only_at_its_start() {
     let folder = Folder::new();
     folder.write("password", "correct horse");

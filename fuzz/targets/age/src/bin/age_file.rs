@@ -3,6 +3,7 @@
 #![no_main]
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::sync::Mutex;
 
 use base64::Engine;
@@ -33,8 +34,11 @@ fn binary(input: &[u8]) -> Vec<u8> {
     if input.starts_with(b"age-encryption.org/") {
         return input.to_vec();
     }
+    let mut text = Vec::new();
+    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    decoder.utf8_passthru(true).strip_bom(true).build(input).read_to_end(&mut text).unwrap();
     // A CR alone also ends a line.
-    let lines = input.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
+    let lines = text.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
     let block = lines.skip_while(|line| *line != BEGIN.as_bytes()).skip(1);
     let block = block.take_while(|line| *line != END.as_bytes());
     BASE64_STANDARD.decode(Vec::from_iter(block).concat()).unwrap()

@@ -4,6 +4,8 @@
 
 #[path = "../../../../../crates/kemkit-cli/src/files/text.rs"]
 mod files;
+#[path = "../../../../../crates/kemkit-cli/src/age/identity_file.rs"]
+mod identity_file;
 #[path = "../../../../../crates/kemkit-cli/src/age/list_syntax.rs"]
 mod list;
 #[path = "../../../../../crates/kemkit-cli/src/age/strings.rs"]
@@ -19,10 +21,18 @@ use kemkit_age::{
 };
 
 /// An input that starts with one's index gets that prefix and a right checksum.
-const PREFIXES: [&str; 4] = ["age1pq", "age1kemkit", "AGE-SECRET-KEY-PQ-", "AGE-PLUGIN-KEMKIT-"];
+const PREFIXES: [&str; 6] = [
+    "age1pq",
+    "age1kemkit",
+    "AGE-SECRET-KEY-PQ-",
+    "AGE-PLUGIN-KEMKIT-",
+    "AGE-SECRET-KEY-",
+    "age1tagpq",
+];
 
 fn seeds() -> Vec<Vec<u8>> {
-    let mut seeds = Vec::new();
+    let tagged = fuzz_age::key("MLKEM768-P256", "owner").encapsulation_key();
+    let mut seeds = vec![vec![4; 33], [&[5], tagged.as_bytes()].concat()];
     for key in &*KEYS {
         let (public, seed) = (key.encapsulation_key(), key.seed().unwrap());
         let head = [1, key.algorithm().code()];
@@ -63,6 +73,25 @@ fn check_string(text: &str) {
             assert_eq!(again.encapsulation_key(), key.encapsulation_key());
         }
         Err(error) => check_message(error),
+    }
+}
+
+/// `decrypt`'s reader of identities agrees with the stricter one of other commands.
+fn check_identities(file: &[u8]) {
+    let lines = identity_file::parse(file).ok().flatten().unwrap_or_default();
+    let mut found = Vec::new();
+    for line in lines {
+        match line {
+            Ok(identity_file::Identity::PostQuantum(key)) => found.push(key.encapsulation_key()),
+            Ok(identity_file::Identity::Classical(key)) => drop(key),
+            Err(error) => check_message(format!("{error:#}")),
+        }
+    }
+    if let Some(Ok(keys)) = strings::keys(file)
+        && let strings::Key::Identity(first) = &keys[0]
+        && !found.is_empty()
+    {
+        assert_eq!(found[0], first.encapsulation_key());
     }
 }
 
@@ -109,11 +138,14 @@ fn read(file: &[u8]) -> (Outcome, Option<Outcome>) {
 }
 
 fuzz_target!(init: sow(seeds()), |input: &[u8]| {
-    if let [kind @ 0..4, data @ ..] = input {
-        let prefix = bech32::Hrp::parse_unchecked(PREFIXES[usize::from(*kind)]);
-        let text = age_core::primitives::bech32_encode(prefix, data);
-        return check_string(&if *kind < 2 { text } else { text.to_uppercase() });
+    if let [kind @ 0..6, data @ ..] = input {
+        let prefix = PREFIXES[usize::from(*kind)];
+        let text = age_core::primitives::bech32_encode(bech32::Hrp::parse_unchecked(prefix), data);
+        let text = if prefix.starts_with("age") { text } else { text.to_uppercase() };
+        check_identities(text.as_bytes());
+        return check_string(&text);
     }
+    check_identities(input);
     let outcome = read(input);
     let Ok(text) = str::from_utf8(input) else { return };
     check_string(text.trim());
