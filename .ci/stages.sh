@@ -86,8 +86,11 @@ stage tunnel debug 'the tunnel with Redis, nginx, HAProxy, a Prometheus parser a
     apt:{haproxy,nginx-light,python3-prometheus-client,python3-pytest,redis-server,systemd}
 run_tunnel() { interop/tunnel; }
 
-stage age debug "files with Go's age and rage" apt:jq age
-run_age() { PATH=$tools/age/bin:$PATH interop/age; }
+stage age debug "files with Go's age and rage" apt:{bsdutils,jq} age
+run_age() {
+    PATH=$tools/age/bin:$PATH interop/age
+    PATH=$tools/age/bin:$PATH interop/age-moving
+}
 
 stage teams debug "a team of 200 in Go's age, rage and sops" apt:jq age sops
 run_teams() { PATH=$tools/age/bin:$tools/sops/bin:$PATH interop/teams; }

@@ -38,7 +38,7 @@ pub fn encrypt_polling(
 /// whole only if this succeeds. An age file does not say who made it.
 ///
 /// Unlike age, this passes over other text around an armored file and blank space at the ends of its
-/// lines, so many texts stand for one file.
+/// lines, and reads UTF-16 that has a byte order mark, so many texts stand for one file.
 ///
 /// A binary file is opened on all cores, in the way that [`encrypt`] seals one.
 pub fn decrypt(

@@ -7,6 +7,7 @@ use clap::Args;
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 use kemkit::keyfile::{self, Form, KeyFile, ReadOptions};
 
+use crate::age::inspect::is_age_file;
 use crate::age::strings::Key::{Identity, Recipient};
 use crate::age::{list_syntax, strings};
 use crate::password::{self, Password};
@@ -159,7 +160,7 @@ fn key_file(
         file => file,
     };
     file.map_err(|error| match error {
-        _ if bytes.starts_with(b"age-encryption.org/") => {
+        _ if is_age_file(bytes) => {
             anyhow!("it is an encrypted file, not a key")
         }
         _ if kemkit_group::Kind::of(bytes).is_some() => {

@@ -93,6 +93,8 @@ fn a_key_that_does_not_fit_spoils_no_other() {
     let locked = "-i identities.asc --password-file wrong";
     assert_eq!(decrypt(&folder, &format!("{locked} -i age-identity.txt hello.age")), "");
     folder.fail(&format!("decrypt {locked} hello.age"), 1, "identities.asc: wrong passphrase");
+    folder.fail("decrypt -a mKEM-768 -i age-identity.txt hello.age", 1, "expected a key for mKEM");
+    folder.fail("pubkey identities.asc", 1, "it is an encrypted file, not a key");
 }
 
 #[test]
