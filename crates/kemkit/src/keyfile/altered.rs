@@ -42,10 +42,11 @@ pub(super) fn explain(bytes: &[u8], text: &str, is_right: impl Fn(usize) -> bool
         || !bytes.is_ascii() && bytes == text.as_bytes()
     {
         return Some(ENCODING);
-    } else if pairs > 0 && pairs == line_feeds {
+    } else if pairs == line_feeds && (pairs > 2 || (1..=pairs).any(|added| is_right(len - added))) {
+        // One or two such pairs may be chance, so the size must confirm them.
         "its line ends were changed to CRLF, as Git or FTP may do on Windows"
-    } else if !bytes.contains(&0) && (1..=len >> 6).any(|lost| is_right(len + lost)) {
-        "its zero bytes were dropped, as a shell's `$(…)` does"
+    } else if !bytes.contains(&0) && (1..=2 + (len >> 6)).any(|lost| is_right(len + lost)) {
+        "it is a little short and has no zero bytes, which a shell's `$(…)` drops"
     } else {
         return None;
     };

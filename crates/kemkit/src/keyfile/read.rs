@@ -17,7 +17,8 @@ use super::text::{self, Block};
 use super::{altered, container, digits, foreign, jwk, oid, password, private};
 use crate::any::{Algorithm, EncapsulationKey};
 
-/// Reads a key from a file's bytes, whatever its form, and checks it.
+/// Reads a key from a file's bytes, and checks it. The file may be PEM, DER, a JWK or a raw key, and
+/// binary forms may be written as hex or base64.
 ///
 /// Of several PEM blocks it takes the private key, or else the public key, or else the first
 /// certificate.
@@ -38,7 +39,8 @@ pub fn read(bytes: &[u8], options: &ReadOptions<'_>) -> Result<KeyFile, Error> {
 
 /// The DER of each PEM block with this label, such as `CERTIFICATE`, or the file itself if it is DER.
 ///
-/// This is for files that hold no KEM key. It accepts the same encodings and layouts as [`read`].
+/// This is for files that hold no KEM key. It accepts the same encodings and layouts of PEM as
+/// [`read`].
 pub fn read_blocks(bytes: &[u8], label: &str) -> Result<Vec<Zeroizing<Vec<u8>>>, Error> {
     let Some(text) = as_text(bytes)? else {
         return Ok(Vec::from([Zeroizing::new(bytes.to_vec())]));

@@ -141,6 +141,9 @@ fn a_binary_file_that_was_treated_as_text_is_told_so() {
             );
         }
     }
+    // A file that is only cut short may hold a CRLF by chance.
+    let cut = read_ciphertext(b"\0\xff\r\n\xff", algorithm).unwrap_err();
+    assert!(matches!(cut, Error::Key(kemkit::Error::CiphertextLength { actual: 5, .. })));
 }
 
 #[test]
