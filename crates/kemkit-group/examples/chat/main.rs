@@ -35,9 +35,7 @@ use std::process::ExitCode;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::{env, io, thread};
 
-use hex::FromHex;
-
-use member::{Client, Member, POLL, escape};
+use member::{Client, Member, POLL, escape, parse_fingerprint};
 use store::Store;
 use wire::Result;
 
@@ -60,7 +58,7 @@ fn main() -> ExitCode {
     let result = match Vec::from_iter(arguments.iter().map(String::as_str))[..] {
         ["relay"] => serve(&relay),
         ["create", name] => client(name).and_then(|it| Member::create(it, name)).and_then(chat),
-        ["join", name, inviter] if inviter.len() == 64 => {
+        ["join", name, inviter] => {
             client(name).and_then(|it| join(it, name, inviter)).and_then(chat)
         }
         ["resume", name] => client(name).and_then(Member::resume).and_then(chat),
@@ -86,7 +84,7 @@ fn serve(address: &str) -> Result<()> {
 }
 
 fn join(mut client: Client, name: &str, inviter: &str) -> Result<Member> {
-    let inviter = FromHex::from_hex(inviter)?;
+    let inviter = parse_fingerprint(inviter)?;
     let candidate = client.publish(name)?;
     Member::join(client, candidate, inviter)
 }

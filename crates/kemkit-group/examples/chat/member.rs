@@ -11,6 +11,7 @@ use crate::store::Store;
 use crate::wire::{self, Reply, Result};
 
 const ALGORITHM: &str = "mKEM-768-X25519";
+const HAS_STATE: &str = "that name already has a state here; use `resume`";
 /// How long a member waits before it asks for mail again.
 pub const POLL: Duration = Duration::from_millis(200);
 
@@ -42,6 +43,10 @@ pub fn escape(text: &str) -> String {
     text.escape_debug().to_string().replace("\\'", "'").replace("\\\"", "\"")
 }
 
+pub fn parse_fingerprint(text: &str) -> Result<[u8; 32]> {
+    Ok(FromHex::from_hex(text.trim()).map_err(|_| "a fingerprint has 64 hex digits")?)
+}
+
 /// Anyone can claim any name, so this shows the fingerprint too. `{:?}` escapes the name.
 fn describe(member: &Identity) -> String {
     format!("{:?} ({})", member.name(), hex::encode(member.fingerprint()))
@@ -51,6 +56,9 @@ impl Client {
     /// Offers a package through the relay. After an interruption, it is the same one.
     pub fn publish(&mut self, name: &str) -> Result<Candidate> {
         let candidate = match self.store.load()? {
+            Some((_, state)) if Kind::of(&state) == Some(Kind::Group) => {
+                return Err(HAS_STATE.into());
+            }
             Some((_, state)) => Candidate::load(&state)?,
             None => Candidate::generate(ALGORITHM.parse()?, name)?,
         };
@@ -69,7 +77,7 @@ impl Client {
 impl Member {
     pub fn create(client: Client, name: &str) -> Result<Self> {
         if client.store.load()?.is_some() {
-            return Err(format!("{name} already has a state; use `resume`").into());
+            return Err(HAS_STATE.into());
         }
         let group = Candidate::generate(ALGORITHM.parse()?, name)?.create(None)?;
         let member = Self::start(client, group, 0)?;
@@ -95,7 +103,10 @@ impl Member {
     }
 
     pub fn resume(client: Client) -> Result<Self> {
-        let (unread, state) = client.store.load()?.ok_or("use `create` or `join` first")?;
+        let saved =
+            client.store.load()?.filter(|(_, state)| Kind::of(state) != Some(Kind::Candidate));
+        let (unread, state) =
+            saved.ok_or("that name is in no group yet; use `create` or `join`")?;
         Self::start(client, Group::load(&state)?, unread)
     }
 
@@ -194,7 +205,7 @@ impl Member {
 
     fn prepare<'a>(&self, line: &'a str) -> Result<Action<'a>> {
         Ok(match line.split_once(' ').unwrap_or((line, "")) {
-            ("/add", fingerprint) => Action::Add(self.claim(FromHex::from_hex(fingerprint)?)?),
+            ("/add", fingerprint) => Action::Add(self.claim(parse_fingerprint(fingerprint)?)?),
             ("/remove", name) => {
                 let member = self.group.members().find(|member| member.name() == name);
                 Action::Remove(member.ok_or("no member has that name")?.clone())
