@@ -1,21 +1,16 @@
 //! Keys and ciphertexts that other tools wrote or need. `tests/inputs` has those that they made.
 
-use std::fs;
-use std::path::Path;
-
 use base64ct::{Base64, Base64UrlUnpadded, Encoding};
 use kemkit::keyfile::read_blocks;
 use kemkit_tls::cert::Certificate;
 use serde_json::{Value, json};
 
 use crate::Folder;
+use crate::moving_in::copy_inputs;
 
 fn with_inputs() -> Folder {
     let folder = Folder::new();
-    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/inputs")).unwrap() {
-        let entry = entry.unwrap();
-        fs::copy(entry.path(), folder.0.path().join(entry.file_name())).unwrap();
-    }
+    copy_inputs(&folder);
     folder
 }
 
