@@ -40,7 +40,8 @@ impl Mode {
 
     pub fn has_certificates(self) -> bool {
         // Classic McEliece has identifiers, but its keys are too large for a handshake.
-        self.long_term.parse::<Algorithm>().unwrap().oid().is_some() && !self.long_term.starts_with("mceliece")
+        self.long_term.parse::<Algorithm>().unwrap().oid().is_some()
+            && !self.long_term.starts_with("mceliece")
     }
 
     /// As in the paper, a key that is sent has a certificate signed with ML-DSA-44, and data is sent
