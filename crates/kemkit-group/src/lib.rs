@@ -89,6 +89,7 @@ pub use message::Message;
 pub use messaging::Received;
 pub use package::Package;
 pub use service::DeliveryService;
+pub use state::StateKey;
 pub use welcome::Welcome;
 
 #[cfg(doctest)]

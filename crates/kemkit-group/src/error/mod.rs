@@ -121,6 +121,17 @@ pub enum Error {
     TooFarAhead,
     /// The message is so far behind its sender's latest that its key has been erased.
     KeyErased,
+
+    /// The state is encrypted. A [`StateKey`](crate::StateKey) decrypts it.
+    PasswordRequired,
+    /// The state is under another password, or another key of the same password.
+    WrongPassword,
+    /// A new password is empty.
+    EmptyPassword,
+    /// The state demands scrypt with `N` = 2^`cost`, and the limit is 2^20.
+    KdfTooCostly { cost: u8 },
+    /// There is not enough memory for scrypt, or for a copy of the state.
+    OutOfMemory,
 }
 
 impl std::error::Error for Error {}

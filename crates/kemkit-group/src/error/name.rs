@@ -55,6 +55,11 @@ impl Error {
             Self::Replayed => "replayed",
             Self::TooFarAhead => "too_far_ahead",
             Self::KeyErased => "key_erased",
+            Self::PasswordRequired => "password_required",
+            Self::WrongPassword => "wrong_password",
+            Self::EmptyPassword => "empty_password",
+            Self::KdfTooCostly { .. } => "kdf_too_costly",
+            Self::OutOfMemory => "out_of_memory",
         }
     }
 }

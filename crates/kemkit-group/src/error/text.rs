@@ -167,6 +167,16 @@ impl fmt::Display for Error {
                 "the message's key has been erased: only those of a sender's last {MAX_SKIPPED} missing \
                  messages are kept"
             ),
+
+            Self::PasswordRequired => f.write_str("the state is encrypted, and needs its password"),
+            Self::WrongPassword => f.write_str("the password is wrong"),
+            Self::EmptyPassword => f.write_str("the password is empty"),
+            Self::KdfTooCostly { cost } => {
+                write!(f, "the state demands scrypt with N = 2^{cost}, which is past the limit")
+            }
+            Self::OutOfMemory => {
+                f.write_str("there is not enough memory to encrypt or decrypt the state")
+            }
         }
     }
 }

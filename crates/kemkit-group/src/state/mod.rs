@@ -3,12 +3,14 @@
 //! The secrets are written last, after the buffer has its final size, so that growing it leaves no copy.
 
 mod migration;
+mod password;
 mod sections;
 
 use std::collections::BTreeMap;
 
 use zeroize::Zeroizing;
 
+pub use self::password::StateKey;
 use self::sections::Sections;
 use crate::format::{self, CHECKSUM_LEN, read_u32, read_u64};
 use crate::group::Pending;
@@ -42,7 +44,7 @@ impl Candidate {
 
     /// Loads what [`save`](Self::save) made.
     pub fn load(bytes: &[u8]) -> Result<Self, Error> {
-        let (version, mut input) = Kind::Candidate.open_versioned(bytes)?;
+        let (version, mut input) = password::open_unencrypted(Kind::Candidate, bytes)?;
         let candidate = Self {
             package: Package::read(&mut input, version)?,
             signing_seed: Secret::read(&mut input)?,
@@ -81,7 +83,7 @@ impl Group {
     /// A state in format version 1 loads too, and is saved in version 2 from then on. It has no
     /// messages until it applies a version 2 commit.
     pub fn load(bytes: &[u8]) -> Result<Self, Error> {
-        let (version, mut input) = Kind::Group.open_versioned(bytes)?;
+        let (version, mut input) = password::open_unencrypted(Kind::Group, bytes)?;
         let parameters = Parameters::read(&mut input)?;
         let (number, transcript) = (read_u64(&mut input)?, *input.array()?);
         let me = LeafIndex(read_u32(&mut input)?);
