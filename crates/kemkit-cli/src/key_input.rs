@@ -11,7 +11,7 @@ use crate::age::inspect::is_age_file;
 use crate::age::strings::Key::{Identity, Recipient};
 use crate::age::{list_syntax, strings};
 use crate::password::{self, Password};
-use crate::{algorithms, files, output};
+use crate::{algorithms, files};
 
 /// A key, from any file that the command takes.
 pub enum Opened {
@@ -75,13 +75,7 @@ impl KeyInput {
 
     /// The password of the key at `path`, from the password file or else from a prompt.
     pub fn password(&self, path: &Path) -> Result<Password> {
-        match &self.password_file {
-            Some(file) => password::from_file(file),
-            None => {
-                let question = format!("Password for {}: ", output::escape(&files::name(path)));
-                password::prompt(&question, "--password-file")
-            }
-        }
+        password::existing(path, self.password_file.as_deref())
     }
 
     pub fn open_private(&self, path: &PathBuf) -> Result<DecapsulationKey> {

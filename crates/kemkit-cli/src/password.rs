@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use zeroize::Zeroizing;
 
-use crate::files;
+use crate::{files, output};
 
 const MAX_FILE_LEN: usize = 64 << 10;
 
@@ -37,6 +37,12 @@ pub fn prompt(question: &str, flag: &str) -> Result<Password> {
         format!("no password was typed at a terminal; {flag} reads one from a file")
     })?;
     Ok(Zeroizing::new(answer.into_bytes()))
+}
+
+/// The password of the key or the state at `path`: from `file` if there is one, else from a prompt.
+pub fn existing(path: &Path, file: Option<&Path>) -> Result<Password> {
+    let question = format!("Password for {}: ", output::escape(&files::name(path)));
+    file.map_or_else(|| prompt(&question, "--password-file"), from_file)
 }
 
 /// The password for a new key: from `file` if there is one, else from a prompt if `type_it` is

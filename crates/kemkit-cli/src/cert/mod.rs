@@ -8,7 +8,7 @@ mod revoke;
 
 use anyhow::Result;
 use clap::Subcommand;
-pub use dates::date;
+pub use dates::{date, days_parser};
 pub use input::{explain, read_certificates, read_crls};
 
 #[derive(Subcommand)]

@@ -14,9 +14,7 @@ mod text;
 mod write;
 mod writeback;
 
-pub use checks::{
-    check_output, ensure_distinct, ensure_not_terminal, ensure_one_stdin, ensure_writable,
-};
+pub use checks::{check_output, ensure_distinct, ensure_not_terminal, ensure_one_stdin};
 pub use draft::Access;
 pub use lock::{is_locked, lock, lock_shared};
 pub use paths::{

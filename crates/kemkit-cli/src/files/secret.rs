@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Seek};
 
 use kemkit::keyfile::{self, ReadOptions};
-use kemkit_group::Kind;
+use kemkit_group::{Kind, StateKey};
 
 use super::read::read_from;
 use super::text::decode;
@@ -35,8 +35,8 @@ impl Secret {
         let limit = if size <= MAX_KEY_LEN as u64 { MAX_KEY_LEN } else { 8 };
         file.rewind()?;
         let bytes = read_from(file, Some(size), limit)?;
-        Ok(match Kind::of(&bytes) {
-            Some(Kind::Group) => Some(Self::Member),
+        Ok(match StateKey::kind_in(&bytes).or(Kind::of(&bytes)) {
+            Some(Kind::Group | Kind::EncryptedState) => Some(Self::Member),
             Some(Kind::Candidate) => Some(Self::Candidate),
             Some(_) => None,
             None if bytes.starts_with(b"age-encryption.org/") => None,

@@ -1,30 +1,24 @@
-//! The commands that make and apply commits.
+//! The commands that make commits.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use kemkit_group::{Error, Group, Identity, Kind};
+use kemkit_group::{Commit, Error, Group, Kind, MAX_PENDING_COMMITS};
 
-use super::state::StateFile;
-use super::{describe, ensure_apart, input};
+use super::member::describe;
+use super::state::State;
+use super::{input, outputs};
 use crate::files::{self, Access, Staged};
 use crate::output;
 use crate::progress::{self, Progress};
 
-/// How many added or removed members `apply` names. It only counts the rest.
-const NAMED: usize = 10;
-
-const UNKNOWN_REMOVAL: &str = "warning: a dropped commit from an earlier release may have been a \
-    removal; `group secret` is refused until you check `group members`, remove anyone unwanted, \
-    and run `group withdraw-removals`";
-
 #[derive(Args)]
 struct Author {
-    /// The member's state, which holds the commit as pending until `group apply`
-    state: PathBuf,
-    /// Where the commit goes
+    #[command(flatten)]
+    state: State,
+    /// Where the commit goes. The state holds it as pending until `group apply`
     #[arg(short, long, value_name = "COMMIT")]
     output: PathBuf,
     /// Replace existing files
@@ -40,12 +34,9 @@ impl Author {
         make: impl FnOnce(&mut Group) -> Result<Vec<Vec<u8>>>,
     ) -> Result<()> {
         let paths = Vec::from_iter([&*self.output].into_iter().chain(welcome));
-        ensure_apart(&[&paths[..], &[&self.state]].concat())?;
-        let mut file = StateFile::lock(&self.state)?;
-        let mut group = file.group()?;
-        paths.iter().try_for_each(|path| files::ensure_writable(path, self.force))?;
-        paths.iter().try_for_each(|path| files::ensure_not_terminal(path))?;
-        let is_retry = group.has_pending_commit();
+        outputs::check_binary(&self.state, &paths, self.force)?;
+        let (mut file, mut group) = self.state.lock_group()?;
+        let earlier = group.pending_commits();
         group.set_progress(progress::of_slots());
         let messages = make(&mut group)?;
 
@@ -55,10 +46,15 @@ impl Author {
             .map(|(path, message)| Staged::new(path, message, Access::Anyone, self.force));
         let staged = staged.collect::<Result<Vec<_>>>()?;
         file.replace(&group.save())?;
-        if is_retry {
+        if earlier > 0 {
             output::note(
                 "warning: an earlier commit is pending too; this one does not include it, and only one can be applied",
             );
+        }
+        if earlier == MAX_PENDING_COMMITS {
+            output::note(format_args!(
+                "warning: dropped the first of {MAX_PENDING_COMMITS} earlier pending commits; this member cannot follow if the group applies that one"
+            ));
         }
         if welcome.is_some_and(Path::is_file) && self.force && !files::is_stream(&self.output) {
             remove_old_commit(&self.output)?;
@@ -94,7 +90,7 @@ pub struct Add {
 
 impl Add {
     pub fn run(self) -> Result<()> {
-        files::ensure_one_stdin(&self.packages)?;
+        self.author.state.ensure_one_stdin(&self.packages)?;
         for output in [&self.author.output, &self.welcome] {
             self.packages.iter().try_for_each(|package| files::ensure_distinct(package, output))?;
         }
@@ -131,26 +127,41 @@ pub struct Remove {
     #[command(flatten)]
     author: Author,
     /// The members to remove
-    #[arg(value_name = "NAME", required = true)]
+    #[arg(value_name = "NAME", required_unless_present = "requests")]
     names: Vec<String>,
+    /// Remove the member who wrote this request with `group leave`
+    #[arg(long = "request", value_name = "FILE")]
+    requests: Vec<PathBuf>,
 }
 
 impl Remove {
     pub fn run(self) -> Result<()> {
-        self.author.commit(None, |group| Ok(vec![group.remove(&self.names)?]))
+        let Self { author, mut names, requests: paths } = self;
+        author.state.ensure_one_stdin(&paths)?;
+        paths.iter().try_for_each(|path| outputs::ensure_apart(&[path, &author.output]))?;
+        let requests = paths.iter().map(|path| input::read(path, &[Kind::LeaveRequest]));
+        let requests = requests.collect::<Result<Vec<_>>>()?;
+        author.commit(None, |group| {
+            for (path, request) in paths.iter().zip(&requests) {
+                let leaver = (group.check_leave_request(request))
+                    .with_context(|| format!("cannot carry out {}", files::name(path)))?;
+                output::note(format_args!("{} asks to leave", describe(&leaver)));
+                names.push(leaver.name().to_owned());
+            }
+            Ok(vec![group.remove(&names)?])
+        })
     }
 }
 
 #[derive(Args)]
 pub struct WithdrawRemovals {
-    /// The member's state
-    state: PathBuf,
+    #[command(flatten)]
+    state: State,
 }
 
 impl WithdrawRemovals {
     pub fn run(self) -> Result<()> {
-        let mut file = StateFile::lock(&self.state)?;
-        let mut group = file.group()?;
+        let (mut file, mut group) = self.state.lock_group()?;
         let kept = group.withdraw_removals();
         file.replace(&group.save())?;
         for member in &kept {
@@ -174,55 +185,22 @@ impl Update {
 }
 
 #[derive(Args)]
-pub struct Apply {
-    /// The member's state
-    state: PathBuf,
-    /// The group's next commit
-    commit: PathBuf,
+pub struct ReplaceKey {
+    #[command(flatten)]
+    author: Author,
 }
 
-impl Apply {
+impl ReplaceKey {
     pub fn run(self) -> Result<()> {
-        // The commit is read before locking, because the other end of a pipe may need the lock to make it.
-        let commit = input::read(&self.commit, Kind::Commit)?;
-        let mut file = StateFile::lock(&self.state)?;
-        let mut group = file.group()?;
-        let (me, had_pending) = (group.identity().clone(), group.has_pending_commit());
-        let checked = progress::during("checking the commit", || group.check(&commit))?
-            .with_context(|| format!("cannot apply {}", files::name(&self.commit)))?;
-        drop(commit);
-
-        let mut notes =
-            [list("removed", checked.removed()), list("added", checked.added())].concat();
-        if had_pending && *checked.author() != me {
-            notes.push("dropped this member's pending commit, which lost to this one".to_owned());
+        let mut fingerprint = None;
+        self.author.commit(None, |group| {
+            let commit = group.replace_signing_key()?;
+            fingerprint = Commit::from_bytes(&commit)?.new_fingerprint();
+            Ok(vec![commit])
+        })?;
+        if let Some(new) = fingerprint.map(output::fingerprint) {
+            output::note(format_args!("once it is applied, this member's fingerprint is {new}"));
         }
-        let author = checked.author().name().to_owned();
-        let applied = checked.apply();
-        // These are never cut short, because the user must act on each of them.
-        notes.extend(applied.still_members.iter().map(|member| {
-            let member = describe(member);
-            format!(
-                "warning: {member} is still a member, and has the new key; `group secret` is refused until you run `group remove` again, or `group withdraw-removals`"
-            )
-        }));
-        if applied.has_unknown_removal {
-            notes.push(UNKNOWN_REMOVAL.to_owned());
-        }
-        notes.extend(applied.readmitted.iter().map(|member| {
-            let member = describe(member);
-            format!("warning: {member} is back with a signing key that was removed; `group remove` undoes that")
-        }));
-        file.replace(&group.save())?;
-        output::note(format_args!("entered epoch {} with a commit by {author}", group.epoch()));
-        notes.iter().for_each(output::note);
         Ok(())
     }
-}
-
-fn list<'a>(verb: &str, mut members: impl Iterator<Item = &'a Identity>) -> Vec<String> {
-    let named = members.by_ref().take(NAMED).map(|member| format!("{verb} {}", describe(member)));
-    let (mut lines, more) = (Vec::from_iter(named), members.count());
-    lines.extend((more > 0).then(|| format!("{verb} {more} more")));
-    lines
 }

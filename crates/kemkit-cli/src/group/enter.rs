@@ -1,16 +1,21 @@
-//! The commands that make a member's state, and start a group.
+//! The commands that make a member's state and its package, and start a group.
 
 use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 use clap::Args;
 use kemkit::any::Algorithm;
-use kemkit_group::{Candidate, Error};
+use kemkit_group::{Candidate, Error, Package, StateKey};
 
-use super::state::{self, StateFile};
-use super::{describe, ensure_apart};
+use super::member::describe;
+use super::outputs;
+use super::state::{self, State};
+use crate::cert::{date, days_parser};
 use crate::files::{self, Access, Staged};
-use crate::{algorithms, output, usage};
+use crate::{algorithms, output, password, usage};
+
+const DAY: Duration = Duration::from_secs(24 * 3600);
 
 /// Reports an error as wrong usage if the command line alone caused it.
 fn blame_arguments(error: impl Into<Error>) -> anyhow::Error {
@@ -29,6 +34,36 @@ fn multi_recipient(name: &str) -> Result<Algorithm, String> {
 }
 
 #[derive(Args)]
+struct NewPackage {
+    /// Where the public package goes
+    #[arg(short, long, value_name = "PACKAGE")]
+    output: PathBuf,
+    /// For how many days the package can be added to a group
+    #[arg(long, value_name = "N", default_value_t = 90, value_parser = days_parser())]
+    days: u32,
+    /// Replace existing files
+    #[arg(long)]
+    force: bool,
+}
+
+impl NewPackage {
+    fn sign(&self, candidate: &mut Candidate) -> Result<Vec<u8>> {
+        candidate.set_expiry(SystemTime::now() + DAY * self.days)?;
+        Ok(candidate.package().to_bytes())
+    }
+
+    fn stage<'a>(&self, package: &'a [u8]) -> Result<Staged<'a>> {
+        Staged::new(&self.output, package, Access::Anyone, self.force)
+    }
+}
+
+fn announce(package: &Package) {
+    let until = package.expires().map(|time| format!(", which expires at {}", date(time)));
+    let (owner, until) = (describe(package.identity()), until.unwrap_or_default());
+    output::note(format_args!("made the package of {owner}{until}"));
+}
+
+#[derive(Args)]
 pub struct Init {
     /// Where the member's secrets go
     state: PathBuf,
@@ -38,39 +73,68 @@ pub struct Init {
     /// The group's multi-recipient KEM
     #[arg(short, long, value_name = "ALG", default_value = "mKEM-768-X25519", value_parser = multi_recipient)]
     algorithm: Algorithm,
-    /// Where the public package goes
-    #[arg(short, long, value_name = "PACKAGE")]
-    output: PathBuf,
-    /// Replace existing files
+    #[command(flatten)]
+    package: NewPackage,
+    /// Protect the state with a password, and ask for it
     #[arg(long)]
-    force: bool,
+    encrypt: bool,
+    /// Protect the state with the password on the first line of FILE
+    #[arg(long, value_name = "FILE")]
+    password_file: Option<PathBuf>,
 }
 
 impl Init {
     pub fn run(self) -> Result<()> {
+        let NewPackage { output, force, .. } = &self.package;
         state::ensure_file(&self.state)?;
-        ensure_apart(&[&self.state, &self.output])?;
-        files::ensure_not_terminal(&self.output)?;
-        let candidate = Candidate::generate(self.algorithm, &self.name).map_err(blame_arguments)?;
-        let (state, package) = (candidate.save(), candidate.package().to_bytes());
-        files::ensure_writable(&self.state, self.force)?;
-        let package = Staged::new(&self.output, &package, Access::Anyone, self.force)?;
-        state::create(&self.state, &state, package, self.force)?;
+        outputs::ensure_apart(&[&self.state, output])?;
+        files::ensure_not_terminal(output)?;
+        let mut candidate =
+            Candidate::generate(self.algorithm, &self.name).map_err(blame_arguments)?;
+        for path in [&self.state, output] {
+            outputs::check(&self.password_file, path, *force)?;
+        }
+        let password =
+            password::new(self.encrypt, self.password_file.as_deref(), "--password-file")?;
+
+        let (package, mut saved) = (self.package.sign(&mut candidate)?, candidate.save());
+        if let Some(password) = password {
+            saved = StateKey::new(&password)?.encrypt(&saved)?.into();
+        }
+        state::create(&self.state, &saved, self.package.stage(&package)?, *force)?;
         if let Some(warning) = self.algorithm.warning() {
             output::note(format_args!("warning: {warning}"));
         }
-        output::note(format_args!(
-            "made the package of {}",
-            describe(candidate.package().identity())
-        ));
+        announce(candidate.package());
+        Ok(())
+    }
+}
+
+#[derive(Args)]
+pub struct Renew {
+    #[command(flatten)]
+    state: State,
+    #[command(flatten)]
+    package: NewPackage,
+}
+
+impl Renew {
+    pub fn run(self) -> Result<()> {
+        outputs::check_binary(&self.state, &[&self.package.output], self.package.force)?;
+        let (mut file, mut candidate) = self.state.lock_candidate()?;
+        let package = self.package.sign(&mut candidate)?;
+        let staged = self.package.stage(&package)?;
+        file.replace(&candidate.save())?;
+        staged.commit()?;
+        announce(candidate.package());
         Ok(())
     }
 }
 
 #[derive(Args)]
 pub struct Create {
-    /// A state from `group init`, whose algorithm becomes the group's
-    state: PathBuf,
+    #[command(flatten)]
+    state: State,
     /// The children of a node in the tree [default: the best for large groups]
     #[arg(long, value_name = "M")]
     arity: Option<usize>,
@@ -78,8 +142,8 @@ pub struct Create {
 
 impl Create {
     pub fn run(self) -> Result<()> {
-        let mut file = StateFile::lock(&self.state)?;
-        let group = file.candidate()?.create(self.arity).map_err(blame_arguments)?;
+        let (mut file, candidate) = self.state.lock_candidate()?;
+        let group = candidate.create(self.arity).map_err(blame_arguments)?;
         file.replace(&group.save())?;
         output::note(format_args!(
             "created a group over {} with arity {}",

@@ -7,14 +7,15 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use kemkit_group::{Kind, Welcome};
 
-use super::state::StateFile;
-use super::{describe, input};
+use super::input;
+use super::member::describe;
+use super::state::State;
 use crate::{files, output, progress, usage};
 
 #[derive(Args)]
 pub struct Join {
-    /// The state whose package was added
-    state: PathBuf,
+    #[command(flatten)]
+    state: State,
     /// The welcome that `group add` wrote
     welcome: PathBuf,
     /// The fingerprint or the package of the member who adds you, from a source that you trust.
@@ -25,21 +26,22 @@ pub struct Join {
 
 impl Join {
     pub fn run(self) -> Result<()> {
+        self.state.ensure_one_stdin(self.from.iter().chain([&self.welcome]))?;
         let expected = self.expected_inviter()?;
         let failure = || format!("cannot join with {}", files::name(&self.welcome));
-        let bytes = input::read(&self.welcome, Kind::Welcome)?;
+        let bytes = input::read(&self.welcome, &[Kind::Welcome])?;
         let welcome =
             progress::during("checking the welcome", move || Welcome::from_bytes(&bytes))?
                 .with_context(failure)?;
-        let mut file = StateFile::lock(&self.state)?;
-        let candidate = file.candidate()?;
         let inviter = match expected {
             Some(fingerprint) => fingerprint,
             None => {
-                candidate.check(&welcome).with_context(failure)?;
+                // The state is not locked yet, so that no other command waits for the answer.
+                self.state.read_candidate()?.check(&welcome).with_context(failure)?;
                 confirm(&welcome)?
             }
         };
+        let (mut file, candidate) = self.state.lock_candidate()?;
         let group = candidate.join(&welcome, inviter).with_context(failure)?;
         file.replace(&group.save())?;
         let (members, epoch) = (group.members().count(), group.epoch());
@@ -63,7 +65,6 @@ impl Join {
                 )
             });
         };
-        files::ensure_one_stdin(&[self.welcome.clone(), from.clone()])?;
         fingerprint_of(from).map(Some)
     }
 }

@@ -1,27 +1,160 @@
-//! A member's state on disk: locking it, and replacing it in one step.
+//! A member's state on disk: its password, locking it, and replacing it in one step.
 
+use std::cell::{Cell, OnceCell};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use kemkit_group::{Candidate, Group, Kind};
-use zeroize::Zeroizing;
+use clap::Args;
+use kemkit_group::{Candidate, Error, Group, Kind, StateKey};
 
-use super::input;
+use super::failure::{Cause, Named};
+use super::input::{self, Bytes};
 use crate::files::{self, Access, Staged};
-use crate::usage;
+use crate::usage::usage;
+use crate::{output, password};
 
-/// Reads a state without locking it, for a command that changes nothing.
-pub fn read_group(path: &Path) -> Result<Group> {
-    ensure_file(path)?;
-    load_group(path, &input::read(path, Kind::Group)?)
+/// A candidate's state is read too where a member's is wanted, and the reverse. Both are then
+/// refused by name, before anyone is asked for a password.
+fn is_state(kind: Kind) -> bool {
+    matches!(kind, Kind::Candidate | Kind::Group | Kind::EncryptedState)
 }
 
-fn load_group(path: &Path, bytes: &[u8]) -> Result<Group> {
-    if Kind::of(bytes) == Some(Kind::Candidate) {
-        bail!("{} is in no group yet: run `group create` or `group join`", path.display());
+/// The state that a command names. Every command reads it through this, and writes it through the
+/// [`Locked`] that this returns, so that none can drop its password.
+#[derive(Args)]
+pub struct State {
+    /// The member's state, from `group init`
+    #[arg(id = "state", value_name = "STATE")]
+    pub path: PathBuf,
+    /// Read the state's password from the first line of FILE, instead of asking
+    #[arg(long, value_name = "FILE")]
+    password_file: Option<PathBuf>,
+    /// The password's key, which is derived at most once.
+    #[arg(skip)]
+    key: OnceCell<StateKey>,
+    #[arg(skip)]
+    has_warned: Cell<bool>,
+}
+
+impl State {
+    pub fn new(path: PathBuf, password_file: Option<PathBuf>) -> Self {
+        Self { path, password_file, key: OnceCell::new(), has_warned: Cell::new(false) }
     }
-    Group::load(bytes).with_context(|| format!("cannot load {}", path.display()))
+
+    /// The files that this reads, which no output may replace.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> + Clone {
+        [&self.path].into_iter().chain(&self.password_file)
+    }
+
+    /// Refuses a command line on which more than one input, the password included, is stdin.
+    pub fn ensure_one_stdin<'a>(
+        &'a self,
+        inputs: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Result<()> {
+        files::ensure_one_stdin(self.password_file.iter().chain(inputs))
+    }
+
+    /// Reads a state of this kind, or of either, without locking it. It is replaced in one step,
+    /// so a command that changes nothing needs no lock.
+    pub fn read(&self, kind: Option<Kind>) -> Result<Bytes> {
+        ensure_file(&self.path)?;
+        let bytes = input::read_if(&self.path, is_state)?;
+        self.ensure_kind(&bytes, kind)?;
+        self.decrypt(bytes)
+    }
+
+    pub fn read_group(&self) -> Result<Group> {
+        self.load(Group::load, &self.read(Some(Kind::Group))?)
+    }
+
+    pub fn read_candidate(&self) -> Result<Candidate> {
+        self.load(Candidate::load, &self.read(Some(Kind::Candidate))?)
+    }
+
+    /// Locks a state of this kind, or of either, and reads it.
+    pub fn lock(&self, kind: Option<Kind>) -> Result<(Locked<'_>, Bytes)> {
+        let (mut locked, bytes) = Locked::new(&self.path)?;
+        self.ensure_kind(&bytes, kind)?;
+        if is_encrypted(&bytes) && self.key.get().is_none() {
+            // Other commands must not wait for a prompt, or for scrypt. They may change the state
+            // meanwhile, so it is read again.
+            drop(locked);
+            self.key_of(&bytes)?;
+            drop(bytes);
+            return self.lock(kind);
+        }
+        locked.key = self.key.get().filter(|_| is_encrypted(&bytes));
+        Ok((locked, self.decrypt(bytes)?))
+    }
+
+    pub fn lock_group(&self) -> Result<(Locked<'_>, Group)> {
+        let (locked, bytes) = self.lock(Some(Kind::Group))?;
+        Ok((locked, self.load(Group::load, &bytes)?))
+    }
+
+    pub fn lock_candidate(&self) -> Result<(Locked<'_>, Candidate)> {
+        let (locked, bytes) = self.lock(Some(Kind::Candidate))?;
+        Ok((locked, self.load(Candidate::load, &bytes)?))
+    }
+
+    pub fn load<T>(&self, load: fn(&[u8]) -> Result<T, Error>, bytes: &[u8]) -> Result<T> {
+        load(bytes).with_context(|| self.cannot_load())
+    }
+
+    /// Returns the saved state in `bytes`, and asks for its password if it has one.
+    pub fn decrypt(&self, bytes: Bytes) -> Result<Bytes> {
+        if !is_encrypted(&bytes) {
+            let is_needless =
+                self.password_file.is_some() && Kind::of(&bytes).is_some_and(is_state);
+            if is_needless && !self.has_warned.replace(true) {
+                let name = self.path.display();
+                output::note(format_args!(
+                    "warning: {name} has no password; `group password` sets one"
+                ));
+            }
+            return Ok(bytes);
+        }
+        self.key_of(&bytes)?.decrypt(&bytes).with_context(|| self.cannot_load())
+    }
+
+    fn key_of(&self, encrypted: &[u8]) -> Result<&StateKey> {
+        if let Some(key) = self.key.get() {
+            return Ok(key);
+        }
+        let password = password::existing(&self.path, self.password_file.as_deref())
+            .named(Cause::PasswordRequired)?;
+        let key = match StateKey::derive(&password, encrypted) {
+            // `echo word > file` on Windows writes a space after the word.
+            key @ Err(Error::WrongPassword) if password.trim_ascii() != *password => {
+                key.context("the password begins or ends with white space, which is part of it")
+            }
+            key => key.map_err(Into::into),
+        };
+        let key = key.with_context(|| self.cannot_load())?;
+        Ok(self.key.get_or_init(|| key))
+    }
+
+    fn ensure_kind(&self, bytes: &[u8], wanted: Option<Kind>) -> Result<()> {
+        let name = self.path.display();
+        match (wanted, input::kind_of(bytes)) {
+            (Some(Kind::Group), Some(Kind::Candidate)) => Err(Cause::NoGroup.error(format_args!(
+                "{name} is in no group yet: run `group create` or `group join`"
+            ))),
+            (Some(Kind::Candidate), Some(Kind::Group)) => {
+                bail!("{name} is already in a group: another group needs another `group init`")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn cannot_load(&self) -> String {
+        format!("cannot load {}", self.path.display())
+    }
+}
+
+pub fn is_encrypted(state: &[u8]) -> bool {
+    Kind::of(state) == Some(Kind::EncryptedState)
 }
 
 pub fn ensure_file(state: &Path) -> Result<()> {
@@ -38,54 +171,48 @@ pub fn ensure_file(state: &Path) -> Result<()> {
 pub fn create(path: &Path, bytes: &[u8], package: Staged<'_>, force: bool) -> Result<()> {
     let state = Staged::new(path, bytes, Access::Owner, force)?;
     // Another command may have taken the old state into a group since it was checked.
-    let old = (force && path.exists()).then(|| StateFile::lock(path)).transpose()?;
-    if let Some(old) = &old
-        && Kind::of(&old.read(Kind::Candidate)?) == Some(Kind::Group)
-    {
-        bail!("{} has just entered a group; name another file", path.display());
+    let old = (force && path.exists()).then(|| Locked::new(path)).transpose()?;
+    let (name, old_bytes) = (path.display(), old.as_ref().map_or(&[][..], |(_, bytes)| bytes));
+    if input::kind_of(old_bytes) == Some(Kind::Group) {
+        bail!("{name} has just entered a group; name another file");
     }
-    state.commit_with(package)
+    state.commit_with(package)?;
+    if is_encrypted(old_bytes) && !is_encrypted(bytes) {
+        output::note(format_args!(
+            "warning: the old {name} had a password, and the new one has none"
+        ));
+    }
+    Ok(())
 }
 
 /// A state that no other command can change until this is dropped.
-pub struct StateFile<'a> {
+pub struct Locked<'a> {
     name: &'a Path,
     /// The name with its links resolved, so that the file that was locked is the one replaced.
     path: PathBuf,
-    locked: File,
+    file: File,
+    /// The key that the state is saved under, if it has a password.
+    pub key: Option<&'a StateKey>,
 }
 
-impl<'a> StateFile<'a> {
-    pub fn lock(name: &'a Path) -> Result<Self> {
-        ensure_file(name)?;
-        let (path, locked) =
-            files::lock(name).with_context(|| format!("cannot open {}", name.display()))?;
-        Ok(Self { name, path, locked })
-    }
-
+impl<'a> Locked<'a> {
     /// It reads through the locked handle, because Windows lets no other handle read.
-    fn read(&self, kind: Kind) -> Result<Zeroizing<Vec<u8>>> {
-        let read = |size| input::read_from(&self.locked, Some(size), kind);
-        (self.locked.metadata().and_then(|metadata| read(metadata.len())))
-            .with_context(|| format!("cannot read {}", self.name.display()))
-    }
-
-    pub fn group(&self) -> Result<Group> {
-        load_group(self.name, &self.read(Kind::Group)?)
-    }
-
-    pub fn candidate(&self) -> Result<Candidate> {
-        let (bytes, name) = (self.read(Kind::Candidate)?, self.name.display());
-        if Kind::of(&bytes) == Some(Kind::Group) {
-            bail!("{name} is already in a group: another group needs another `group init`");
-        }
-        Candidate::load(&bytes).with_context(|| format!("cannot load {name}"))
+    fn new(name: &'a Path) -> Result<(Self, Bytes)> {
+        ensure_file(name)?;
+        let (path, file) = files::lock(name)
+            .with_context(|| format!("cannot open {}", name.display()))
+            .named(Cause::CannotRead)?;
+        let size = file.metadata().ok().map(|metadata| metadata.len());
+        let bytes = input::read_from(name, &file, size, is_state)?;
+        Ok((Self { name, path, file, key: None }, bytes))
     }
 
     /// Replaces the state in one step, durably, and keeps it locked.
-    pub fn replace(&mut self, bytes: &[u8]) -> Result<()> {
-        self.locked = files::update(&self.path, bytes, Access::Owner)
-            .with_context(|| format!("cannot write {}", self.name.display()))?;
+    pub fn replace(&mut self, saved: &[u8]) -> Result<()> {
+        let encrypted = self.key.map(|key| key.encrypt(saved)).transpose()?;
+        self.file = files::update(&self.path, encrypted.as_deref().unwrap_or(saved), Access::Owner)
+            .with_context(|| format!("cannot write {}", self.name.display()))
+            .named(Cause::CannotWrite)?;
         Ok(())
     }
 }

@@ -15,11 +15,11 @@ use serde_json::{Map, Value, json};
 
 use crate::cert::date;
 use crate::key_input::{self, KeyInput, Opened};
-use crate::{age, files, output};
+use crate::{age, files, group, output};
 
 #[derive(Args)]
 pub struct Inspect {
-    /// A private key, public key, certificate, revocation list or age file
+    /// A private key, public key, certificate, revocation list, age file, or a group's file
     file: PathBuf,
     #[command(flatten)]
     input: KeyInput,
@@ -36,6 +36,10 @@ impl Inspect {
         let ((source, size), name) = (files::open(&self.file)?, files::name(&self.file));
         let bytes = files::read_from(&source, size, keyfile::MAX_LEN);
         let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
+        if kemkit_group::Kind::of(&bytes).is_some() {
+            let (file, password_file, json) = (self.file, self.input.password_file, self.json);
+            return group::Inspect { file, password_file, json }.show(bytes.chain(&source), size);
+        }
         if age::inspect::is_age_file(&bytes) {
             let (text, fields) = age::inspect::describe(bytes.chain(&source)).context(name)?;
             return if self.json { output::json(fields) } else { output::line(text) };

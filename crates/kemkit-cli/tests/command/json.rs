@@ -28,8 +28,23 @@ fn fields(value: &Value) -> String {
 #[track_caller]
 pub fn assert_fields(value: &Value, expected: &str) {
     assert_eq!(fields(value), expected);
-    let manual = include_str!("../../../../docs/command.md");
-    assert!(manual.contains(&format!("`{expected}`")), "the manual lacks {expected}");
+    assert_documented(expected);
+}
+
+/// Checks that the manual lists an object's own fields, whatever is inside them.
+#[track_caller]
+pub fn assert_keys(object: &Value) {
+    let keys = Vec::from_iter(object.as_object().unwrap().keys().cloned());
+    assert_documented(&format!("{{{}}}", keys.join(", ")));
+}
+
+#[track_caller]
+fn assert_documented(fields: &str) {
+    let manual = concat!(
+        include_str!("../../../../docs/command.md"),
+        include_str!("../../../../docs/group-command.md")
+    );
+    assert!(manual.contains(&format!("`{fields}`")), "the manual lacks {fields}");
 }
 
 #[test]
@@ -45,10 +60,10 @@ fn each_command_prints_the_fields_in_the_manual() {
             "{kind, alg, status, format, form, encrypted, fingerprint, matrix, warning}",
         ),
         ("kex --rounds 1", KEX),
-        ("group inspect package", "{name, fingerprint, alg}"),
+        ("group inspect package", "{kind, name, fingerprint, alg, expires, expired}"),
         (
             "group members state",
-            "{group, alg, arity, epoch, me, pending, members: [{name, fingerprint}]}",
+            "{group, alg, arity, epoch, me, pending, late_epochs, members: [{name, fingerprint, leaf}]}",
         ),
     ] {
         assert_fields(&folder.json(&format!("{arguments} --json")), expected);

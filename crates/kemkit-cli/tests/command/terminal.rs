@@ -44,7 +44,7 @@ impl Terminal {
         tcgetattr(&self.user).unwrap().local_modes.contains(LocalModes::ECHO)
     }
 
-    fn wait_for(&mut self, prompt: &str) {
+    pub fn wait_for(&mut self, prompt: &str) {
         while !self.shown.ends_with(prompt.as_bytes()) {
             let mut byte = [0];
             self.user.read_exact(&mut byte).expect(prompt);
@@ -59,7 +59,7 @@ impl Terminal {
         self
     }
 
-    fn answer(mut self, prompt: &str, keys: &str) -> Self {
+    pub fn answer(mut self, prompt: &str, keys: &str) -> Self {
         self.wait_for(prompt);
         while self.echoes() {
             assert!(self.child.try_wait().unwrap().is_none());

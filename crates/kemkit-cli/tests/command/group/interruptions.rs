@@ -21,18 +21,28 @@ impl Folder {
         self.command(arguments).stderr(Stdio::piped()).spawn().unwrap()
     }
 
-    fn load(&self, name: &str) -> Group {
-        Group::load(&self.read(name)).unwrap()
-    }
-
-    /// Kills the command ever later, from the same `state`, until it has finished a few times.
-    /// `check` sees each state that is not the old one.
+    /// For a command that saves its state first. `check` sees each state that is not the old one.
     fn kill_at_each_moment(
         &self,
         arguments: &str,
         state: &str,
         outputs: &[&str],
         check: impl Fn(),
+    ) {
+        self.kill_repeatedly(arguments, state, outputs, |has_changed| match has_changed {
+            true => check(),
+            false => assert!(outputs.iter().all(|name| !self.at(name).exists()), "{arguments}"),
+        });
+    }
+
+    /// Kills the command ever later, from the same `state`, until it has finished a few times.
+    /// After each run, `check` is told whether the state has changed.
+    fn kill_repeatedly(
+        &self,
+        arguments: &str,
+        state: &str,
+        outputs: &[&str],
+        check: impl Fn(bool),
     ) {
         let old = self.read(state);
         let reset = || {
@@ -53,12 +63,9 @@ impl Folder {
             std::thread::sleep(step * moment);
             child.kill().unwrap();
             finished += u32::from(child.wait().unwrap().success());
-            if self.read(state) == old {
-                unchanged += 1;
-                assert!(outputs.iter().all(|name| !self.at(name).exists()), "{arguments}");
-            } else {
-                check();
-            }
+            let has_changed = self.read(state) != old;
+            unchanged += u32::from(!has_changed);
+            check(has_changed);
             if finished == 5 {
                 break;
             }
@@ -165,4 +172,41 @@ fn an_old_commit_goes_before_its_welcome_and_the_new_one_comes_last() {
     assert_eq!(changed, ["alice", "c1", "w1", "c1"]);
     folder.succeed("group join carol w1 --from alice.pkg");
     assert_eq!(folder.apply("c1", &["alice", "bob"]), folder.common_secret(&["carol"]));
+}
+
+#[test]
+fn a_killed_seal_leaves_no_message_without_its_state() {
+    let folder = Folder::with_group(&["alice", "bob"]);
+    folder.write("text", "hello");
+    folder.kill_at_each_moment("group seal alice text -o m", "alice", &["m"], || {
+        let mut bob = folder.load("bob");
+        if folder.at("m").exists() {
+            assert_eq!(*bob.open(&folder.read("m")).unwrap().text, b"hello");
+        }
+        bob.open(&folder.load("alice").seal(b"", b"next").unwrap()).unwrap();
+    });
+}
+
+#[test]
+fn a_killed_open_has_delivered_any_message_that_it_marked_as_read() {
+    let folder = Folder::with_group(&["alice", "bob"]);
+    folder.seal("alice", "m");
+    folder.kill_repeatedly("group open bob m -o text", "bob", &["text"], |has_changed| {
+        assert_eq!(folder.load("bob").open(&folder.read("m")).is_err(), has_changed);
+        if has_changed || folder.at("text").exists() {
+            assert_eq!(folder.read("text"), b"m");
+        }
+    });
+}
+
+#[test]
+fn of_commands_at_once_each_seals_with_its_own_key_and_only_one_opens() {
+    let folder = Folder::with_group(&["alice", "bob"]);
+    let sealers = [0, 1, 2, 3].map(|n| folder.start(&format!("group seal alice -o m{n}")));
+    assert!(sealers.map(|child| child.wait_with_output().unwrap().status.success()) == [true; 4]);
+    for n in 0..4 {
+        let openers = [(); 3].map(|()| folder.start(&format!("group open bob m{n}")));
+        let statuses = openers.map(|child| child.wait_with_output().unwrap().status);
+        assert_eq!(statuses.iter().filter(|status| status.success()).count(), 1);
+    }
 }

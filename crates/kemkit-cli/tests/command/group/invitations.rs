@@ -48,20 +48,21 @@ fn inspect_says_whom_a_welcome_is_from() {
     let folder = two_welcomes();
     let shown = with_stdin(&mut folder.command("group inspect -"), &folder.read("forged"));
     let mallory = fingerprint(&folder, "mallory");
-    let start = format!("inviter:     a1ice\\u{{202e}}\nfingerprint: {mallory}\n");
-    assert!(shown.starts_with(&start), "{shown}");
+    let lines = format!("\ninviter:     a1ice\\u{{202e}}\nfingerprint: {mallory}\n");
+    assert!(shown.contains(&lines), "{shown}");
 
     let (welcome, group) =
-        (folder.json("group inspect genuine --json"), folder.json("group members alice --json"));
+        (folder.json("group inspect genuine --json"), folder.json("group inspect alice --json"));
     assert_fields(
         &welcome,
-        "{inviter: {name, fingerprint}, group, alg, epoch, members: [{name, fingerprint}]}",
+        "{kind, inviter: {name, fingerprint}, group, alg, epoch, members: [{name, fingerprint}]}",
     );
     assert_eq!(welcome["inviter"], group["members"][0]);
     for field in ["group", "alg", "epoch", "members"] {
         assert_eq!(welcome[field], group[field]);
     }
-    folder.fail("group inspect c1", 1, "it is a commit, not a package or a welcome");
+    folder.write("text", "kkgroup");
+    folder.fail("group inspect text", 1, "it is not a file of `kemkit group`");
 }
 
 #[cfg(target_os = "linux")]

@@ -1,14 +1,26 @@
 //! `kemkit group`.
 
+mod commits;
 #[cfg(target_os = "linux")]
 mod failed_writes;
 mod interruptions;
 mod invitations;
+mod messages;
+mod passwords;
 mod removals;
+mod upkeep;
 
 use std::path::PathBuf;
 
+use kemkit_group::Group;
+use serde_json::{Value, json};
+
 use crate::{Folder, with_stdin};
+
+fn fixture(name: &str) -> Vec<u8> {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../kemkit-group/tests/fixtures");
+    std::fs::read(format!("{folder}/{name}")).unwrap()
+}
 
 impl Folder {
     /// A group of `names` in epoch 1, made by the first with the commit `c1` and the welcome `w1`.
@@ -45,6 +57,37 @@ impl Folder {
         let output = self.command(arguments).output().unwrap();
         assert!(output.status.success(), "{arguments}");
         String::from_utf8(output.stderr).unwrap()
+    }
+
+    /// The JSON of a command that fails.
+    fn failure(&self, arguments: &str) -> Value {
+        let output = self.command(&format!("{arguments} --json")).output().unwrap();
+        assert!(matches!(output.status.code(), Some(1 | 2)), "{arguments}");
+        serde_json::from_slice(&output.stdout).unwrap()
+    }
+
+    /// The name of the error of a command that fails and changes nothing.
+    fn error_name(&self, arguments: &str) -> Value {
+        let before = self.listing();
+        let name = self.failure(arguments)["error"]["name"].take();
+        assert_eq!(self.listing(), before, "{arguments}");
+        name
+    }
+
+    /// The owner of the package `NAME.pkg`, as JSON shows a member.
+    fn member(&self, name: &str) -> Value {
+        let package = self.json(&format!("group inspect {name}.pkg --json"));
+        json!({"name": package["name"], "fingerprint": package["fingerprint"]})
+    }
+
+    fn load(&self, name: &str) -> Group {
+        Group::load(&self.read(name)).unwrap()
+    }
+
+    /// Writes a file of `len` bytes that takes no room.
+    fn sparse(&self, name: &str, start: &str, len: u64) {
+        self.write(name, start);
+        std::fs::File::options().write(true).open(self.at(name)).unwrap().set_len(len).unwrap();
     }
 
     fn at(&self, name: &str) -> PathBuf {
@@ -115,13 +158,7 @@ fn mistakes_are_named_and_change_nothing() {
     folder.write("empty", "");
     for (name, start) in [("huge", "kkgroupC"), ("huge.pkg", "kkgroupP"), ("huge.new", "kkgroupI")]
     {
-        folder.write(name, start);
-        std::fs::File::options()
-            .write(true)
-            .open(folder.at(name))
-            .unwrap()
-            .set_len(5 << 30)
-            .unwrap();
+        folder.sparse(name, start, 5 << 30);
     }
     let crowd = format!("group add alice -o x --welcome y{}", " p".repeat(65_535));
     let long_name = format!("group init x --name {} -o x.pkg", "n".repeat(256));
@@ -231,4 +268,14 @@ fn csidh_runs_a_group_and_encrypts_files_with_its_warning() {
     folder.write("plans", "the plans");
     warns_once("encrypt -r a-key.pub -r b-key.pub -o sealed plans");
     assert_eq!(folder.succeed("decrypt -i b-key sealed"), "the plans");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_manuals_commands_run() {
+    let manual = include_str!("../../../../../docs/group-command.md");
+    let blocks = manual.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap());
+    let folder = Folder::new();
+    let printed = crate::stdout_of(folder.shell(&format!("set -e\n{}", String::from_iter(blocks))));
+    assert!(printed.contains("\nLunch at noon?\n") && folder.at("5.commit").exists(), "{printed}");
 }
