@@ -32,7 +32,8 @@ pub struct Member {
 enum Action<'a> {
     Say(&'a str),
     Add(Package),
-    Remove(Identity),
+    /// By fingerprint, because another member may have the name by the next attempt.
+    Remove([u8; 32]),
     Update,
     Leave,
     List,
@@ -142,7 +143,7 @@ impl Member {
                 Reply::Leaver(request) => {
                     // If this commit loses to one that keeps the leaver, the relay asks again.
                     let leaver = self.group.check_leave_request(&request)?;
-                    self.attempt(&Action::Remove(leaver))?;
+                    self.attempt(&Action::Remove(leaver.fingerprint()))?;
                 }
                 Reply::Empty | Reply::Behind => return Ok(()),
             }
@@ -208,7 +209,7 @@ impl Member {
             ("/add", fingerprint) => Action::Add(self.claim(parse_fingerprint(fingerprint)?)?),
             ("/remove", name) => {
                 let member = self.group.members().find(|member| member.name() == name);
-                Action::Remove(member.ok_or("no member has that name")?.clone())
+                Action::Remove(member.ok_or("no member has that name")?.fingerprint())
             }
             ("/update", "") => Action::Update,
             ("/leave", "") => Action::Leave,
@@ -242,11 +243,10 @@ impl Member {
                 let addition = self.group.add([package])?;
                 self.send(&[b"commit", &addition.commit, &addition.welcome])
             }
-            // The winner of the last epoch may have removed the same member.
-            Action::Remove(member) if !self.group.members().any(|it| it == member) => {
-                Ok(Reply::Empty)
-            }
-            Action::Remove(member) => {
+            Action::Remove(fingerprint) => {
+                let member = self.group.members().find(|it| it.fingerprint() == *fingerprint);
+                // The winner of the last epoch may have removed the same member.
+                let Some(member) = member.cloned() else { return Ok(Reply::Empty) };
                 let commit = self.group.remove([member.name()])?;
                 self.send(&[b"commit", &commit, b""])
             }

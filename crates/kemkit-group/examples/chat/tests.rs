@@ -169,7 +169,7 @@ fn twenty_members_read_everything_though_one_is_offline_for_ten_epochs() {
     room.restart(ABSENT);
     assert_eq!(room.member(ABSENT).group.epoch(), start);
     room.catch_up();
-    assert_eq!(room.kept(), []);
+    assert!(room.kept().is_empty());
 
     // The member who was offline has seen the race whole, and all must have seen it in that order.
     let race = room.messages(ABSENT).split_off(before_leaving - 1);
