@@ -33,7 +33,7 @@ fn version_1_still_opens() {
 }
 
 /// Alice, Carol and Dave, in an epoch that a version 1 commit began.
-fn version_1_members() -> [Group; 3] {
+pub fn version_1_members() -> [Group; 3] {
     let dave = Candidate::load(fixture!("dave.state")).unwrap();
     [
         follow(fixture!("alice.state"), fixture!("add.commit")),

@@ -1,16 +1,19 @@
-//! An eavesdropper with a copy of someone's state, who tries every key on every slot.
+//! An eavesdropper with a copy of someone's state, who tries every key on every slot, and every secret
+//! on a message.
 
 use kemkit::mkem::Ciphertext;
 
-use crate::Group;
 use crate::commit::{Body, Ciphertexts, Head};
 use crate::format::{CHECKSUM_LEN, Digest};
 use crate::kind::Version;
-use crate::parameters::Parameters;
+use crate::message::Origin;
+use crate::parameters::{GroupId, Parameters};
 use crate::path::Path;
 use crate::schedule::{Context, Epoch};
-use crate::secret::Secret;
+use crate::secret::{SECRET_LEN, Secret};
+use crate::shape::LeafIndex;
 use crate::signature::SIGNATURE_LEN;
+use crate::{Group, MAX_MEMBERS, Message};
 
 /// The ciphertexts of a commit and its welcome, with the truth to recognize a success by.
 pub struct Recording {
@@ -119,5 +122,74 @@ impl Thief {
         self.epoch = recording.confirm(&secret, member).unwrap();
         assert_eq!(self.epoch.exporter.as_bytes(), member.epoch.exporter.as_bytes());
         true
+    }
+}
+
+/// Every secret in a member's saved state, whatever it is for. They come last, from the signing seed on.
+pub fn every_secret(victim: &Group) -> Vec<Secret> {
+    let saved = victim.save();
+    let first = saved.windows(SECRET_LEN).position(|bytes| bytes == victim.signer.seed.as_bytes());
+    saved[first.unwrap()..saved.len() - CHECKSUM_LEN].chunks(SECRET_LEN).map(Secret::copy).collect()
+}
+
+/// A message on the wire. The thief is told its sender, its position and its epoch's context, so that
+/// only the key is left to find.
+pub struct Wiretap {
+    sender: LeafIndex,
+    position: u32,
+    pub epoch: u64,
+    group: GroupId,
+    tree: Digest,
+    transcript: Digest,
+    /// The truth to recognize a success by.
+    key: Secret,
+}
+
+impl Wiretap {
+    /// Listens while `seal` has `sender` make a message.
+    pub fn new(sender: &mut Group, seal: impl FnOnce(&mut Group) -> Vec<u8>) -> (Self, Vec<u8>) {
+        let keys = sender.epoch.messages.as_ref().unwrap();
+        let key = keys.look_up(sender.me, keys.next_position(sender.me)).unwrap().key().clone();
+        let bytes = seal(sender);
+        let message = Message::from_bytes(&bytes).unwrap();
+        let origin = message.open_origin(sender.epoch.messages.as_ref().unwrap()).unwrap();
+        message.open_content(&origin, &key).unwrap();
+        let (group, tree) = (sender.parameters.id, sender.tree.draft().hash());
+        let Epoch { number: epoch, transcript, .. } = sender.epoch;
+        let Origin { sender, position, .. } = origin;
+        (Self { sender, position, epoch, group, tree, transcript, key }, bytes)
+    }
+
+    /// Whether any of `secrets` leads to the key, when it is taken for each of the key's ancestors in turn.
+    pub fn is_opened_by(&self, secrets: &[Secret]) -> bool {
+        secrets.iter().any(|secret| {
+            self.is_key(secret)
+                || (0..=MAX_MEMBERS.ilog2()).any(|level| self.follows_from_node(secret, level))
+                || self.follows_from_epoch(secret)
+        })
+    }
+
+    fn is_key(&self, secret: &Secret) -> bool {
+        secret.as_bytes() == self.key.as_bytes()
+    }
+
+    /// Takes `secret` for a node of the secret tree. At level 0, it stands for any link of the chain too.
+    fn follows_from_node(&self, secret: &Secret, level: u32) -> bool {
+        let mut secret = (0..level).rev().fold(secret.clone(), |parent, level| {
+            let [left, right] = parent.split("secret tree");
+            if self.sender.0 >> level & 1 == 0 { left } else { right }
+        });
+        (0..=self.position).any(|_| {
+            let key;
+            [key, secret] = secret.split("ratchet");
+            self.is_key(&key)
+        })
+    }
+
+    fn follows_from_epoch(&self, secret: &Secret) -> bool {
+        let &Self { ref group, epoch: number, tree, transcript, .. } = self;
+        let context = Context { version: Version::Two, group, number, tree, transcript };
+        let keys = context.confirm(secret, &context.tag(secret)).unwrap().messages.unwrap();
+        self.is_key(keys.look_up(self.sender, self.position).unwrap().key())
     }
 }
