@@ -218,7 +218,9 @@ pub fn seeds() -> impl Iterator<Item = Vec<u8>> {
     });
     let edits = (0..9).map(|field| vec![0, 0, 0, 3, 2, 0, 0, 0, 9, 1, field, 0, 0, 1, 1]);
     let requests = (0..64).step_by(3).map(|member| vec![5, member, member, 0, 0, 0, 0, 0]);
-    messages.chain(edits).chain(requests)
+    // Two leaps erase the key at position 0.
+    let leaps = [249, 253, 0].map(|position| [3, 2, position, 0, 0, 9]);
+    messages.chain([[&[0, 2, 0], leaps.as_flattened()].concat()]).chain(edits).chain(requests)
 }
 
 pub fn run(input: &[u8]) {
