@@ -70,9 +70,10 @@ static COMMITS: LazyLock<Vec<Fields>> = LazyLock::new(|| {
 pub fn seeds() -> impl Iterator<Item = Vec<u8>> {
     // This commit replaces a signing key, so it has every kind of field. One bit changes in each, with
     // the repairs that would not undo the change.
-    let scene = WORLD.scenes.iter().position(|scene| {
-        Commit::from_bytes(&scene.commit).unwrap().new_fingerprint().is_some()
-    });
+    let scene = WORLD
+        .scenes
+        .iter()
+        .position(|scene| Commit::from_bytes(&scene.commit).unwrap().new_fingerprint().is_some());
     let (scene, fields) = scene.map(|at| (at as u8, COMMITS[at].0.len() as u8)).unwrap();
     let heads = [[!(PARENT_KEYS | CIPHERTEXTS), 0], [SIGNATURE | ROOT, 16], [0, EDITS_PART]];
     let flips = heads.into_iter().flat_map(move |[repairs, plan]| {

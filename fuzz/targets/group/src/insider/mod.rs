@@ -9,6 +9,7 @@ mod conversation;
 mod fields;
 pub mod message;
 mod package;
+mod password;
 mod service;
 pub mod state;
 pub mod welcome;

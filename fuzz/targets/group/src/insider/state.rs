@@ -8,7 +8,7 @@ use kemkit_wire::Writer;
 use super::conversation::CONVERSATION;
 use super::fields::{Cutter, Fields, wrap};
 use super::world::{Scene, WORLD};
-use super::{attempt, commit_by, package, reload, rng, service};
+use super::{attempt, commit_by, package, password, reload, rng, service};
 use crate::format::Reader;
 use crate::invariants::key;
 use crate::kind::Version;
@@ -101,7 +101,7 @@ static CANDIDATES: LazyLock<[Fields; 2]> = LazyLock::new(|| {
 });
 
 /// The states that are not a member's, each with a function of the repairs, the plan and the script.
-const OTHERS: [fn(u8, u8, &[u8]); 2] = [run_candidate, service::run];
+const OTHERS: [fn(u8, u8, &[u8]); 3] = [run_candidate, service::run, password::run];
 
 pub fn seeds() -> impl Iterator<Item = Vec<u8>> {
     let version_1 = (0..MEMBERS.len() as u8).map(|choice| vec![choice, VERSION_1, choice]);
