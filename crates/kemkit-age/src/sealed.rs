@@ -24,6 +24,8 @@ use crate::{Error, Recipients, mangled, stanza, tagged};
 /// This much of a file, or of its payload, shows how it is encoded.
 const PEEK_LEN: u64 = 48;
 
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 /// Returns the first bytes of `reader`, and a reader that still has them.
 fn peek<R: Read>(mut reader: R) -> Result<(Vec<u8>, impl Read), Error> {
     let mut start = Vec::new();
@@ -50,7 +52,17 @@ pub struct Sealed<'a> {
 impl<'a> Sealed<'a> {
     /// Reads the header of a binary or an armored file.
     pub fn read(input: impl Read + 'a) -> Result<Self, Error> {
-        let (start, input) = peek(Source(input))?;
+        let (start, mut input) = peek(Source(input))?;
+        // An editor may have put a byte order mark before a binary file, and changed nothing else.
+        if start.strip_prefix(BYTE_ORDER_MARK).is_some_and(|rest| rest.starts_with(MAGIC)) {
+            input.read_exact(&mut [0; BYTE_ORDER_MARK.len()]).map_err(Error::from_io)?;
+            let mut payload: Box<dyn BufRead> = Box::new(BufReader::new(input));
+            let header = Header::read(&mut payload).map_err(|error| match error {
+                Error::ChangedLineEnds => Error::ChangedEncoding,
+                error => error,
+            })?;
+            return Ok(Self { header, payload, armor: None });
+        }
         let is_binary = start.starts_with(MAGIC) || MAGIC.starts_with(&start) && !start.is_empty();
         let (mut payload, armor): (Box<dyn BufRead>, _) = if is_binary {
             (Box::new(BufReader::new(input)), None)

@@ -144,6 +144,8 @@ fn a_file_that_was_taken_for_text_says_so() {
         folder.fail("decrypt -i age-identity.txt mangled", 1, cause);
         folder.fail("inspect mangled", 1, cause);
     }
+    folder.write("marked", ["\u{feff}".as_bytes(), &file].concat());
+    decrypt(&folder, "-i age-identity.txt marked");
     folder.write("unmarked", utf16(&text(&folder, "rage-classical.asc")));
     folder.fail("decrypt -i age-classical.txt unmarked", 1, "encoding was changed");
 }
