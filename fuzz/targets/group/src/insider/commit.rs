@@ -68,18 +68,21 @@ static COMMITS: LazyLock<Vec<Fields>> = LazyLock::new(|| {
 });
 
 pub fn seeds() -> impl Iterator<Item = Vec<u8>> {
-    // This commit replaces a signing key, so it has every kind of field. One bit changes in each, with
-    // the repairs that would not undo the change.
-    let scene = WORLD
-        .scenes
-        .iter()
-        .position(|scene| Commit::from_bytes(&scene.commit).unwrap().new_fingerprint().is_some());
-    let (scene, fields) = scene.map(|at| (at as u8, COMMITS[at].0.len() as u8)).unwrap();
-    let heads = [[!(PARENT_KEYS | CIPHERTEXTS), 0], [SIGNATURE | ROOT, 16], [0, EDITS_PART]];
-    let flips = heads.into_iter().flat_map(move |[repairs, plan]| {
-        (0..fields).map(move |field| vec![scene, repairs, plan, 1, field, 0, 0, 1, 1])
-    });
-    super::seeds(WORLD.scenes.len()).chain(flips)
+    let flips = |scene: usize, repairs, plan| {
+        let fields = 0..COMMITS[scene].0.len() as u8;
+        fields.map(move |field| vec![scene as u8, repairs, plan, 1, field, 0, 0, 1, 1])
+    };
+    // The last commit that replaces a signing key has every kind of field, and parts with a Merkle path.
+    // One bit changes in each field, with repairs that do not undo the change.
+    let has_new_key =
+        |scene: &Scene| Commit::from_bytes(&scene.commit).unwrap().new_fingerprint().is_some();
+    let scene = WORLD.scenes.iter().rposition(has_new_key).unwrap();
+    let heads = [[!(PARENT_KEYS | CIPHERTEXTS), 0], [SIGNATURE | ROOT, 0x10], [0, EDITS_PART]];
+    let flipped = heads.into_iter().flat_map(move |[repairs, plan]| flips(scene, repairs, plan));
+    // These reach the members that a plan of 0 does not.
+    let genuine = (0..WORLD.scenes.len() as u8)
+        .flat_map(|scene| [0x30, 0x40].map(|plan| vec![scene, 0, plan]));
+    super::seeds(WORLD.scenes.len()).chain(flipped).chain(genuine)
 }
 
 /// The Merkle root over ciphertexts with any addresses.

@@ -203,24 +203,29 @@ fn run_leave_request(asker: u8, signer: u8, script: &[u8]) {
 }
 
 pub fn seeds() -> impl Iterator<Item = Vec<u8>> {
-    let honest = |at: u8| [at % 4, at / 4 % 6, at % 3, 0, 0, at];
-    let lies = (0..LIES.len() as u8).map(|lie| [3, 2, 0, 0, 128 + lie, 9]);
-    let far = (248..=255).map(|position| [3, 2, position, 0, 0, 9]);
-    let firsts = (0..24).map(honest).chain(lies).chain(far).zip(0..);
-    let messages = firsts.map(move |(first, at)| {
-        [
-            &[at % 5, 2, 0][..],
-            &first,
-            &honest(at),
-            &[3, 2, 253, 0, 0, 9][..6 * usize::from(at > 32)],
-        ]
-        .concat()
-    });
-    let edits = (0..9).map(|field| vec![0, 0, 0, 3, 2, 0, 0, 0, 9, 1, field, 0, 0, 1, 1]);
-    let requests = (0..64).step_by(3).map(|member| vec![5, member, member, 0, 0, 0, 0, 0]);
+    let mut seeds = Vec::new();
+    let mut add = |receiver, recipes: &[[u8; Recipe::LEN]], script: &[u8]| {
+        seeds.push(
+            [&[receiver, recipes.len() as u8 - 1, 0], recipes.as_flattened(), script].concat(),
+        );
+    };
+    for (epoch, sender) in (0..4).flat_map(|epoch| (0..6).map(move |sender| (epoch, sender))) {
+        // Each leaf's own member signs, and then each of today's members signs in its place.
+        let honest = [1, 0].map(|position| [epoch, sender, position, 0, 0, 9]);
+        [0, 3].into_iter().for_each(|receiver| add(receiver, &honest, &[]));
+        add(0, &[0xb0, 0xb1, 0xb2, 0xb3, 0xb4].map(|signer| [epoch, sender, 0, signer, 0, 9]), &[]);
+    }
+    let current = |position, lie| [3, 2, position, 0, lie, 9];
+    for at in 0..LIES.len() as u8 {
+        add(0, &[current(0, 128 + at), current(0, 0)], &[]);
+        add(0, &[current(0, 0)], &[1, at, 0, 0, 1, 1]);
+    }
     // Two leaps erase the key at position 0.
-    let leaps = [249, 253, 0].map(|position| [3, 2, position, 0, 0, 9]);
-    messages.chain([[&[0, 2, 0], leaps.as_flattened()].concat()]).chain(edits).chain(requests)
+    (248..=255).for_each(|far| add(0, &[far, 253, 0].map(|position| current(position, 0)), &[]));
+    let askers = (0..64).step_by(3);
+    let requests = askers
+        .flat_map(|asker| [asker, asker + 1].map(|signer| vec![5, asker, signer, 0, 0, 0, 0, 0]));
+    seeds.into_iter().chain(requests)
 }
 
 pub fn run(input: &[u8]) {
