@@ -82,8 +82,8 @@ pub use group::Group;
 pub use kind::Kind;
 pub use leaf::Identity;
 pub use limits::{
-    MAX_ASSOCIATED_DATA_LEN, MAX_LATE_EPOCHS, MAX_MEMBERS, MAX_MESSAGE_LEN, MAX_NAME_LEN,
-    MAX_PENDING_COMMITS,
+    DEFAULT_LATE_EPOCHS, MAX_ASSOCIATED_DATA_LEN, MAX_LATE_EPOCHS, MAX_MEMBERS, MAX_MESSAGE_LEN,
+    MAX_NAME_LEN, MAX_PENDING_COMMITS,
 };
 pub use message::Message;
 pub use messaging::Received;

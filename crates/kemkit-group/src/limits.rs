@@ -25,5 +25,8 @@ pub const MAX_ASSOCIATED_DATA_LEN: usize = u16::MAX as usize;
 /// skipped messages that are kept for one sender in one epoch.
 pub const MAX_SKIPPED: usize = 1024;
 
+/// For how many epochs after its own a message opens, unless a member has set another number.
+pub const DEFAULT_LATE_EPOCHS: usize = 2;
+
 /// The most earlier epochs whose messages a member can be set to open.
 pub const MAX_LATE_EPOCHS: usize = 16;

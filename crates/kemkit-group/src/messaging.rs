@@ -122,7 +122,8 @@ impl Group {
         }
     }
 
-    /// For how many epochs after its own a message still opens. It is 2 unless it has been set.
+    /// For how many epochs after its own a message still opens. It starts as
+    /// [`DEFAULT_LATE_EPOCHS`](crate::DEFAULT_LATE_EPOCHS).
     pub fn late_epochs(&self) -> usize {
         self.late.limit()
     }

@@ -129,11 +129,32 @@ impl DeliveryService {
     /// The commit must be signed by a member, follow the accepted ones, have valid keys and packages,
     /// and have a slot for every member. A rival that comes later gets [`Error::PastEpoch`].
     pub fn accept(&mut self, commit: Commit) -> Result<(), Error> {
+        self.advance(commit, None)
+    }
+
+    /// Like [`accept`](Self::accept), for a commit that adds members. It accepts both or neither, so
+    /// deliver the welcome exactly if this succeeds.
+    ///
+    /// The welcome must be from the commit's author, and have the tree that the commit makes. Any other
+    /// would lead its joiners into an epoch that the group never has.
+    pub fn accept_with_welcome(&mut self, commit: Commit, welcome: &Welcome) -> Result<(), Error> {
+        self.advance(commit, Some(welcome))
+    }
+
+    fn advance(&mut self, commit: Commit, welcome: Option<&Welcome>) -> Result<(), Error> {
         let (head, ciphertexts) = commit.contents()?;
         check_turn(&head.body, &self.parameters, self.epoch, &self.seal)?;
         let Transition { tree, route, .. } =
             Transition::check(&head, &self.parameters, &self.tree, false)?;
         ciphertexts.check_recipients(&route)?;
+        if let Some(welcome) = welcome {
+            let started = EpochId { seal: commit.seal, tree: tree.hash() };
+            if (welcome.group_id(), welcome.epoch()) != (self.id(), commit.epoch())
+                || EpochId::new(welcome.seal(), &welcome.tree) != started
+            {
+                return Err(Error::WrongWelcome);
+            }
+        }
         let ended = EpochId::new(self.seal, &self.tree);
         self.tree.apply(tree.into_changes());
         (self.epoch, self.seal) = (commit.epoch(), commit.seal);
@@ -176,15 +197,6 @@ impl DeliveryService {
     /// because no member can skip an epoch.
     pub fn forget_through(&mut self, epoch: u64) {
         self.commits.drain(..self.commits.partition_point(|kept| kept.commit.epoch() <= epoch));
-    }
-
-    /// Whether a welcome is from the author of the accepted commit for its epoch, and has that epoch's
-    /// tree. Any other welcome leads its joiners into an epoch that the group never has.
-    ///
-    /// The answer is no once the commit after that epoch has been forgotten.
-    pub fn has_accepted(&self, welcome: &Welcome) -> bool {
-        let claimed = EpochId::new(welcome.seal(), &welcome.tree);
-        welcome.group_id() == self.id() && self.id_of(welcome.epoch()) == Some(claimed)
     }
 
     /// Like [`Group::check_leave_request`].

@@ -5,12 +5,11 @@ use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use kemkit_group::{Commit, DeliveryService, Error, Message, Package, Welcome};
+use kemkit_group::{
+    Commit, DEFAULT_LATE_EPOCHS, DeliveryService, Error, Message, Package, Welcome,
+};
 
 use crate::wire::{self, Reply, Result};
-
-/// A member opens a message up to this many epochs late, as `Group::late_epochs` says by default.
-const LATE_EPOCHS: u64 = 2;
 
 const DONE: Reply = Reply::Ok(Vec::new());
 const NO_GROUP: &str = "no group has been created here";
@@ -106,10 +105,13 @@ impl Relay {
         let commit = Commit::from_bytes(commit)?;
         let (epoch, removed) = (commit.epoch(), Vec::from_iter(commit.removed()));
         let added = Vec::from_iter(commit.added().cloned());
-        let parsed = (!added.is_empty()).then(|| Welcome::from_bytes(welcome)).transpose()?;
 
         // Rule 1: the first valid commit for an epoch is the only one. Rule 2: the reply tells its author.
-        match service.accept(commit) {
+        let verdict = match added[..] {
+            [] => service.accept(commit),
+            _ => service.accept_with_welcome(commit, &Welcome::from_bytes(welcome)?),
+        };
+        match verdict {
             Err(Error::PastEpoch { .. }) => return Ok(Reply::Behind),
             verdict => verdict?,
         }
@@ -120,14 +122,12 @@ impl Relay {
                 mailbox.membership.take_if(|_| removed.contains(&leaf));
             }
         }
-        // Rule 3: a welcome is delivered only now, and only if it belongs to the accepted commit.
-        if parsed.is_some_and(|welcome| service.has_accepted(&welcome)) {
-            let welcome = Arc::from(welcome);
-            for member in added {
-                let mailbox = self.mailboxes.entry(member.fingerprint()).or_default();
-                mailbox.membership = Membership::of(service, member.name());
-                mailbox.queue.push_back(Mail::Bytes(Arc::clone(&welcome)));
-            }
+        // Rule 3: a welcome is delivered only now that it has been accepted with its commit.
+        let welcome = Arc::from(welcome);
+        for member in added {
+            let mailbox = self.mailboxes.entry(member.fingerprint()).or_default();
+            mailbox.membership = Membership::of(service, member.name());
+            mailbox.queue.push_back(Mail::Bytes(Arc::clone(&welcome)));
         }
         Ok(DONE)
     }
@@ -138,7 +138,7 @@ impl Relay {
         let lateness = current.checked_sub(epoch).ok_or("the message's epoch has not begun")?;
         // A message that crossed a commit or two still opens. An older one would not, so its sender
         // must seal it again. A removed sender learns of its removal in the same way.
-        if lateness > LATE_EPOCHS || self.mailbox(sender)?.membership.is_none() {
+        if lateness > DEFAULT_LATE_EPOCHS as u64 || self.mailbox(sender)?.membership.is_none() {
             return Ok(Reply::Behind);
         }
         let message = Arc::from(message);

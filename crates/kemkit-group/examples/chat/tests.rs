@@ -229,14 +229,14 @@ fn a_package_is_handed_out_once_and_only_the_winning_welcome_arrives() {
 }
 
 #[test]
-fn a_welcome_that_is_not_the_accepted_commits_is_not_delivered() {
+fn a_commit_with_another_commits_welcome_is_refused() {
     let mut room = Room::new(1);
     let candidate = room.client(1).publish("1").unwrap();
     let [one, other] = [(); 2].map(|()| room.member(0).group.add([candidate.package()]).unwrap());
-    wire::ask(&room.address, &[b"commit", &one.commit, &other.welcome]).unwrap();
+    wire::ask(&room.address, &[b"commit", &one.commit, &other.welcome]).unwrap_err();
     let fingerprint = candidate.package().identity().fingerprint();
     let mail = wire::ask(&room.address, &[b"fetch", &fingerprint, &[0; 8]]).unwrap();
-    assert_eq!((room.epoch(), mail), (1, Reply::Empty));
+    assert_eq!((room.epoch(), mail), (0, Reply::Empty));
 }
 
 #[test]

@@ -96,6 +96,8 @@ pub enum Error {
     NoSuchLeaf { leaf: u32 },
     /// The part was cut for another member.
     WrongPart,
+    /// The welcome does not belong to the commit that came with it.
+    WrongWelcome,
 
     /// A version 1 commit began this epoch, so it has no message keys.
     NoMessages,

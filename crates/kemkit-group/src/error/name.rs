@@ -43,6 +43,7 @@ impl Error {
             Self::OutdatedCommit => "outdated_commit",
             Self::NoSuchLeaf { .. } => "no_such_leaf",
             Self::WrongPart => "wrong_part",
+            Self::WrongWelcome => "wrong_welcome",
             Self::NoMessages => "no_messages",
             Self::MessageTooLong => "message_too_long",
             Self::TooManyMessages => "too_many_messages",

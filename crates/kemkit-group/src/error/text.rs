@@ -126,6 +126,7 @@ impl fmt::Display for Error {
             ),
             Self::NoSuchLeaf { leaf } => write!(f, "the commit has no part for leaf {leaf}"),
             Self::WrongPart => f.write_str("the part was cut for another member's leaf"),
+            Self::WrongWelcome => f.write_str("the welcome does not belong to this commit"),
 
             Self::NoMessages => f.write_str(
                 "an earlier release began this epoch, so it has no messages; the next commit brings them",

@@ -7,14 +7,12 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::keys::MessageKeys;
 use crate::format::{Reader, read_map, read_optional, read_u32};
-use crate::limits::MAX_LATE_EPOCHS;
+use crate::limits::{DEFAULT_LATE_EPOCHS, MAX_LATE_EPOCHS};
 use crate::secret::Secret;
 use crate::shape::LeafIndex;
 use crate::signature::VerifyingKey;
 use crate::tree::Tree;
 use crate::{Error, Identity};
-
-const DEFAULT_LIMIT: usize = 2;
 
 pub struct LateEpoch {
     pub keys: MessageKeys,
@@ -48,7 +46,7 @@ pub struct LateEpochs {
 
 impl Default for LateEpochs {
     fn default() -> Self {
-        Self { limit: DEFAULT_LIMIT, epochs: VecDeque::new() }
+        Self { limit: DEFAULT_LATE_EPOCHS, epochs: VecDeque::new() }
     }
 }
 
@@ -124,6 +122,6 @@ impl LateEpochs {
     }
 
     fn is_default(&self) -> bool {
-        self.limit == DEFAULT_LIMIT && self.epochs.is_empty()
+        self.limit == DEFAULT_LATE_EPOCHS && self.epochs.is_empty()
     }
 }

@@ -64,15 +64,16 @@ fn it_keeps_commits_until_it_is_told_to_forget_them() {
 }
 
 #[test]
-fn it_knows_the_welcome_of_an_accepted_commit_and_follows_the_members() {
+fn it_takes_a_commit_only_with_its_own_welcome_and_follows_the_members() {
     let mut world = World::new("mKEM-512", 2, 2);
     let mut service = service_of(&world);
     let ((_, _, lost), (candidates, commit, won)) = (world.make_add(1, 1), world.make_add(0, 1));
-    let welcomes = [&lost, &won].map(|bytes| Welcome::from_bytes(bytes).unwrap());
-    let verdicts = |service: &DeliveryService| welcomes.each_ref().map(|w| service.has_accepted(w));
-    assert_eq!(verdicts(&service), [false, false]);
-    accept(&mut service, &commit);
-    assert_eq!(verdicts(&service), [false, true]);
+    let before = service.save();
+    for (welcome, verdict) in [(&lost, Err(Error::WrongWelcome)), (&won, Ok(()))] {
+        assert!(service.save() == before);
+        let (commit, welcome) = (Commit::from_bytes(&commit), Welcome::from_bytes(welcome));
+        assert_eq!(service.accept_with_welcome(commit.unwrap(), &welcome.unwrap()), verdict);
+    }
 
     world.deliver(&commit);
     world.welcome(candidates, &won);
@@ -80,7 +81,6 @@ fn it_knows_the_welcome_of_an_accepted_commit_and_follows_the_members() {
     let commit = world.make_remove(2, &[leaver.name()]);
     accept(&mut service, &commit);
     let mut removed = world.deliver(&commit).remove(0);
-    assert_eq!(verdicts(&service), [false, true]);
     assert!(service.members().eq(world.members[0].members()));
     let notice = service.part(3, 1).unwrap();
     assert_eq!(super::refusal(&mut removed, &notice), Error::Removed { by: "3".into() });

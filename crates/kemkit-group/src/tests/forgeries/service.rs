@@ -18,7 +18,6 @@ fn an_outsider_s_welcome_with_the_right_seal_is_not_the_accepted_one() {
     let mut world = World::new(ALGORITHM, 2, 2);
     let (mut service, outsider) = (service_of(&world), world.candidate());
     let commit = world.make_add(0, 1).1;
-    accept(&mut service, &commit);
 
     // The outsider is alone in its tree, in a leaf with the commit's seal.
     let (commit, group) = (Commit::from_bytes(&commit).unwrap(), &world.members[0].parameters.id);
@@ -41,7 +40,7 @@ fn an_outsider_s_welcome_with_the_right_seal_is_not_the_accepted_one() {
     format::close(&mut bytes);
     let forged = Welcome::from_bytes(&bytes).unwrap();
     assert_eq!(forged.seal(), commit.seal);
-    assert!(!service.has_accepted(&forged));
+    assert_eq!(service.accept_with_welcome(commit, &forged), Err(Error::WrongWelcome));
 }
 
 #[test]

@@ -35,18 +35,24 @@ impl Relay {
         {
             self.wake(sleeper, author);
         }
-        self.service.accept(Commit::from_bytes(commit).unwrap()).unwrap();
-        assert!(welcome.is_none_or(|welcome| self.service.has_accepted(welcome)));
+        self.offer(commit, welcome).unwrap();
         self.last_part = None;
     }
 
     /// Offers a rival of the commit that was just accepted.
     pub fn refuse(&mut self, commit: &[u8], welcome: Option<&Welcome>) {
         let (before, epoch) = (self.service.save(), self.service.epoch());
-        let result = self.service.accept(Commit::from_bytes(commit).unwrap());
+        let result = self.offer(commit, welcome);
         assert_eq!(result, Err(Error::PastEpoch { starts: epoch, current: epoch }));
         assert!(self.service.save() == before);
-        assert!(welcome.is_none_or(|welcome| !self.service.has_accepted(welcome)));
+    }
+
+    fn offer(&mut self, commit: &[u8], welcome: Option<&Welcome>) -> Result<(), Error> {
+        let commit = Commit::from_bytes(commit).unwrap();
+        match welcome {
+            Some(welcome) => self.service.accept_with_welcome(commit, welcome),
+            None => self.service.accept(commit),
+        }
     }
 
     /// Gives a member the accepted commit or its part, and now and then another's part first.
