@@ -146,22 +146,26 @@ impl<'a> Sealed<'a> {
 
     /// Writes a file of the same contents and the same armor for `recipients`, under a fresh file key.
     /// The plaintext exists only in memory, some chunks at a time.
+    ///
+    /// It returns the text around the armor, which it has written as it was.
     pub fn rekey(
         mut self,
         key: &ContentsKey,
         recipients: &Recipients,
         is_ready: &dyn Fn() -> bool,
         mut output: impl Write,
-    ) -> Result<(), Error> {
+    ) -> Result<Vec<u8>, Error> {
         let armor = self.armor.clone();
         let mut write = |output: &mut dyn Write| {
             let new_key = write_header(recipients, output)?;
             self.with_payload(is_ready, |input| payload::reseal(&key.0, &new_key, input, output))
         };
-        let Some(layout) = armor else { return write(&mut output) };
-        let mut armored = ArmorWriter::new(output, layout).map_err(Error::Write)?;
+        let Some(layout) = armor else { return write(&mut output).map(|()| Vec::new()) };
+        let mut armored = ArmorWriter::new(output, layout.clone()).map_err(Error::Write)?;
         write(&mut armored)?;
-        armored.finish().map_err(Error::Write)
+        armored.finish().map_err(Error::Write)?;
+        let layout = layout.borrow();
+        Ok([&layout.before[..], &layout.after].concat())
     }
 
     /// Fails if the start of the payload shows that the file has been encoded anew.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
-use kemkit::keyfile::{self, Form, KeyFile, ReadOptions};
+use kemkit::keyfile::{self, Form, Format, KeyFile, ReadOptions};
 
 use crate::age::inspect::is_age_file;
 use crate::age::strings::Key::{Identity, Recipient};
@@ -46,6 +46,13 @@ impl Opened {
 
     pub fn format(&self) -> String {
         if let Self::File(file) = self { file.format().to_string() } else { "age".to_owned() }
+    }
+
+    /// Whether it is a bare seed with the length of an X25519 or an Ed25519 public key.
+    pub fn could_be_classical_public_key(&self) -> bool {
+        let Self::File(file) = self else { return false };
+        (file.format(), file.form()) == (Format::Raw, Some(Form::Seed))
+            && file.encapsulation_key().algorithm().seed_len() == Some(32)
     }
 
     pub fn is_encrypted(&self) -> bool {

@@ -166,7 +166,7 @@ fn a_tagged_stanza_needs_its_tag_and_counts_towards_the_limits() {
 fn rekey(file: &[u8], mut output: impl Write) -> Result<(), Error> {
     let sealed = Sealed::read(file)?;
     let key = sealed.unlock(&*KEYS, &[])?;
-    sealed.rekey(&key, &recipients(&*KEYS), &|| true, &mut output)
+    sealed.rekey(&key, &recipients(&*KEYS), &|| true, &mut output).map(drop)
 }
 
 #[test]

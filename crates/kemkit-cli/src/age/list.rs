@@ -42,7 +42,15 @@ impl Reader<'_> {
     /// It never asks for a password, because the user would think it was for the encrypted file.
     pub fn open(self, path: &Path) -> Result<Vec<Opened>> {
         self.output.map_or(Ok(()), |output| files::ensure_distinct(path, output))?;
-        key_input::open_all(path, self.algorithm, || bail!(PRIVATE))
+        let keys = key_input::open_all(path, self.algorithm, || bail!(PRIVATE))?;
+        // Anyone who has such a public key could use it as the seed, and decrypt.
+        ensure!(
+            !keys.iter().any(Opened::could_be_classical_public_key),
+            "{}: its 32 bytes could be a classical public key, such as WireGuard's, which is no \
+             recipient; if they are your seed, give its public key, from `kemkit pubkey`",
+            files::name(path)
+        );
+        Ok(keys)
     }
 
     pub fn read(

@@ -80,6 +80,24 @@ impl Rekey {
         let explain = |error| explain(error, path, path);
         let file = Sealed::read(Reading::new(old.file(), Some(old.size()))?).map_err(explain)?;
         let key = keyring.unlock(&file, path).with_context(|| files::name(path))?;
-        old.replace(|sink| file.rekey(&key, recipients, &|| true, sink).map_err(explain))
+        old.replace(|sink| {
+            let around = file.rekey(&key, recipients, &|| true, sink).map_err(explain)?;
+            ensure_is_prose(&around).with_context(|| files::name(path))
+        })
     }
+}
+
+/// Refuses a file of another format that has an armored block in it.
+fn ensure_is_prose(around_armor: &[u8]) -> Result<()> {
+    ensure!(
+        !around_armor.contains(&0),
+        "it is a binary file with an armored one inside, such as an archive, which rekeying would damage"
+    );
+    // Every sops file has a value of this form, because its MAC is one.
+    ensure!(
+        !String::from_utf8_lossy(around_armor).contains("ENC[AES256_GCM,"),
+        "it is a file of sops, whose data key would stay the same and so shut nobody out; \
+         run `sops updatekeys` and then `sops rotate`"
+    );
+    Ok(())
 }

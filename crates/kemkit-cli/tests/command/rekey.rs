@@ -78,6 +78,35 @@ fn armor_stays_with_its_line_ends_its_indent_and_the_text_around_it() {
 }
 
 #[test]
+fn armor_inside_a_file_of_sops_or_an_archive_is_left_alone() {
+    let folder = scene(32);
+    let bare = folder.succeed("encrypt --armor -r alice plans");
+    for (contents, cause) in [
+        (format!("sops:\n  enc: |\n{bare}  mac: ENC[AES256_GCM,data:AAAA]\n"), "sops rotate"),
+        (format!("note.txt\0\0\0\n{bare}\0\0\0"), "such as an archive"),
+    ] {
+        folder.write("outer", &contents);
+        folder.fail("rekey outer -i alice -r bob", 1, cause);
+        assert!(folder.read("outer") == contents.as_bytes());
+    }
+}
+
+#[test]
+fn what_may_be_a_classical_public_key_is_no_recipient() {
+    let folder = scene(1);
+    // WireGuard writes a public key like this.
+    folder.write("wg.pub", "mP4R1v2cUUeEkEaSOmTDYbmDsTzzuOdCkPdWFD3y7Wc=\n");
+    folder.write("list", "wg.pub\n");
+    for command in ["encrypt plans -o new -r wg.pub", "encrypt plans -o new -R list", "team list"] {
+        folder.fail(&format!("{command} -a X-Wing"), 1, "classical public key");
+    }
+    // Whoever means it as a seed can still use it.
+    folder.succeed("pubkey -a X-Wing wg.pub -o meant.pub");
+    folder.succeed("encrypt plans -o new -r meant.pub");
+    assert_opens(&folder, "wg.pub -a X-Wing", "new");
+}
+
+#[test]
 fn permissions_owners_and_symbolic_links_stay() {
     let folder = scene(1);
     let (path, link) = (folder.0.path().join("sealed"), folder.0.path().join("link"));
