@@ -1,6 +1,7 @@
 //! The field's arithmetic with `mulx`, and the two carry chains of `adcx` and `adox`.
 //!
-//! The macros write the assembly. They take an integer as a list of registers, lowest limb first.
+//! The macros write the assembly. They take an integer as a list of registers, lowest limb first. Without a
+//! list, it is in r8 to r15.
 
 use core::arch::asm;
 use core::mem::MaybeUninit;
@@ -20,6 +21,9 @@ static CONSTANTS: [Integer; 2] = [P, [MINUS_P_INVERSE, 0, 0, 0, 0, 0, 0, 0]];
 
 /// Applies an instruction to each register and its limb in memory. The lowest limb may have another one.
 macro_rules! each_limb {
+    ($first:literal $rest:literal, $memory:literal) => {
+        each_limb!($first $rest, ["r8" "r9" "r10" "r11" "r12" "r13" "r14" "r15"], $memory)
+    };
     ($first:literal $rest:literal, [$low:tt $($high:tt)+], $memory:literal) => {
         each_limb!(@ $first $rest, $low [$($high)+] [1 2 3 4 5 6 7], $memory)
     };
@@ -33,12 +37,14 @@ macro_rules! each_limb {
 
 /// Writes the registers to the result, whose address is in rax.
 macro_rules! store {
+    () => { store!(["r8" "r9" "r10" "r11" "r12" "r13" "r14" "r15"]) };
     ([$($limb:tt)+]) => { store!([$($limb)+] [0 1 2 3 4 5 6 7]) };
     ([$($limb:tt)+] [$($i:tt)+]) => { concat!($("mov [rax + 8*", $i, "], ", $limb, "\n",)+) };
 }
 
 /// Subtracts p from an integer below 2p unless that borrows, and stores the result.
 macro_rules! reduce_once {
+    () => { reduce_once!(["r8" "r9" "r10" "r11" "r12" "r13" "r14" "r15"]) };
     ($limbs:tt) => {
         concat!(
             store!($limbs),
@@ -126,9 +132,9 @@ impl Montgomery for Adx {
     fn add(a: &Integer, b: &Integer) -> Integer {
         binary!(
             a, b,
-            each_limb!("mov" "mov", ["r8" "r9" "r10" "r11" "r12" "r13" "r14" "r15"], "rdi"),
-            each_limb!("add" "adc", ["r8" "r9" "r10" "r11" "r12" "r13" "r14" "r15"], "rsi"),
-            reduce_once!(["r8" "r9" "r10" "r11" "r12" "r13" "r14" "r15"]),
+            each_limb!("mov" "mov", "rdi"),
+            each_limb!("add" "adc", "rsi"),
+            reduce_once!(),
         )
     }
 
@@ -137,12 +143,12 @@ impl Montgomery for Adx {
     fn sub(a: &Integer, b: &Integer) -> Integer {
         binary!(
             a, b,
-            each_limb!("mov" "mov", ["r8" "r9" "r10" "r11" "r12" "r13" "r14" "r15"], "rdi"),
-            each_limb!("sub" "sbb", ["r8" "r9" "r10" "r11" "r12" "r13" "r14" "r15"], "rsi"),
-            store!(["r8" "r9" "r10" "r11" "r12" "r13" "r14" "r15"]),
-            each_limb!("add" "adc", ["r8" "r9" "r10" "r11" "r12" "r13" "r14" "r15"], "rip + {constants}"),
-            each_limb!("cmovnc" "cmovnc", ["r8" "r9" "r10" "r11" "r12" "r13" "r14" "r15"], "rax"),
-            store!(["r8" "r9" "r10" "r11" "r12" "r13" "r14" "r15"]),
+            each_limb!("mov" "mov", "rdi"),
+            each_limb!("sub" "sbb", "rsi"),
+            store!(),
+            each_limb!("add" "adc", "rip + {constants}"),
+            each_limb!("cmovnc" "cmovnc", "rax"),
+            store!(),
         )
     }
 
