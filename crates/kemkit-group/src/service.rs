@@ -80,8 +80,9 @@ impl Group {
 impl DeliveryService {
     /// Loads a member's [public state](Group::public_state), or what [`save`](Self::save) made.
     ///
-    /// It checks the tree as a joiner does. But anyone can make a group and list others in it by their
-    /// packages, so take a public state only from someone who may set that group up.
+    /// It checks the tree as a joiner does, and that any kept commits lead to it. But anyone can make a group
+    /// and list others in it by their packages, so take a public state only from someone who may set that
+    /// group up.
     pub fn load(bytes: &[u8]) -> Result<Self, Error> {
         let mut input = Kind::PublicState.open(bytes)?;
         let parameters = Parameters::read(&mut input)?;
