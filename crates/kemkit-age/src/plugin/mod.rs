@@ -1,5 +1,6 @@
 //! The plugin's side of age's plugin protocol (C2SP, age-plugin).
 
+mod buffer;
 mod client;
 mod unwrap;
 mod wrap;

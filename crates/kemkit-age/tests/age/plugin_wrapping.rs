@@ -160,16 +160,22 @@ fn a_header_past_the_limits_of_gos_age_is_refused() {
 }
 
 #[test]
-fn no_file_key_is_left_on_the_heap_or_the_stack() {
+fn no_file_key_or_identity_is_left_on_the_heap_or_the_stack() {
     let (file_key, team) = (Stream::new("a file key").bytes(16), Team::default());
-    let keys = add_recipient(HYBRID, "a") + &add_recipient("X-Wing", "a");
+    let (encoded, identity) = (BASE64.encode(&file_key), add_identity(HYBRID, "a"));
+    let end_of_identity = &identity.as_bytes()[identity.len() - 40..][..32];
+    let assert_wiped = |run: &dyn Fn()| {
+        for secret in [&file_key, encoded.as_bytes(), end_of_identity] {
+            assert!(!frees_a_copy_of(secret, run) && !Residue::of(run).1.has(secret));
+        }
+    };
+    let keys = add_recipient(HYBRID, "a") + &add_recipient("X-Wing", "a") + &identity;
     let good = keys + &wrap_file_key(&file_key);
     let refused = format!("-> add-recipient\n\n{good}");
     for input in [accepting(&good), accepting(&refused)] {
         let run = || recipient_v1(input.as_bytes(), io::sink(), &|_| Err(String::new())).unwrap();
-        assert!(!frees_a_copy_of(&file_key, run) && !Residue::of(run).1.has(&file_key));
+        assert_wiped(&run);
     }
-    let input = accepting(&(add_identity(HYBRID, "a") + &as_commands(&wrap(&good, &team))));
-    let run = || identity_v1(input.as_bytes(), io::sink()).unwrap();
-    assert!(!frees_a_copy_of(&file_key, run) && !Residue::of(run).1.has(&file_key));
+    let input = accepting(&(identity.clone() + &as_commands(&wrap(&good, &team))));
+    assert_wiped(&|| identity_v1(input.as_bytes(), io::sink()).unwrap());
 }

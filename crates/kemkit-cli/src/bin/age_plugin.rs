@@ -6,10 +6,12 @@
 mod arguments;
 #[path = "../core_dumps.rs"]
 mod core_dumps;
+#[path = "../files/standard.rs"]
+mod standard;
 #[path = "../age/team_store.rs"]
 mod team_store;
 
-use std::io::{Write, stderr, stdin, stdout};
+use std::io::{self, Write, stderr};
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
@@ -40,14 +42,22 @@ enum StateMachine {
 fn main() -> ExitCode {
     core_dumps::turn_off();
     let cli = arguments::parse::<Cli>().unwrap_or_else(|help| help.exit());
-    let result = match cli.age_plugin {
-        StateMachine::IdentityV1 => identity_v1(stdin(), stdout()),
-        StateMachine::RecipientV1 => recipient_v1(stdin(), stdout(), &|id| {
+    let Err(error) = run(cli.age_plugin) else { return ExitCode::SUCCESS };
+    let _ = writeln!(stderr(), "age-plugin-kemkit: {error}");
+    ExitCode::FAILURE
+}
+
+fn run(state_machine: StateMachine) -> io::Result<()> {
+    #[cfg(unix)]
+    let input = standard::input()?;
+    #[cfg(not(unix))]
+    let input = io::stdin();
+    let output = standard::output()?;
+    match state_machine {
+        StateMachine::IdentityV1 => identity_v1(input, output),
+        StateMachine::RecipientV1 => recipient_v1(input, output, &|id| {
             let found = Store::locate().and_then(|store| store.find(id));
             found.map(|(team, _)| team).map_err(|error| format!("{error:#}"))
         }),
-    };
-    let Err(error) = result else { return ExitCode::SUCCESS };
-    let _ = writeln!(stderr(), "age-plugin-kemkit: {error}");
-    ExitCode::FAILURE
+    }
 }
