@@ -1,6 +1,9 @@
 //! What a member is called. A name is for people, and no hash covers it.
 
 use std::fmt;
+use std::sync::LazyLock;
+
+use regex_syntax::hir::{Class, ClassUnicode, HirKind};
 
 use crate::Error;
 
@@ -46,9 +49,24 @@ impl fmt::Display for Name {
 pub(crate) fn escape(text: &str) -> String {
     let mut escaped = String::new();
     for c in text.chars() {
-        // `escape_debug` leaves a combining mark alone only after another character.
-        let is_shown = matches!(c, ' '..='~') || format!("a{c}").escape_debug().nth(1) == Some(c);
-        if is_shown { escaped.push(c) } else { escaped.extend(c.escape_unicode()) }
+        if is_shown(c) { escaped.push(c) } else { escaped.extend(c.escape_unicode()) }
     }
     escaped
 }
+
+fn is_shown(c: char) -> bool {
+    // `escape_debug` leaves a combining mark alone only after another character.
+    let is_printable = || format!("a{c}").escape_debug().nth(1) == Some(c);
+    let is_blank = || BLANK.iter().any(|range| (range.start()..=range.end()).contains(&c));
+    matches!(c, ' '..='~') || is_printable() && !is_blank()
+}
+
+/// The characters that are drawn as nothing, though some count as letters, marks or symbols.
+/// U+2800 is the Braille pattern with no dots.
+static BLANK: LazyLock<ClassUnicode> = LazyLock::new(|| {
+    let class = regex_syntax::parse(r"[\p{Default_Ignorable_Code_Point}\u{2800}]");
+    match class.map(|class| class.into_kind()) {
+        Ok(HirKind::Class(Class::Unicode(class))) => class,
+        _ => unreachable!("the pattern is a class of characters"),
+    }
+});

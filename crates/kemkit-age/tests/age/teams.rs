@@ -94,6 +94,7 @@ fn a_file_that_would_deceive_its_reviewer_is_refused() {
         (mallory.replace("mallory", &fingerprint[7..]), "over 60 characters"),
         (mallory.replace("mallory", "mal\u{202e}lory"), "an invisible character"),
         (mallory.replace("mallory", "mal\u{200d}lory"), "an invisible character"),
+        (mallory.replace("mallory", "alice\u{fe0f}"), "an invisible character"),
         (mallory.replace("mallory", "mal\x1b[2K"), "an invisible character"),
         (mallory.replace("mallory", "mal   lory"), "a needless space"),
         (mallory.replace("mallory", ""), "the name is empty"),
@@ -133,6 +134,8 @@ fn names_in_any_script_stay_and_invisible_characters_are_escaped() {
         ("कुमार O'Brien \"Zoe\u{308}\" 李", "कुमार O'Brien \"Zoe\u{308}\" 李"),
         (" a \t b\n", "a b"),
         ("a\u{202e}\x1b", "a\\u{202e}\\u{1b}"),
+        ("a\u{3164}\u{fe0f}\u{34f}", r"a\u{3164}\u{fe0f}\u{34f}"),
+        ("a\u{2800}\u{e0100}\u{115f}", r"a\u{2800}\u{e0100}\u{115f}"),
     ] {
         assert_eq!([text, name].map(|text| Name::new(text).unwrap().to_string()), [name; 2]);
     }
