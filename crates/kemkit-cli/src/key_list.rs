@@ -120,6 +120,7 @@ impl KeyList {
 impl Entries for KeyList {
     const NOUN: &'static str = "key";
     const MAX_BLOCK_LEN: usize = keyfile::MAX_LEN;
+    const TAKES_TEAMS: bool = false;
 
     fn add(&mut self, key: &EncapsulationKey, _: Option<&str>) -> Result<()> {
         if key.algorithm().is_single_use() {

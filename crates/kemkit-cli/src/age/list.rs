@@ -1,6 +1,8 @@
-//! A file that lists public keys: recipients, or the keys of a tunnel's rule. It may name stored
-//! teams, and key files beside it.
+//! A file that lists public keys: recipients, or the keys of a tunnel's rule. It may name key
+//! files beside it, and a list of recipients may name stored teams.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -8,15 +10,12 @@ use anyhow::{Context, Result, bail, ensure};
 use kemkit::any::Algorithm;
 use kemkit_age::internal::TeamId;
 
-use super::list_syntax::{self, Text, add_team};
+use super::list_syntax::{self, EXTENSIONS, Text, add_team, ensure_takes_teams};
 pub use super::list_syntax::{Entries, MAX_ENTRY_LEN, PRIVATE, public_key};
 use super::strings;
 use super::team_store::Store;
 use crate::files;
 use crate::key_input::{self, Opened};
-
-/// These are not part of the name of a key file's owner.
-const EXTENSIONS: [&str; 7] = [".pub", ".pem", ".der", ".crt", ".jwk", ".txt", ".key"];
 
 pub struct Summary {
     pub has_entries: bool,
@@ -60,8 +59,15 @@ impl Reader<'_> {
         entries: &mut impl Entries,
     ) -> Result<Summary> {
         let folder = folder_of_list(path).context("cannot read it")?;
+        // A short line can stand for many keys, so each is looked up only once.
+        let looked_up = RefCell::new(HashSet::new());
         let (has_entries, text) = list_syntax::parse(source, entries, &|entries, line| {
-            add_stored_team(entries, line).or_else(|| self.add_file(entries, &folder, line))
+            if looked_up.borrow().contains(line) {
+                return Some(Ok(()));
+            }
+            let added =
+                add_stored_team(entries, line).or_else(|| self.add_file(entries, &folder, line));
+            added.inspect(|_| _ = looked_up.borrow_mut().insert(line.to_owned()))
         })?;
         let warn = |Text { first, count }| {
             let name = files::name(path);
@@ -101,9 +107,10 @@ pub fn is_recipient(text: &str) -> bool {
 }
 
 /// Adds the members of the team for which `text` stands, or returns `None` if it stands for none.
-pub fn add_stored_team(entries: &mut impl Entries, text: &str) -> Option<Result<()>> {
+pub fn add_stored_team<E: Entries>(entries: &mut E, text: &str) -> Option<Result<()>> {
     let id = TeamId::decode(text)?;
-    Some(Store::locate().and_then(|store| add_team(entries, &store.find(id)?.0)))
+    let store = ensure_takes_teams::<E>().and_then(|()| Store::locate());
+    Some(store.and_then(|store| add_team(entries, &store.find(id)?.0)))
 }
 
 /// Whom a key file is named after.

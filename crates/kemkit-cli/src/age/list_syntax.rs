@@ -19,6 +19,8 @@ const MAX_TEXT_LINES: usize = 1000;
 /// A PEM block counts as one line. This allows five for each recipient that a header has room for.
 const MAX_LINES: usize = 1_000_000;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+/// The usual endings of a key file's name.
+pub const EXTENSIONS: [&str; 7] = [".pub", ".pem", ".der", ".crt", ".jwk", ".txt", ".key"];
 
 /// A private key in a list is almost certainly a mistake, so it is refused.
 pub const PRIVATE: &str = "it is a private key; `kemkit pubkey` gives its public key";
@@ -28,8 +30,10 @@ pub trait Entries {
     /// What messages call an entry.
     const NOUN: &'static str;
     const MAX_BLOCK_LEN: usize = MAX_ENTRY_LEN;
+    /// Whether a team may stand for its members. Whom a tunnel trusts must not depend on one.
+    const TAKES_TEAMS: bool = true;
 
-    /// The `name` is the key's in a team, its file's, or the comment on the line above it.
+    /// The `name` is the key's in a team, its file's, or the comment above it.
     fn add(&mut self, key: &EncapsulationKey, name: Option<&str>) -> Result<()>;
 
     /// Adds a key that is given as an age string.
@@ -40,6 +44,14 @@ pub trait Entries {
 
 /// Adds the keys that a line names and that are kept elsewhere, or returns `None` if it names none.
 pub type LookUp<'a, E> = &'a dyn Fn(&mut E, &str) -> Option<Result<()>>;
+
+pub fn ensure_takes_teams<E: Entries>() -> Result<()> {
+    ensure!(
+        E::TAKES_TEAMS,
+        "it is a team, which is only for encrypting files; list each member's key instead"
+    );
+    Ok(())
+}
 
 pub fn add_team(entries: &mut impl Entries, team: &Team) -> Result<()> {
     team.members().iter().try_for_each(|Member { name, key, .. }| {
@@ -69,6 +81,7 @@ pub fn parse<E: Entries>(
     (&mut source).take(len as u64).read_to_end(&mut start).context("cannot read it")?;
     let source = start.chain(source);
     if is_team(&start) {
+        ensure_takes_teams::<E>()?;
         let team = read_team(BufReader::new(source))?;
         return add_team(entries, &team).map(|()| (!team.recipients().is_empty(), None));
     }
@@ -117,6 +130,13 @@ fn is_prose(line: &str) -> bool {
         && !marks.iter().any(|mark| line.contains(mark))
 }
 
+/// Whether a comment is a key or a key file that has been commented out, and so nobody's name.
+fn is_disabled_entry(comment: &str) -> bool {
+    let is_entry =
+        |word: &str| strings::is_key(word) || EXTENSIONS.iter().any(|end| word.ends_with(end));
+    pem::boundaries(comment.as_bytes()).next().is_some() || comment.split_whitespace().any(is_entry)
+}
+
 /// The length of `line` up to the end of its first END marker.
 fn end_of_block(line: &str) -> Option<usize> {
     pem::boundaries(line.as_bytes()).find(|boundary| !boundary.begins).map(|end| end.span.end)
@@ -136,7 +156,7 @@ fn no_entry(number: usize) -> anyhow::Error {
 struct List<'a, E> {
     entries: &'a mut E,
     look_up: LookUp<'a, E>,
-    /// The comment on the line above the entry being read.
+    /// The comment that names the keys below it, up to a blank line, prose or the next comment.
     comment: Option<String>,
     /// The PEM block being read, and the number of its first line.
     block: Option<(usize, String)>,
@@ -171,8 +191,7 @@ impl<E: Entries> List<'_, E> {
             Some((start, block)) => self.extend_block(start, block, line),
             None if begins => self.extend_block(number, String::new(), line),
             None if line.is_empty() || line.starts_with('#') => {
-                // The end of a PEM block that has been commented out is nobody's name.
-                let text = line.strip_prefix('#').filter(|_| first.is_none());
+                let text = line.strip_prefix('#').filter(|text| !is_disabled_entry(text));
                 self.comment = text.map(str::to_owned);
                 Ok(())
             }
@@ -180,11 +199,10 @@ impl<E: Entries> List<'_, E> {
                 "line {number}: a team must be a file of its own, in UTF-8, with nothing before this line"
             ),
             None => {
-                let comment = self.comment.take();
                 let result = match (self.look_up)(self.entries, line) {
                     Some(result) => result,
                     None if strings::is_key(line) => {
-                        self.entries.add_string(line, comment.as_deref())
+                        self.entries.add_string(line, self.comment.as_deref())
                     }
                     None => return self.pass_over(number, line),
                 };
@@ -205,7 +223,6 @@ impl<E: Entries> List<'_, E> {
             return Ok(());
         }
         self.has_blocks = true;
-        let comment = self.comment.take();
         let key = public_key(keyfile::read(block.as_bytes(), &ReadOptions::default()));
         // A chain stands for the key of its leaf.
         let is_authority = |all: Vec<Certificate>| all.iter().all(Certificate::is_authority);
@@ -216,11 +233,12 @@ impl<E: Entries> List<'_, E> {
             return Ok(());
         }
         self.is_in_chain = pem::boundaries(block.as_bytes()).any(|it| it.label == "CERTIFICATE");
-        let result = key.and_then(|key| self.entries.add(&key, comment.as_deref()));
+        let result = key.and_then(|key| self.entries.add(&key, self.comment.as_deref()));
         self.count(start, result)
     }
 
     fn pass_over(&mut self, number: usize, line: &str) -> Result<()> {
+        self.comment = None;
         let text = self.text.get_or_insert(Text { first: number, count: 0 });
         text.count += 1;
         ensure!(is_prose(line), no_entry(number));

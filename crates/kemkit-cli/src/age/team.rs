@@ -14,8 +14,8 @@ use super::list::{self, Entries, Reader};
 use super::list_syntax::is_team;
 use super::recipients::{add_argument, add_list};
 use super::strings;
-use super::team_store::{Store, is_named};
-use crate::files::{self, Access, Staged};
+use super::team_store::{self, Store, is_named};
+use crate::files::{self, Access, Rewrite, Staged};
 use crate::progress::Progress;
 use crate::usage::usage;
 use crate::{algorithms, output};
@@ -53,19 +53,26 @@ impl Command {
         self.check()?;
         let store = Store::locate()?;
         let is_change = !self.add.is_empty() || !self.remove.is_empty();
-        let (team, stored) = match self.output.as_deref() {
+        let outcome = match self.output.as_deref() {
             None if is_change => self.change_in_place(&store)?,
             output => {
-                let team = self.changed(self.gather()?)?;
+                let (team, removed) = self.changed(self.gather()?)?;
+                let old_file = output.filter(|path| path.is_file() && !files::is_stream(path));
+                let replaced =
+                    old_file.and_then(|path| team_store::read(path).ok()).map(|old| old.id());
                 let text = write_team(&team);
                 let stage = |path| Staged::new(path, text.as_bytes(), Access::Anyone, self.force);
                 let staged = output.map(stage).transpose()?;
                 let stored = keep(&store, &team, output)?;
                 staged.map_or(Ok(()), Staged::commit)?;
-                (team, stored)
+                Outcome { team, stored, removed, replaced }
             }
         };
-        self.report(&team, &stored)
+        outcome.note_removals();
+        if let Some(old) = outcome.replaced.filter(|&old| old != outcome.team.id()) {
+            retire(&store, old)?;
+        }
+        self.report(&outcome.team, &outcome.stored)
     }
 
     fn check(&self) -> Result<()> {
@@ -103,7 +110,7 @@ impl Command {
     }
 
     /// The lock makes two changes at once follow each other, so that neither is lost.
-    fn change_in_place(&self, store: &Store) -> Result<(Team, PathBuf)> {
+    fn change_in_place(&self, store: &Store) -> Result<Outcome> {
         let list = match &self.lists[..] {
             [list] if !is_string(list) && !files::is_stream(list) => list,
             _ => {
@@ -113,21 +120,28 @@ impl Command {
             }
         };
         let name = files::name(list);
-        let (path, locked) = files::lock(list).with_context(|| format!("cannot change {name}"))?;
-        let mut file = BufReader::new(&locked);
+        let cannot_change = || format!("cannot change {name}");
+        let rewrite = Rewrite::open(list).with_context(cannot_change)?;
+        let mut file = BufReader::new(rewrite.file());
         ensure!(
             is_team(file.fill_buf().with_context(|| format!("cannot read {name}"))?),
             "{name} is not a team's file, so it is not changed in place; name a new one with -o"
         );
-        let team = self.changed(read_team(file).context(name.clone())?)?;
-        let stored = keep(store, &team, Some(&path))?;
-        files::update(&path, write_team(&team).as_bytes(), Access::Anyone)
-            .with_context(|| format!("cannot write {name}"))?;
-        Ok((team, stored))
+        let old = read_team(file).context(name.clone())?;
+        let replaced = Some(old.id());
+        let (team, removed) = self.changed(old)?;
+        let stored = keep(store, &team, Some(&list.canonicalize().with_context(cannot_change)?))?;
+        rewrite.replace(|sink| {
+            sink.write_all(write_team(&team).as_bytes())
+                .with_context(|| format!("cannot write {name}"))
+        })?;
+        Ok(Outcome { team, stored, removed, replaced })
     }
 
-    /// Removals come first, so that one command can replace a member's key.
-    fn changed(&self, mut team: Team) -> Result<Team> {
+    /// Returns the new team, and those who were removed. Removals come first, so that one command
+    /// can replace a member's key.
+    fn changed(&self, mut team: Team) -> Result<(Team, Vec<Member>)> {
+        let mut removed = Vec::new();
         for member in &self.remove {
             let name = Name::new(member).ok();
             let leaves = |it: &Member| {
@@ -137,6 +151,7 @@ impl Command {
                 team.members().into_iter().any(leaves),
                 "no member has the name or the fingerprint {member}"
             );
+            removed.extend(team.members().into_iter().filter(|it| leaves(it)).cloned());
             team = team.without(leaves)?;
         }
         let mut added = Collected::new()?;
@@ -158,7 +173,7 @@ impl Command {
             }
         }
         ensure!(!team.recipients().is_empty(), "the team would have no member");
-        Ok(team)
+        Ok((team, removed))
     }
 
     fn report(&self, team: &Team, stored: &Path) -> Result<()> {
@@ -197,6 +212,37 @@ impl Command {
     }
 }
 
+/// What the command has done.
+struct Outcome {
+    team: Team,
+    /// The file in which the plugin will find the team.
+    stored: PathBuf,
+    removed: Vec<Member>,
+    /// The team that the written file held before.
+    replaced: Option<TeamId>,
+}
+
+impl Outcome {
+    /// A person may have another key under a name that only looks like theirs, or under none.
+    fn note_removals(&self) {
+        if self.removed.is_empty() {
+            return;
+        }
+        for Member { name, fingerprint, .. } in &self.removed {
+            output::note(format_args!("removed {} {name}", output::fingerprint(*fingerprint)));
+        }
+        let members = self.team.members();
+        output::note(format_args!("{} member(s) left", members.len()));
+        let unnamed = members.iter().filter(|it| it.name == Name::unnamed()).count();
+        if unnamed > 0 {
+            output::note(format_args!(
+                "warning: {unnamed} unnamed member(s) left; check by their fingerprints that none \
+                 is another key of someone who was removed"
+            ));
+        }
+    }
+}
+
 /// Whether an argument is an age string, and not the name of a list.
 fn is_string(argument: &Path) -> bool {
     let text = argument.to_str().unwrap_or_default();
@@ -221,6 +267,29 @@ fn keep(store: &Store, team: &Team, destination: Option<&Path>) -> Result<PathBu
         Ok((found, at)) if at != path || write_team(&found) == text => Ok(at),
         _ => Staged::new(&path, text.as_bytes(), Access::Anyone, true)?.commit().map(|()| path),
     }
+}
+
+/// Deletes the stored copy of a team that has changed, so that its recipient no longer encrypts. An
+/// addition counts too, because the team from before it still has whoever is removed later.
+fn retire(store: &Store, old: TeamId) -> Result<()> {
+    let copy = store.path_of(old);
+    // If the copy is itself the file that was changed, it holds the new team, and stays.
+    if store.find(old).is_ok_and(|(_, found)| found == copy) {
+        std::fs::remove_file(&copy).with_context(|| {
+            format!(
+                "the team has changed, but its old recipient works until you delete {}",
+                copy.display()
+            )
+        })?;
+        output::note(format_args!("deleted the stored copy of the old team, {old}"));
+    }
+    if let Ok((_, file)) = store.find(old) {
+        let file = file.display();
+        output::note(format_args!(
+            "warning: the old recipient still works, because {file} has its keys"
+        ));
+    }
+    Ok(())
 }
 
 /// The keys that have been read, with their names.

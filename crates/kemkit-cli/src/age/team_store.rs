@@ -67,8 +67,9 @@ impl Store {
             }
         }
         bail!(
-            "the team {id} is not in {}{}; get its file from a member and run `kemkit team FILE`, \
-             or set {VARIABLE} to the folder that has it. A team has a new recipient after each change",
+            "the team {id} is not in {}{}. The recipient may be outdated, since each change of members \
+             gives a new one. Otherwise get its file from a member and run `kemkit team FILE`, or set \
+             {VARIABLE} to the folder that has it",
             self.folder.display(),
             damage.map_or(String::new(), |damage| format!(" ({damage})")),
         )
@@ -95,6 +96,6 @@ pub fn is_named(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == EXTENSION) && id.is_none()
 }
 
-fn read(path: &Path) -> Result<Team> {
+pub fn read(path: &Path) -> Result<Team> {
     Ok(read_team(BufReader::new(File::open(path)?))?)
 }

@@ -1,5 +1,6 @@
 //! `kemkit team`, and teams as recipients of the command and of the plugin.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
@@ -38,6 +39,14 @@ fn readers(folder: &Folder, recipients: &str) -> Vec<&'static str> {
         folder.command(&format!("decrypt -i {key} sealed")).output().unwrap().stdout == b"the plans"
     };
     ["alice", "bob", "carol"].into_iter().filter(opens).collect()
+}
+
+/// What a successful `kemkit team` says on stderr.
+fn notes(folder: &Folder, arguments: &str) -> String {
+    let output = folder.command(&format!("team {arguments}")).output().unwrap();
+    let notes = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success(), "{notes}");
+    notes
 }
 
 fn stderr_of(output: Output) -> String {
@@ -259,4 +268,126 @@ fn the_plugin_finds_what_the_command_stored_in_the_users_data_folder() {
     assert!(ask().starts_with("-> recipient-stanza 0 kemkit-mkem-v1 mKEM-768-X25519 "));
     std::fs::remove_dir_all(folder.0.path().join(".local/share/kemkit/teams")).unwrap();
     assert!(ask().starts_with("-> error recipient 0\n"));
+}
+
+#[test]
+fn a_comment_names_all_the_keys_below_it_unless_it_is_an_entry() {
+    let (folder, _) = staff();
+    let [alice, carol] =
+        ["alice", "carol"].map(|key| folder.succeed(&format!("pubkey --age {key}")));
+    let bob = text(&folder, "bob.pub");
+    for (list, expected) in [
+        (format!("# bob\n{alice}{bob}{carol}"), &["bob"; 3][..]),
+        (format!("# bob\n{alice}{bob}\n{carol}"), &["(unnamed)", "bob", "bob"]),
+        (format!("# bob\n{alice}Someone else:\n{bob}"), &["(unnamed)", "bob"]),
+        (format!("alice.pub\n# bob.pub\n{carol}"), &["(unnamed)", "alice"]),
+        (format!("# bob\n{bob}#keys/dave.pem (left)\n{carol}"), &["(unnamed)", "bob"]),
+    ] {
+        folder.write("list", list);
+        assert_eq!(names(&folder, "list"), expected);
+    }
+}
+
+#[test]
+fn a_removal_says_who_went_and_how_many_are_left() {
+    let (folder, _) = staff();
+    let carol = folder.succeed("pubkey --age carol");
+    let said = notes(&folder, &format!("staff.team --add {carol}"));
+    assert!(!said.contains("left"), "{said}");
+    let bob = folder.json("inspect bob --json")["fingerprint"].clone();
+    let said = notes(&folder, "staff.team --remove bob");
+    let removed = format!("removed {} bob\n", bob.as_str().unwrap());
+    for part in [&removed, "2 member(s) left", "warning: 1 unnamed member(s) left"] {
+        assert!(said.contains(part), "{said}");
+    }
+    assert!(!notes(&folder, "staff.team --remove (unnamed)").contains("warning"));
+}
+
+#[test]
+fn a_change_to_a_teams_file_retires_the_old_recipient() {
+    let assert_outdated = |folder: &Folder, recipient: &str| {
+        folder.fail(&format!("encrypt -r {recipient} plans"), 1, "may be outdated");
+    };
+    let (folder, first) = staff();
+    let second = team(&folder, "staff.team --add carol.pub");
+    team(&folder, "staff.team --remove alice -o other.team");
+    assert_eq!(readers(&folder, &format!("-r {second}")), ["alice", "bob", "carol"]);
+    let said = notes(&folder, "staff.team --remove bob");
+    assert!(said.contains(&format!("deleted the stored copy of the old team, {second}")), "{said}");
+    let third = team(&folder, "staff.team");
+    team(&folder, "alice.pub -o staff.team --force");
+    [first, second, third].iter().for_each(|old| assert_outdated(&folder, old));
+
+    // The file is made elsewhere, and then copied into the folder of teams.
+    let (folder, first) = staff();
+    folder.write("stored-teams/staff.team", folder.read("staff.team"));
+    team(&folder, "stored-teams/staff.team --remove bob");
+    assert_outdated(&folder, &first);
+
+    folder.write("stored-teams/pair.team", folder.read("staff.team"));
+    assert!(notes(&folder, "staff.team --remove bob").contains("pair.team has its keys"));
+    assert_eq!(readers(&folder, &format!("-r {first}")), ["alice", "bob"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_teams_file_with_another_hard_link_is_not_changed() {
+    let (folder, _) = staff();
+    std::fs::hard_link(folder.0.path().join("staff.team"), folder.0.path().join("link")).unwrap();
+    folder.fail("team staff.team --remove bob", 1, "it has other hard links");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_change_in_place_keeps_the_access_list() {
+    use rustix::fs::{XattrFlags, getxattr, setxattr};
+    // The version, and then entries for the owner, user 1234, the group, the mask and all others.
+    let list = "02000000 01000600ffffffff 02000600d2040000 04000400ffffffff 10000600ffffffff \
+                20000000ffffffff";
+    let (list, (folder, _)) = (hex::decode(list.replace(' ', "")).unwrap(), staff());
+    let (path, attribute) = (folder.0.path().join("staff.team"), "system.posix_acl_access");
+    if setxattr(&path, attribute, &list, XattrFlags::empty()).is_err() {
+        return kemkit_testing::announce("SKIPPED: access lists, which this file system lacks");
+    }
+    team(&folder, "staff.team --remove bob");
+    let mut value = [0; 100];
+    let len = getxattr(&path, attribute, &mut value[..]).unwrap();
+    assert_eq!(value[..len], list);
+}
+
+#[test]
+fn a_team_that_a_list_repeats_is_read_once() {
+    let (folder, recipient) = staff();
+    let mut command = folder.command("encrypt -R - -o sealed plans");
+    let mut child = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut list = child.stdin.take().unwrap();
+    // No pipe holds all these comments, so the first line has been read when they are written.
+    let comments = format!("#{}\n", "-".repeat(1000)).repeat(2000);
+    list.write_all(format!("{recipient}\n{comments}").as_bytes()).unwrap();
+    std::fs::remove_dir_all(folder.teams()).unwrap();
+    list.write_all(recipient.as_bytes()).unwrap();
+    drop(list);
+    stdout_of(child.wait_with_output().unwrap());
+    assert_eq!(folder.succeed("decrypt -i bob sealed"), "the plans");
+}
+
+#[test]
+fn a_tunnel_takes_no_team() {
+    let (folder, recipient) = staff();
+    folder.succeed("keygen -o server");
+    folder
+        .write("list", [text(&folder, "alice.pub"), text(&folder, "bob.pub"), recipient].concat());
+    let serve = "tunnel serve --listen 127.0.0.1:0 --to 127.0.0.1:1 --key server";
+    for arguments in [
+        format!("{serve} --allow list"),
+        format!("{serve} --allow staff.team"),
+        format!("{serve} --allow alice.pub --deny list"),
+        "tunnel connect --listen 127.0.0.1:0 --to 127.0.0.1:1 --peer list".to_owned(),
+    ] {
+        folder.fail(
+            &format!("{arguments} --check"),
+            1,
+            "it is a team, which is only for encrypting",
+        );
+    }
 }

@@ -130,6 +130,7 @@ struct InOrder(Vec<EncapsulationKey>);
 impl list::Entries for InOrder {
     const NOUN: &'static str = "key";
     const MAX_BLOCK_LEN: usize = keyfile::MAX_LEN;
+    const TAKES_TEAMS: bool = false;
 
     fn add(&mut self, key: &EncapsulationKey, _: Option<&str>) -> Result<()> {
         self.0.push(key.clone());
