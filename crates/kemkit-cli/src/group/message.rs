@@ -139,10 +139,15 @@ impl Open {
 
     fn deliver(&self, received: &Received) -> Result<()> {
         let Streams { output, force, .. } = &self.streams;
-        let Received { sender, epoch, associated_data, text, .. } = received;
+        let Received { sender, has_replaced_key, epoch, associated_data, text, .. } = received;
         if !self.json {
             // The sender comes first, so that on a terminal no text can pose as that line.
             output::note(format_args!("message of epoch {epoch} from {}", describe(sender)));
+            if *has_replaced_key {
+                output::note(
+                    "warning: the sender has replaced that signing key since; if it was stolen, the thief may have written this",
+                );
+            }
             if !associated_data.is_empty() {
                 output::note(format_args!("associated data: {}", quote(associated_data)));
             }
@@ -152,7 +157,11 @@ impl Open {
         if !is_in_json {
             deliver::text(output, text, *force)?;
         }
-        let mut json = json!({"sender": member::to_json(sender), "epoch": epoch});
+        let mut json = json!({
+            "sender": member::to_json(sender),
+            "has_replaced_key": has_replaced_key,
+            "epoch": epoch,
+        });
         member::set_bytes(&mut json, "associated_data", Some(associated_data));
         member::set_bytes(&mut json, "text", is_in_json.then_some(text));
         json["error"] = ().into();

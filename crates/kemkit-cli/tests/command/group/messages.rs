@@ -42,8 +42,8 @@ fn a_message_names_its_sender_and_opens_once_in_any_order() {
     );
 
     let mut expected = json!({
-        "sender": alice, "epoch": 1, "associated_data": "", "associated_data_hex": null,
-        "text": "m2", "text_hex": null, "error": null,
+        "sender": alice, "has_replaced_key": false, "epoch": 1, "associated_data": "",
+        "associated_data_hex": null, "text": "m2", "text_hex": null, "error": null,
     });
     assert_keys(&expected);
     assert_eq!(folder.json("group open carol m2 --json"), expected);

@@ -40,6 +40,7 @@ fn another_member_carries_out_a_request_to_leave() {
 #[test]
 fn a_new_signing_key_is_reported_and_the_old_one_cannot_come_back() {
     let folder = Folder::with_group(&["alice", "bob", "carol"]);
+    folder.seal("bob", "late");
     let announced = folder.note("group replace-key bob -o c2");
     let old = folder.member("bob")["fingerprint"].take();
     let new = folder.json("group inspect c2 --json")["new_fingerprint"].take();
@@ -53,6 +54,9 @@ fn a_new_signing_key_is_reported_and_the_old_one_cannot_come_back() {
     assert!(!folder.note("group apply bob c2").contains("dropped"));
     folder.seal("bob", "m");
     assert_eq!(folder.json("group open alice m --json")["sender"]["fingerprint"], new);
+    let late = folder.json("group open alice late --json");
+    assert!(late["sender"]["fingerprint"] == old && late["has_replaced_key"] == true);
+    assert!(folder.note("group open carol late -o text").contains("has replaced that signing key"));
 
     folder.succeed("group remove alice bob -o c3");
     folder.apply("c3", &["alice", "carol"]);
