@@ -7,7 +7,7 @@ use zeroize::Zeroizing;
 
 use crate::format::{Digest, hash};
 use crate::limits::{MAX_ASSOCIATED_DATA_LEN, MAX_MESSAGE_LEN};
-use crate::message::{LateEpoch, Message, MessageKeys, Origin};
+use crate::message::{LateEpoch, Message, MessageKeys, Origin, Signed};
 use crate::secret::{SECRET_LEN, Secret};
 use crate::shape::LeafIndex;
 use crate::{Error, Group, Identity, Kind};
@@ -82,12 +82,10 @@ impl Group {
         // machine, with the same state and the same generator, repeats a nonce only for the same message.
         let guard = hash("guard", &[Secret::random(SECRET_LEN, rng)?.as_bytes(), &signature]);
         let nonce = std::array::from_fn(|index| guard[index]);
-        let message = Message::seal(
-            (&self.parameters.id, self.epoch.number, keys),
-            (&Origin { sender, position, nonce }, lookup.key()),
-            associated_data,
-            (text, &signature),
-        );
+        let (group, epoch) = (&self.parameters.id, self.epoch.number);
+        let (origin, signature) = (Origin { sender, position, nonce }, &signature);
+        let message = Signed { group, epoch, associated_data, origin, text, signature };
+        let message = message.seal(keys, lookup.key());
         keys.consume(lookup);
         Ok(message)
     }

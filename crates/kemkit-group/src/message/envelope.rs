@@ -117,14 +117,22 @@ impl<'a> Message<'a> {
         text.truncate(self.content.0.len() - SIGNATURE_LEN);
         Ok((text, signature))
     }
+}
 
-    /// Encrypts a signed text under `key`, and its origin under the epoch's `keys`.
-    pub(crate) fn seal(
-        (group, epoch, keys): (&GroupId, u64, &MessageKeys),
-        (origin, key): (&Origin, &Secret),
-        associated_data: &[u8],
-        (text, signature): (&[u8], &Signature),
-    ) -> Vec<u8> {
+/// A message that has been signed, and not yet encrypted.
+pub struct Signed<'a> {
+    pub group: &'a GroupId,
+    pub epoch: u64,
+    pub associated_data: &'a [u8],
+    pub origin: Origin,
+    pub text: &'a [u8],
+    pub signature: &'a Signature,
+}
+
+impl Signed<'_> {
+    /// Encrypts the text and its signature under `key`, and the origin under the epoch's `keys`.
+    pub fn seal(self, keys: &MessageKeys, key: &Secret) -> Vec<u8> {
+        let Self { group, epoch, associated_data, origin, text, signature } = self;
         let mut bytes = Kind::Message.begin();
         bytes.extend(group);
         bytes.extend(epoch.to_be_bytes());

@@ -15,6 +15,6 @@ mod keys;
 mod late;
 mod secret_tree;
 
-pub use envelope::{Message, Origin};
+pub use envelope::{Message, Origin, Signed};
 pub use keys::MessageKeys;
 pub use late::{LateEpoch, LateEpochs};

@@ -13,7 +13,7 @@ use super::{attempt, reload, rng};
 use crate::format::hash;
 use crate::kind::Version;
 use crate::limits::MAX_SKIPPED;
-use crate::message::{MessageKeys, Origin};
+use crate::message::{MessageKeys, Origin, Signed};
 use crate::messaging::signed;
 use crate::secret::Secret;
 use crate::shape::LeafIndex;
@@ -117,12 +117,15 @@ impl Recipe {
         signature[SIGNATURE_LEN - 1 - self.text.len()] ^= u8::from(lies(Lie::Signature));
 
         let key = self.key().filter(|_| !lies(Lie::Key)).unwrap_or_else(|| Secret::copy(&[7; 32]));
-        Message::seal(
-            (&view.parameters.id, view.epoch() ^ u64::from(lies(Lie::StatedEpoch)), keys_of(view)),
-            (&Origin { sender, position, nonce: [self.text.len() as u8; 12] }, &key),
-            &[&self.data[..], &extra(Lie::Boundary)].concat(),
-            (&self.text, &signature),
-        )
+        let message = Signed {
+            group: &view.parameters.id,
+            epoch: view.epoch() ^ u64::from(lies(Lie::StatedEpoch)),
+            associated_data: &[&self.data[..], &extra(Lie::Boundary)].concat(),
+            origin: Origin { sender, position, nonce: [self.text.len() as u8; 12] },
+            text: &self.text,
+            signature: &signature,
+        };
+        message.seal(keys_of(view), &key)
     }
 }
 
