@@ -59,10 +59,11 @@ run_examples() {
     shopt -s nullglob
     local examples=(crates/kemkit/examples/{*.rs,*/main.rs})
     [ ${#examples[@]} != 0 ] || fail "crates/kemkit/examples has no examples"
+    cargo build --locked --quiet --all-targets # This is how `cargo test` builds it, so that the two share.
     for path in "${examples[@]}"; do
         name=$(basename "${path%/main.rs}" .rs)
         echo "$name:"
-        cargo run --locked --quiet -p kemkit --example "$name"
+        "target/debug/examples/$name"
     done
 }
 
