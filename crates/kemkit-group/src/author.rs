@@ -1,13 +1,11 @@
 //! Making commits and holding them as pending: the operations Add, Remove and Update.
 
-use std::time::SystemTime;
-
 use kemkit::{OsRandom, RandomSource};
 
 use crate::group::Pending;
 use crate::limits::MAX_PENDING_COMMITS;
 use crate::make::Intent;
-use crate::{Error, Group, Identity, Package, welcome};
+use crate::{Error, Group, Identity, Package, clock, welcome};
 
 /// The two messages that add members.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,7 +71,7 @@ impl Group {
             return Err(Error::WasRemoved { name: identity.name().into() });
         }
         // Only the author looks at a clock. Members whose clocks differ must agree on every commit.
-        let now = SystemTime::now();
+        let now = clock::now();
         let has_expired = |package: &Package| package.expires().is_some_and(|end| end <= now);
         if let Some(package) = packages.iter().find(|package| has_expired(package)) {
             return Err(Error::PackageExpired { name: package.identity().name().into() });

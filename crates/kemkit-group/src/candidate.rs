@@ -18,7 +18,7 @@ use crate::shape::LeafIndex;
 use crate::signature::Signer;
 use crate::tree::Tree;
 use crate::welcome::{Opened, Welcome};
-use crate::{Error, Group, Package};
+use crate::{Error, Group, Package, clock};
 
 const PACKAGE_LIFETIME: Duration = Duration::from_secs(90 * 24 * 60 * 60);
 
@@ -55,7 +55,7 @@ impl Candidate {
             welcome_key: welcome_key.as_bytes().into(),
             expiry: None,
         };
-        package.sign(&signer, SystemTime::now() + PACKAGE_LIFETIME, rng)?;
+        package.sign(&signer, clock::now() + PACKAGE_LIFETIME, rng)?;
         Ok(Self { package, signing_seed: signer.seed, leaf_seed, welcome_seed })
     }
 

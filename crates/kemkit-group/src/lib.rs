@@ -42,6 +42,7 @@
 mod applied;
 mod author;
 mod candidate;
+mod clock;
 mod commit;
 mod error;
 mod format;
@@ -82,8 +83,8 @@ pub use group::Group;
 pub use kind::Kind;
 pub use leaf::Identity;
 pub use limits::{
-    DEFAULT_LATE_EPOCHS, MAX_ASSOCIATED_DATA_LEN, MAX_LATE_EPOCHS, MAX_MEMBERS, MAX_MESSAGE_LEN,
-    MAX_NAME_LEN, MAX_PENDING_COMMITS,
+    DEFAULT_LATE_EPOCHS, MAX_ASSOCIATED_DATA_LEN, MAX_EXPORT_LEN, MAX_LATE_EPOCHS, MAX_MEMBERS,
+    MAX_MESSAGE_LEN, MAX_NAME_LEN, MAX_PENDING_COMMITS,
 };
 pub use message::Message;
 pub use messaging::Received;
