@@ -2,9 +2,16 @@
 
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "hpke")]
+pub mod hpke;
+mod memory;
+#[cfg(feature = "mkem")]
+pub mod mkem;
 mod private_key;
+mod process;
 mod public_key;
 
+pub use memory::is_available;
 pub use private_key::{PrivateKey, Refusal};
 pub use public_key::PublicKey;
 

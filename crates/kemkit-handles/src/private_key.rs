@@ -1,10 +1,11 @@
 //! At run time, what the compiler enforces for an `EphemeralKey`.
 
-use std::process;
 use std::sync::{Mutex, PoisonError};
 
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey, EphemeralKey};
 use kemkit::{Error, RandomSource, SharedSecret};
+
+use crate::process::Process;
 
 /// A private key of any algorithm. One of ML-KEM-EtM decapsulates once, in the process that made it.
 pub struct PrivateKey(Kind);
@@ -18,23 +19,6 @@ enum Kind {
         /// Kept apart, so that it outlives the decapsulation.
         public: EncapsulationKey,
     },
-}
-
-/// The process that made a key. Neither of its two marks is enough: a child in a new PID namespace can have
-/// its parent's ID, and a raw `clone` runs no fork handler.
-struct Process {
-    id: u32,
-    forks: forkguard::Guard,
-}
-
-impl Process {
-    fn current() -> Self {
-        Self { id: process::id(), forks: forkguard::new() }
-    }
-
-    fn is_current(&self) -> bool {
-        self.id == process::id() && !self.forks.clone().detected_fork()
-    }
 }
 
 /// Why a single-use key does not decapsulate.
