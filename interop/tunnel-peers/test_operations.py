@@ -226,7 +226,7 @@ class TestOperations:
     def test_replacing_a_server_behind_haproxy_fails_no_connection(self):
         ports = [self.site.free_port() for _ in range(2)]
         health = [self.site.free_port() for _ in range(2)]
-        manual = (Path(__file__).parents[2] / "docs/tunnel-operations.md").read_text()
+        manual = (Path(__file__).parents[2] / "docs/tunnel.md").read_text()
         settings = manual.split("```haproxy\n")[1].split("```")[0]
         settings = settings.replace("0.0.0.0:7000", f"127.0.0.1:{self.port}")
         for i in range(2):

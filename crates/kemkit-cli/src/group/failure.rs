@@ -23,7 +23,7 @@ pub enum Cause {
 }
 
 impl Cause {
-    /// The names never change, and `docs/group-command.md` lists them.
+    /// The names never change, and `docs/command.md` lists them.
     fn name(self) -> &'static str {
         match self {
             Self::CannotRead => "cannot_read",

@@ -40,10 +40,7 @@ pub fn assert_keys(object: &Value) {
 
 #[track_caller]
 fn assert_documented(fields: &str) {
-    let manual = concat!(
-        include_str!("../../../../docs/command.md"),
-        include_str!("../../../../docs/group-command.md")
-    );
+    let manual = include_str!("../../../../docs/command.md");
     assert!(manual.contains(&format!("`{fields}`")), "the manual lacks {fields}");
 }
 

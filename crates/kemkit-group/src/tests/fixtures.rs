@@ -115,7 +115,7 @@ fn follow(state: &[u8], commit: &[u8]) -> Group {
 fn a_removal_still_reaches_an_unmerged_leaf() {
     let member = follow(fixture!("remove.state"), fixture!("remove.commit"));
     assert!(member.members().map(|member| member.name()).eq(["a", "c", "d", "e", "f"]));
-    // From the formula in docs/group-formats.md, with Python's hashlib.
+    // From the formula in docs/formats.md, with Python's hashlib.
     let mut export = [0; 16];
     member.export(b"label", b"context", &mut export).unwrap();
     assert_eq!(hex::encode(export), "5d9da0822d80eb12f4b580f882b09cc3");

@@ -36,7 +36,7 @@ pub enum Error {
     MessageLength { expected: usize, actual: usize },
     /// The peer's confirmation tag is wrong.
     Confirmation,
-    /// The peer sent an alert, with a reason from the manual's page on the key exchange. Alerts are not authenticated.
+    /// The peer sent an alert, with a reason from `docs/formats.md`. Alerts are not authenticated.
     Alert { reason: u8 },
     /// A KEM failed.
     Kem(crate::Error),

@@ -3,7 +3,7 @@
 //! These are the exchanges of Bos et al., *CRYSTALS-Kyber: a CCA-secure module-lattice-based KEM*,
 //! and of the anonymous *Faster generic CCA secure KEM transformation using encrypt-then-MAC*, with a
 //! transcript hash and key confirmation added. The client sends an ephemeral key. A side proves who it
-//! is by decapsulating with its long-term key. `docs/kex.md` has the format.
+//! is by decapsulating with its long-term key. `docs/formats.md` has the format.
 //!
 //! ```
 //! use kemkit::any::DecapsulationKey;

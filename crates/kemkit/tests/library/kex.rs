@@ -76,7 +76,7 @@ fn every_kem_agrees_in_every_mode_on_a_key_of_its_own() {
     }
 }
 
-/// Rebuilds an exchange from `docs/kex.md`, with hashes that are not ours.
+/// Rebuilds an exchange from `docs/formats.md`, with hashes that are not ours.
 #[test]
 fn the_bytes_are_as_documented() {
     let shake = |parts: &[&[u8]], len: usize| {

@@ -20,7 +20,7 @@ fn read(bytes: &[u8]) -> Result<KeyFile, Error> {
     keyfile::read(bytes, &ReadOptions::default())
 }
 
-/// A stored pair, built as `docs/key-files.md` describes it.
+/// A stored pair, built as `docs/formats.md` describes it.
 fn pair(name: &str, public: &[u8], seed: &[u8], expanded: &[u8]) -> Vec<u8> {
     let checksum = Sha256::digest([name.as_bytes(), public, seed, expanded].concat());
     let fields: [(u8, &[u8]); 6] = [

@@ -273,7 +273,7 @@ fn csidh_runs_a_group_and_encrypts_files_with_its_warning() {
 #[cfg(unix)]
 #[test]
 fn the_manuals_commands_run() {
-    let manual = include_str!("../../../../../docs/group-command.md");
+    let manual = include_str!("../../../../../docs/group.md");
     let blocks = manual.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap());
     let folder = Folder::new();
     let printed = crate::stdout_of(folder.shell(&format!("set -e\n{}", String::from_iter(blocks))));
