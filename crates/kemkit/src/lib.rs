@@ -99,5 +99,4 @@ pub fn backend() -> Result<&'static str, Error> {
 #[doc = include_str!("../../../docs/platforms.md")]
 #[doc = include_str!("../../../docs/mkem.md")]
 #[doc = include_str!("../../../docs/frodokem.md")]
-#[doc = include_str!("../../../docs/saber-ntru.md")]
 struct ManualExamples;
