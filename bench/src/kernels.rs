@@ -72,6 +72,7 @@ fn add_x25519(suite: &mut Suite<'_>, backend: Backend) {
         for (name, products) in [
             ("X25519 fixed base, in lanes", vec![base]),
             ("X25519 ladder, in lanes", vec![ladder]),
+            ("X25519, four ladders side by side", vec![ladder; 4]),
             ("X25519, eight ladders side by side", vec![ladder; 8]),
         ] {
             suite.each(name, "", vec![products; 8], move |products| {

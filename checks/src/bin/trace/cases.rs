@@ -139,6 +139,10 @@ pub fn check(backend: Backend) {
         cases.push(("ladders side by side", in_lanes::<4>));
         cases.push(("the comb", comb));
     }
+    // Only this back end has a second, wider kernel for more than four ladders.
+    if backend.name() == "avx512" {
+        cases.push(("eight ladders side by side", in_lanes::<8>));
+    }
     if backend.runs_graviola() {
         cases.push(("graviola's X25519", x25519));
     }

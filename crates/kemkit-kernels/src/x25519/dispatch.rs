@@ -82,8 +82,8 @@ impl Backend {
     /// Whether the vector kernels beat graviola by enough to be worth using on a cold core too.
     ///
     /// After a core has been idle, vector code slows down more than scalar code does. Intel's cores are the
-    /// worst, so in general the vectors need a prepared table or five products. A Zen 3 slows less, and
-    /// there a product of the base point, or three products, is enough.
+    /// worst, so in general the vectors need a prepared table or five products. AMD's cores slow less. With
+    /// AVX2, a product of the base point or three products is enough there, and IFMA is always faster.
     fn lanes_are_faster(self, products: &[Product<'_>]) -> bool {
         use crate::cpu::{Level, cpu_has};
 
@@ -93,9 +93,10 @@ impl Backend {
             matches!(point, Point::Tabulated(_, Multiples { table: Some(_) }))
         };
         let has_base = products.iter().any(|(_, point)| matches!(point, Point::Base));
+        let is_enough_for_zen = self.level() == Level::Avx512 || has_base || products.len() >= 3;
         products.len() >= 5
             || products.iter().any(has_table)
-            || self.level() == Level::Avx2 && is_recent_zen() && (has_base || products.len() >= 3)
+            || is_enough_for_zen && is_recent_zen()
             || !self.runs_graviola()
     }
 }

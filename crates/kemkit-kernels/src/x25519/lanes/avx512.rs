@@ -1,4 +1,4 @@
-//! X25519 on AVX-512 IFMA, in radix 2⁵¹. A single ladder has four lanes, and the rest have eight.
+//! X25519 on AVX-512 IFMA, in radix 2⁵¹. A single ladder has four lanes, and the rest have up to eight.
 
 use core::arch::x86_64::*;
 
@@ -14,9 +14,14 @@ use crate::simd::avx512::{load, opaque, store};
 
 pub(super) const KERNELS: Kernels = Kernels { lanes: Zmm::LANES, ladders, ladder, comb };
 
-#[target_feature(enable = "avx512ifma")]
+/// A Zen 4 takes half as long over a vector of half the width.
+#[target_feature(enable = "avx512ifma,avx512vl")]
 fn ladders(products: &[Operands<'_>], blind: &Blind, out: &mut [Quotient]) {
-    super::ladder::side_by_side::<Radix51<Zmm>>(products, blind, out);
+    if products.len() <= Ymm::LANES {
+        super::ladder::side_by_side::<Radix51<Ymm>>(products, blind, out);
+    } else {
+        super::ladder::side_by_side::<Radix51<Zmm>>(products, blind, out);
+    }
 }
 
 #[target_feature(enable = "avx512ifma,avx512vl")]

@@ -27,6 +27,7 @@ fn any_blind() -> Blind {
 #[test]
 fn ladders_side_by_side() {
     ladder::side_by_side::<Avx2>(&[(ANY, ANY)], &any_blind(), &mut [Quotient::ZERO]);
+    ladder::side_by_side::<Ifma<4>>(&[(ANY, ANY)], &any_blind(), &mut [Quotient::ZERO]);
     ladder::side_by_side::<Ifma<8>>(&[(ANY, ANY)], &any_blind(), &mut [Quotient::ZERO]);
 }
 
