@@ -22,17 +22,23 @@ impl<V: Multiply52> Radix51<V> {
         limbs
     }
 
-    /// Adds up ten columns of terms that count once and twice, and wraps the upper five around.
+    /// Wraps the upper five of ten columns around.
     #[inline(always)]
-    fn from_columns(once: [V; 10], twice: [V; 10]) -> Self {
+    fn from_columns(columns: [V; 10]) -> Self {
         let mut sum = Self::zero();
         unrolled!(for k in [0, 1, 2, 3, 4] {
-            let low = once[k].add(twice[k].add(twice[k]));
-            let high = once[k + 5].add(twice[k + 5].add(twice[k + 5]));
-            sum.0[k] = low.add(high.times_19());
+            sum.0[k] = columns[k].add(columns[k + 5].times_19());
         });
         sum
     }
+}
+
+/// Doubles the columns. The first is still empty whenever this is called.
+#[inline(always)]
+fn double<V: Multiply52>(columns: &mut [V; 10]) {
+    unrolled!(for k in [1, 2, 3, 4, 5, 6, 7, 8, 9] {
+        columns[k] = columns[k].add(columns[k]);
+    });
 }
 
 impl<V: Multiply52> Field for Radix51<V> {
@@ -55,39 +61,53 @@ impl<V: Multiply52> Field for Radix51<V> {
         &mut self.0
     }
 
-    /// The high half of a term begins at bit 52, so it counts twice in the next column.
+    /// The high half of a term begins at bit 52, so it counts twice in the next column. Summing those
+    /// halves first lets one doubling serve them all, and the low halves join the same sums.
     #[inline(always)]
     fn wide_mul(&self, other: &Self) -> Self {
         let (a, b) = (self.factor(), other.factor());
-        let [mut once, mut twice] = [[V::splat(0); 10]; 2];
+        let mut columns = [V::splat(0); 10];
         unrolled!(for i in [0, 1, 2, 3, 4] {
             unrolled!(for j in [0, 1, 2, 3, 4] {
-                once[i + j] = once[i + j].add_low_product(a[i], b[j]);
-                twice[i + j + 1] = twice[i + j + 1].add_high_product(a[i], b[j]);
+                columns[i + j + 1] = columns[i + j + 1].add_high_product(a[i], b[j]);
             });
         });
-        Self::from_columns(once, twice)
+        double(&mut columns);
+        unrolled!(for i in [0, 1, 2, 3, 4] {
+            unrolled!(for j in [0, 1, 2, 3, 4] {
+                columns[i + j] = columns[i + j].add_low_product(a[i], b[j]);
+            });
+        });
+        Self::from_columns(columns)
     }
 
-    /// A term off the diagonal counts double, so its high half counts four times.
+    /// A term off the diagonal counts double, so its high half counts four times. The sums are doubled
+    /// after the halves that count four times, and again after those that count twice.
     #[inline(always)]
     fn wide_square(&self) -> Self {
         let a = self.factor();
-        let [mut once, mut twice, mut four_times] = [[V::splat(0); 10]; 3];
-        unrolled!(for i in [0, 1, 2, 3, 4] {
-            once[2 * i] = once[2 * i].add_low_product(a[i], a[i]);
-            twice[2 * i + 1] = twice[2 * i + 1].add_high_product(a[i], a[i]);
+        let mut columns = [V::splat(0); 10];
+        unrolled!(for i in [0, 1, 2, 3] {
             unrolled!(for j in [1, 2, 3, 4] {
                 if j > i {
-                    twice[i + j] = twice[i + j].add_low_product(a[i], a[j]);
-                    four_times[i + j + 1] = four_times[i + j + 1].add_high_product(a[i], a[j]);
+                    columns[i + j + 1] = columns[i + j + 1].add_high_product(a[i], a[j]);
                 }
             });
         });
-        unrolled!(for k in [2, 3, 4, 5, 6, 7, 8] {
-            twice[k] = twice[k].add(four_times[k].add(four_times[k]));
+        double(&mut columns);
+        unrolled!(for i in [0, 1, 2, 3, 4] {
+            columns[2 * i + 1] = columns[2 * i + 1].add_high_product(a[i], a[i]);
+            unrolled!(for j in [1, 2, 3, 4] {
+                if j > i {
+                    columns[i + j] = columns[i + j].add_low_product(a[i], a[j]);
+                }
+            });
         });
-        Self::from_columns(once, twice)
+        double(&mut columns);
+        unrolled!(for i in [0, 1, 2, 3, 4] {
+            columns[2 * i] = columns[2 * i].add_low_product(a[i], a[i]);
+        });
+        Self::from_columns(columns)
     }
 
     #[inline(always)]
