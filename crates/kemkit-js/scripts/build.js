@@ -1,0 +1,82 @@
+// Builds the package into lib/. With --quick, it builds only the full module, lightly optimized.
+
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const TARGET = "wasm32-unknown-unknown";
+const isQuick = process.argv.includes("--quick");
+const profile = isQuick ? "quick" : "release";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+// Either would replace the flags in .cargo/config.toml.
+delete process.env.RUSTFLAGS;
+delete process.env.CARGO_ENCODED_RUSTFLAGS;
+
+/** Runs a program and returns its output, so that `npm pack` prints only the tarball's name. */
+function run(program, ...args) {
+  try {
+    return execFileSync(program, args, { encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] });
+  } catch (error) {
+    const isMissing = error.code === "ENOENT";
+    console.error(isMissing ? `${program} is missing: install Rust with rustup` : error.stdout);
+    process.exit(1);
+  }
+}
+
+function installTools() {
+  if (!existsSync(run("rustc", "--print", "target-libdir", "--target", TARGET).trim())) {
+    run("rustup", "target", "add", TARGET);
+  }
+  if (!existsSync("node_modules/typescript")) {
+    run(process.execPath, process.env.npm_execpath, "ci", "--include=dev", "--no-dry-run");
+  }
+}
+
+/** Flags that keep this machine's folders out of the module's panic messages. */
+function pathFlags() {
+  const folders = {
+    cargo: process.env.CARGO_HOME ?? join(homedir(), ".cargo"),
+    rust: run("rustc", "--print", "sysroot").trim(),
+    kemkit: resolve("../.."),
+  };
+  const flags = Object.entries(folders).map(([to, from]) => `--remap-path-prefix=${from}=${to}`);
+  return ["--config", `target.${TARGET}.rustflags=${JSON.stringify(flags)}`];
+}
+
+/** A string literal with one character for each byte. It compresses far better than base64. */
+function literal(bytes) {
+  // Tools that handle text may drop control characters, or take `</script` for the end.
+  const hex = (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`;
+  return `"${bytes.toString("latin1").replace(/[^ -~\xa0-\xff]|["\\<]/g, hex)}"`;
+}
+
+/** Compiles one module, and writes its `glue.js`, `glue.d.ts` and `binary.js` into `folder`. */
+function buildModule(folder, ...features) {
+  const cargo = ["--locked", "--target-dir", "target"];
+  const flags = isQuick ? features : [...features, ...pathFlags()];
+  run("cargo", "build", ...cargo, "--target", TARGET, "--profile", profile, ...flags);
+  const module = `target/${TARGET}/${profile}/kemkit_js.wasm`;
+  run("cargo", "run", ...cargo, "--quiet", "-p", "bindgen", "--", module, folder, "glue");
+
+  const binary = readFileSync(`${folder}/glue_bg.wasm`);
+  writeFileSync(`${folder}/binary.js`, `export default ${literal(binary)};\n`);
+  for (const file of ["glue_bg.wasm", "glue_bg.wasm.d.ts"]) rmSync(`${folder}/${file}`);
+}
+
+installTools();
+rmSync("lib", { recursive: true, force: true });
+
+buildModule("lib/core");
+renameSync("lib/core/glue.d.ts", "ts/core/glue.d.ts");
+run(process.execPath, "node_modules/typescript/bin/tsc");
+
+if (!isQuick) {
+  cpSync("lib/core", "lib/kem", { recursive: true });
+  buildModule("lib/kem", "--no-default-features");
+  rmSync("lib/kem/glue.d.ts");
+}
+
+for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) cpSync(`../../${licence}`, licence);

@@ -1,0 +1,4 @@
+export * from "./core/index.js";
+export * as hpke from "./hpke.js";
+export * from "./keyfile.js";
+export * as mkem from "./mkem.js";
