@@ -5,7 +5,7 @@ declare -A queue needs description
 
 # usage: stage NAME QUEUE DESCRIPTION [NEED]...
 # The stages of a queue share a build folder, so a whole run takes them in order. It runs the queues side
-# by side. install.sh lists the kinds of need.
+# by side, and leaves out the queue `on-request`. install.sh lists the kinds of need.
 stage() {
     stages+=("$1")
     queue[$1]=$2 description[$1]=$3 needs[$1]=${*:4}

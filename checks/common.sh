@@ -19,6 +19,7 @@ build() {
     case $1:${2:-release} in
         "$thumb":*) what=(-p embedded) ;;
         *:release) what=(--bins --tests) ;;
+        "$x86":*) what=(--bin memcheck --test residue) ;;
         *) what=(--bin memcheck) ;;
     esac
     cargo build --locked --quiet --profile "${2:-release}" --target "$1" "${what[@]}"
