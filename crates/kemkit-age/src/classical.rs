@@ -7,14 +7,14 @@
 //!
 //! A quantum computer breaks this stanza, so it is read and never written.
 
-use age_core::format::{FileKey, Stanza};
-use age_core::primitives::hkdf_into;
-use age_core::secrecy::{ExposeSecret, SecretBox};
 use bech32::Hrp;
 use kemkit_kernels::{Backend, protect, x25519};
+use secrecy::{ExposeSecret, SecretBox};
 use zeroize::Zeroizing;
 
-use crate::stanza::{BODY_LEN, decode_argument, open_body};
+use crate::file_key::{BODY_LEN, FileKey, hkdf_into, open_body};
+use crate::format::Stanza;
+use crate::stanza::decode_argument;
 use crate::{Error, secret_bech32};
 
 pub(crate) const TAG: &str = "X25519";

@@ -1,18 +1,18 @@
 //! Reading a header within limits, and checking its MAC.
 //!
-//! The `age-core` crate parses each stanza. The `age` crate's reader of whole headers has no limits,
-//! takes time that grows with the square of the lines, and shows the stanzas only to a key.
+//! The `age` crate's reader of headers has no limits, takes time that grows with the square of the
+//! lines, and shows the stanzas only to a key.
 
 use std::io::{BufRead, Read};
 
-use age_core::format::{FileKey, Stanza, read};
-use age_core::primitives::hkdf_into;
-use age_core::secrecy::ExposeSecret;
 use hmac::{Hmac, KeyInit, Mac};
 use kemkit_kernels::ct::Mask;
+use secrecy::ExposeSecret;
 use sha2::Sha256;
 use zeroize::Zeroizing;
 
+use crate::file_key::{FileKey, hkdf_into};
+use crate::format::{COLUMNS, Stanza};
 use crate::limits::{MAX_HEADER_FIELDS, MAX_HEADER_LEN};
 use crate::payload::{NONCE_LEN, PayloadKey};
 use crate::stanza::decode_argument;
@@ -22,10 +22,12 @@ use crate::{Error, memory, passphrase};
 pub(crate) const HEADER_STACK: usize = 32 << 10;
 
 pub(crate) const MAGIC: &[u8] = b"age-encryption.org/";
-pub(crate) const VERSION_LINE: &[u8] = b"age-encryption.org/v1\n";
+pub(crate) const VERSION_LINE: &str = "age-encryption.org/v1\n";
+/// Three dashes, a space, 32 bytes in base64 and a newline.
+pub(crate) const MAC_LINE_LEN: usize = 48;
 
 /// The length of each line of a stanza's body but the last, with its newline.
-const FULL_LINE_LEN: usize = 64 + 1;
+const FULL_LINE_LEN: usize = COLUMNS + 1;
 
 /// Reads the lines of stanzas, within limits on their total bytes and fields.
 pub(crate) struct Lines<R> {
@@ -136,7 +138,7 @@ fn read_version(file: &mut dyn BufRead) -> Result<Vec<u8>, Error> {
     let mut line = Vec::new();
     file.take(VERSION_LINE.len() as u64).read_to_end(&mut line).map_err(Error::from_io)?;
     match line.strip_prefix(MAGIC) {
-        _ if VERSION_LINE.starts_with(&line) => Ok(line),
+        _ if VERSION_LINE.as_bytes().starts_with(&line) => Ok(line),
         Some(b"v1\r") => Err(Error::ChangedLineEnds),
         Some(_) => Err(Error::UnknownVersion),
         None => Err(Error::NotAge),
@@ -146,8 +148,8 @@ fn read_version(file: &mut dyn BufRead) -> Result<Vec<u8>, Error> {
 fn parse_stanzas(mut text: &[u8]) -> Result<Vec<Stanza>, Error> {
     let mut stanzas = Vec::new();
     while !text.is_empty() {
-        let (rest, stanza) = read::age_stanza(text).or(Err(Error::DamagedHeader))?;
-        stanzas.push(stanza.into());
+        let (stanza, rest) = Stanza::parse(text).ok_or(Error::DamagedHeader)?;
+        stanzas.push(stanza);
         text = rest;
     }
     Ok(stanzas)

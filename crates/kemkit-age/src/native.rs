@@ -10,18 +10,17 @@
 
 use std::io;
 
-use age::DecryptError;
-use age_core::format::{FileKey, Stanza};
-use age_core::secrecy::ExposeSecret;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
 use kemkit::any::{DecapsulationKey, EncapsulationKey};
 use kemkit::hpke::{self, Suite};
 use kemkit_kernels::x25519;
+use secrecy::ExposeSecret;
 use zeroize::Zeroizing;
 
 use crate::Error;
-use crate::stanza::BODY_LEN;
+use crate::file_key::{BODY_LEN, FileKey};
+use crate::format::Stanza;
 
 pub(crate) const TAG: &str = "mlkem768x25519";
 const INFO: &[u8] = b"age-encryption.org/mlkem768x25519";
@@ -56,27 +55,19 @@ pub(crate) fn wrap(key: &EncapsulationKey, file_key: &FileKey) -> Result<Stanza,
     Ok(Stanza { tag: TAG.to_owned(), args: vec![BASE64.encode(enc)], body })
 }
 
-/// An X-Wing key, as the `age` crate takes an identity.
-pub(crate) struct Native<'a>(pub &'a DecapsulationKey);
-
-impl age::Identity for Native<'_> {
-    fn unwrap_stanza(&self, stanza: &Stanza) -> Option<Result<FileKey, DecryptError>> {
-        self.unwrap_stanzas(std::slice::from_ref(stanza))
-    }
-
-    /// As in age, a malformed stanza is an error only if it comes before the one that opens.
-    fn unwrap_stanzas(&self, stanzas: &[Stanza]) -> Option<Result<FileKey, DecryptError>> {
-        let native = Vec::from_iter(stanzas.iter().filter(|stanza| stanza.tag == TAG));
-        native.chunks(BATCH).find_map(|batch| {
-            let sealed = Vec::from_iter(batch.iter().map_while(|stanza| sealed_message(stanza)));
-            let opened = Zeroizing::new(hpke::open_batch(self.0, SUITE, INFO, b"", &sealed).ok()?);
-            // A stanza does not name its recipient, so one that fails to open is for someone else.
-            match opened.iter().flatten().next() {
-                Some(bytes) => Some(Ok(FileKey::init_with_mut(|key| key.copy_from_slice(bytes)))),
-                None => (sealed.len() < batch.len()).then_some(Err(DecryptError::InvalidHeader)),
-            }
-        })
-    }
+/// The file key in `stanzas`, or None if they are not for `key`. As in age, a malformed stanza is an
+/// error only if it comes before the one that opens.
+pub(crate) fn unwrap(stanzas: &[Stanza], key: &DecapsulationKey) -> Option<Result<FileKey, Error>> {
+    let native = Vec::from_iter(stanzas.iter().filter(|stanza| stanza.tag == TAG));
+    native.chunks(BATCH).find_map(|batch| {
+        let sealed = Vec::from_iter(batch.iter().map_while(|stanza| sealed_message(stanza)));
+        let opened = Zeroizing::new(hpke::open_batch(key, SUITE, INFO, b"", &sealed).ok()?);
+        // A stanza does not name its recipient, so one that fails to open is for someone else.
+        match opened.iter().flatten().next() {
+            Some(bytes) => Some(Ok(FileKey::init_with_mut(|key| key.copy_from_slice(bytes)))),
+            None => (sealed.len() < batch.len()).then_some(Err(Error::DamagedHeader)),
+        }
+    })
 }
 
 /// HPKE's `enc ‖ ct`, if the stanza is well formed.

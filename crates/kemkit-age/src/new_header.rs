@@ -5,12 +5,14 @@
 
 use std::io::Write;
 
-use age_core::format::{FileKey, write};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
 use kemkit::{OsRandom, RandomSource};
 use kemkit_kernels::protect;
+use secrecy::ExposeSecretMut;
 
+use crate::file_key::FileKey;
+use crate::format::write_stanza;
 use crate::header::{HEADER_STACK, VERSION_LINE, mac};
 use crate::payload::{NONCE_LEN, PayloadKey};
 use crate::{Error, Recipients};
@@ -27,16 +29,16 @@ fn write_with_new_key(
     recipients: &Recipients,
     output: &mut dyn Write,
 ) -> Result<PayloadKey, Error> {
-    let file_key = FileKey::try_init_with_mut(|key| OsRandom.fill(key))?;
-    let mut nonce = [0; NONCE_LEN];
+    let (mut file_key, mut nonce) = (FileKey::default(), [0; NONCE_LEN]);
+    OsRandom.fill(file_key.expose_secret_mut())?;
     OsRandom.fill(&mut nonce)?;
 
-    let mut header = Vec::with_capacity(recipients.header_len() + NONCE_LEN);
-    header.extend(VERSION_LINE);
+    let mut header = String::with_capacity(recipients.header_len() + NONCE_LEN);
+    header.push_str(VERSION_LINE);
     for stanza in recipients.stanzas(&file_key)? {
-        // Writing to a vector cannot fail.
-        let _ = write::age_stanza(&stanza.tag, &stanza.args, &stanza.body)((&mut header).into());
+        write_stanza(&stanza.tag, &stanza.args, &stanza.body, &mut header);
     }
+    let mut header = header.into_bytes();
     header.extend(b"---");
     let mac = BASE64.encode(mac(&file_key, &header));
     header.extend([b" ", mac.as_bytes(), b"\n", &nonce].concat());

@@ -8,11 +8,12 @@
 //! The `age` crate has this stanza too, but it times a trial scrypt for each passphrase, and aborts the
 //! process if memory is short.
 
-use age_core::format::{FileKey, Stanza};
 use zeroize::Zeroizing;
 
+use crate::file_key::{BODY_LEN, FileKey, open_body};
+use crate::format::Stanza;
 use crate::limits::MAX_WORK_FACTOR;
-use crate::stanza::{BODY_LEN, decode_argument, open_body};
+use crate::stanza::decode_argument;
 use crate::{Error, memory};
 
 pub(crate) const TAG: &str = "scrypt";

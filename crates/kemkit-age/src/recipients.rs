@@ -4,16 +4,17 @@ use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
-use age_core::format::{FileKey, Stanza};
 use kemkit::any::{Algorithm, EncapsulationKey};
 use kemkit::mkem::Setup;
 
+use crate::file_key::FileKey;
+use crate::format::Stanza;
+use crate::header::{MAC_LINE_LEN, VERSION_LINE};
 use crate::limits::MAX_HEADER_LEN;
 use crate::strings::{X_WING, ensure_usable};
 use crate::{Error, native, stanza, tagged};
 
-/// The version line and the MAC's line.
-const OVERHEAD: usize = 22 + 48;
+const OVERHEAD: usize = VERSION_LINE.len() + MAC_LINE_LEN;
 const NATIVE_STANZA_LEN: usize = 1557;
 /// The most that Go's age 1.3.2 reads.
 const GO_STANZAS: usize = 1024;

@@ -4,38 +4,25 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 
-use age_core::format::FileKey;
 use kemkit::any::DecapsulationKey;
-use kemkit_kernels::protect;
 
-use crate::armor::{self, ArmorWriter, SharedLayout};
+use crate::armor::{ArmorReader, ArmorWriter, SharedLayout};
 use crate::classical::ClassicalKey;
-use crate::header::{HEADER_STACK, Header, MAGIC};
+use crate::encoding::{Encoding, PEEK_LEN};
+use crate::header::Header;
 use crate::input::Input;
-use crate::native::Native;
 use crate::new_header::write_header;
 use crate::passphrase::Scrypt;
 use crate::payload::{self, PayloadKey};
 use crate::streams::Source;
-use crate::strings::X_WING;
 use crate::summary::{self, RecipientKind};
-use crate::{Error, Recipients, mangled, stanza, tagged};
-
-/// This much of a file, or of its payload, shows how it is encoded.
-const PEEK_LEN: u64 = 48;
-
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+use crate::{Error, Recipients, mangled};
 
 /// Returns the first bytes of `reader`, and a reader that still has them.
 fn peek<R: Read>(mut reader: R) -> Result<(Vec<u8>, impl Read), Error> {
     let mut start = Vec::new();
-    (&mut reader).take(PEEK_LEN).read_to_end(&mut start).map_err(Error::from_io)?;
+    (&mut reader).take(PEEK_LEN as u64).read_to_end(&mut start).map_err(Error::from_io)?;
     Ok((start.clone(), io::Cursor::new(start).chain(reader)))
-}
-
-/// Whether `bytes` begin as a binary age file does, even one that has been encoded anew.
-pub fn begins_like_age(bytes: &[u8]) -> bool {
-    bytes.starts_with(MAGIC) || mangled::begins_in_another_encoding(bytes, MAGIC)
 }
 
 /// The key to the contents of one file.
@@ -53,31 +40,15 @@ impl<'a> Sealed<'a> {
     /// Reads the header of a binary or an armored file.
     pub fn read(input: impl Read + 'a) -> Result<Self, Error> {
         let (start, mut input) = peek(Source(input))?;
-        // An editor may have put a byte order mark before a binary file, and changed nothing else.
-        if start.strip_prefix(BYTE_ORDER_MARK).is_some_and(|rest| rest.starts_with(MAGIC)) {
-            input.read_exact(&mut [0; BYTE_ORDER_MARK.len()]).map_err(Error::from_io)?;
-            let mut payload: Box<dyn BufRead> = Box::new(BufReader::new(input));
-            let header = Header::read(&mut payload).map_err(|error| match error {
-                Error::ChangedLineEnds => Error::ChangedEncoding,
-                error => error,
-            })?;
-            return Ok(Self { header, payload, armor: None });
-        }
-        let is_binary = start.starts_with(MAGIC) || MAGIC.starts_with(&start) && !start.is_empty();
-        let (mut payload, armor): (Box<dyn BufRead>, _) = if is_binary {
-            (Box::new(BufReader::new(input)), None)
-        } else if begins_like_age(&start) {
-            return Err(Error::ChangedEncoding);
-        } else {
-            let (binary, layout) = armor::decode(input).map_err(|error| match error {
-                Error::NotAge if mangled::begins_in_another_encoding(&start, b"-----BEGIN AGE") => {
-                    Error::ChangedEncoding
-                }
-                error => error,
-            })?;
-            (Box::new(binary), Some(layout))
+        let encoding = Encoding::of(&start)?;
+        input.read_exact(&mut vec![0; encoding.mark_len]).map_err(Error::from_io)?;
+        let (input, decoder) = (BufReader::new(input), encoding.decoder(&start));
+        let armor = decoder.as_ref().map(|decoder| decoder.layout.clone());
+        let mut payload: Box<dyn BufRead> = match decoder {
+            Some(decoder) => Box::new(BufReader::new(ArmorReader::new(input, decoder))),
+            None => Box::new(input),
         };
-        Ok(Self { header: Header::read(&mut payload)?, payload, armor })
+        Ok(Self { header: encoding.read_header(&mut payload)?, payload, armor })
     }
 
     /// Whether the file is text.
@@ -102,36 +73,12 @@ impl<'a> Sealed<'a> {
         keys: &[DecapsulationKey],
         classical: &[ClassicalKey],
     ) -> Result<ContentsKey, Error> {
-        if self.header.scrypt().is_some() {
-            return Err(Error::Passphrase);
-        }
-        let stanzas = &self.header.stanzas;
-        let of = |algorithm| keys.iter().filter(move |key| key.algorithm() == algorithm);
-        let shared = || {
-            let has_mkem = keys.iter().any(|key| key.algorithm().is_multi_recipient());
-            Some(has_mkem.then(|| stanza::unwrap(stanzas, keys))??.or(Err(Error::DamagedHeader)))
-        };
-        let native = |key| {
-            let found = age::Identity::unwrap_stanzas(&Native(key), stanzas)?;
-            Some(found.or(Err(Error::DamagedHeader)))
-        };
-        self.unlock_by(&|| {
-            shared()
-                .or_else(|| of(X_WING).find_map(native))
-                .or_else(|| of(tagged::ALGORITHM).find_map(|key| tagged::unwrap(stanzas, key)))
-                .or_else(|| classical.iter().find_map(|key| key.unwrap(stanzas)))
-                .unwrap_or(Err(Error::NotAddressed))
-        })
+        self.header.unlock(keys, classical).map(ContentsKey)
     }
 
     /// Finds the file's key with its passphrase.
     pub fn unlock_with_passphrase(&self, passphrase: &[u8]) -> Result<ContentsKey, Error> {
-        let stanza = Scrypt::parse(self.header.scrypt().ok_or(Error::NotAddressed)?)?;
-        self.unlock_by(&|| stanza.unwrap(passphrase))
-    }
-
-    fn unlock_by(&self, unwrap: &dyn Fn() -> Result<FileKey, Error>) -> Result<ContentsKey, Error> {
-        protect!(HEADER_STACK, || self.header.payload_key(&unwrap()?).map(ContentsKey))
+        self.header.unlock_with_passphrase(passphrase).map(ContentsKey)
     }
 
     /// Writes the contents. `is_ready` tells whether the next read of the input is sure not to wait.
@@ -164,8 +111,7 @@ impl<'a> Sealed<'a> {
         let mut armored = ArmorWriter::new(output, layout.clone()).map_err(Error::Write)?;
         write(&mut armored)?;
         armored.finish().map_err(Error::Write)?;
-        let layout = layout.borrow();
-        Ok([&layout.before[..], &layout.after].concat())
+        Ok([layout.before(), layout.after()].concat())
     }
 
     /// Fails if the start of the payload shows that the file has been encoded anew.

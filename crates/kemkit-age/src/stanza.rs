@@ -8,9 +8,6 @@
 //! The ciphertext is an argument and not the body, because the time that the `age` crate takes over
 //! a header grows with the square of its lines.
 
-use age_core::format::{FILE_KEY_BYTES, FileKey, Stanza};
-use age_core::primitives::{aead_decrypt, aead_encrypt, hkdf_into};
-use age_core::secrecy::ExposeSecret;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
 use kemkit::SharedSecret;
@@ -19,13 +16,13 @@ use kemkit::mkem::{Ciphertext, Setup};
 use zeroize::Zeroizing;
 
 use crate::Error;
+use crate::file_key::{BODY_LEN, FileKey, hkdf_into, open_body, seal_body};
+use crate::format::Stanza;
 
 const TAG: &str = "kemkit-mkem-v1";
 /// A header has one stanza of this at most, as no writer makes more. Trying each takes two group actions,
 /// so a header full of them would take most of an hour.
 pub(crate) const CSIDH: &str = "mKEM-CSIDH-512";
-/// The size of an encrypted file key, in every kind of stanza.
-pub(crate) const BODY_LEN: usize = FILE_KEY_BYTES + 16;
 
 /// The size in bytes of a stanza for `count` keys.
 pub(crate) fn len(setup: &Setup, count: usize) -> usize {
@@ -37,12 +34,6 @@ pub(crate) fn len(setup: &Setup, count: usize) -> usize {
 /// The bytes of an argument that is canonical base64 of exactly `LEN` of them.
 pub(crate) fn decode_argument<const LEN: usize>(encoded: impl AsRef<[u8]>) -> Option<[u8; LEN]> {
     BASE64.decode(encoded).ok()?.try_into().ok()
-}
-
-/// The file key in a stanza's body, if that passes its tag.
-pub(crate) fn open_body(wrapping_key: &[u8; 32], body: &[u8]) -> Option<FileKey> {
-    let bytes = aead_decrypt(wrapping_key, FILE_KEY_BYTES, body).ok()?;
-    Some(FileKey::init_with_mut(|key| key.copy_from_slice(bytes.expose_secret())))
 }
 
 fn wrapping_key(ciphertext: &Ciphertext, secret: &SharedSecret) -> Zeroizing<[u8; 32]> {
@@ -60,7 +51,7 @@ pub(crate) fn wrap(
     Ok(Stanza {
         tag: TAG.to_owned(),
         args: vec![setup.algorithm().to_string(), BASE64.encode(ciphertext.as_bytes())],
-        body: aead_encrypt(&wrapping_key(&ciphertext, &secret), file_key.expose_secret()),
+        body: seal_body(&wrapping_key(&ciphertext, &secret), file_key),
     })
 }
 

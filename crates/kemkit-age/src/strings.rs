@@ -2,12 +2,11 @@
 
 use std::fmt;
 
-use age_core::primitives::{bech32_decode, bech32_encode};
 use bech32::Hrp;
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 use zeroize::Zeroizing;
 
-use crate::{Error, secret_bech32, tagged};
+use crate::{Error, public_bech32, secret_bech32, tagged};
 
 pub(crate) const X_WING: Algorithm = Algorithm::from_name("X-Wing").unwrap();
 
@@ -53,17 +52,8 @@ const RECIPIENT: Kind = Kind {
                with age1pq1, age1tagpq1 or age1kemkit1; its owner should make one with that plugin, \
                or run `age-keygen -pq`",
     if_other_case: "an age recipient must be in lower case",
-    // Recipients are public and come in long lists, so they take the quicker code with tables.
-    to_bech32: bech32_encode,
-    from_bech32: |text| {
-        bech32_decode(
-            text,
-            drop,
-            |_| Ok(()),
-            |prefix, data| Ok((prefix, Vec::from_iter(data).into())),
-        )
-        .ok()
-    },
+    to_bech32: public_bech32::encode,
+    from_bech32: public_bech32::decode,
 };
 
 const IDENTITY: Kind = Kind {
@@ -84,7 +74,7 @@ const IDENTITY: Kind = Kind {
 const NO_TAGGED_IDENTITY: &str =
     "age has no identity for an MLKEM768-P256 key; `kemkit decrypt` takes its PEM file";
 
-fn invalid(cause: &'static str) -> Error {
+pub(crate) fn invalid(cause: &'static str) -> Error {
     Error::InvalidString { cause }
 }
 
@@ -200,6 +190,9 @@ impl TeamId {
 
 impl fmt::Display for TeamId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&bech32_encode(RECIPIENT.ours, &[&[TEAM_VERSION], &self.0[..]].concat()))
+        f.write_str(&public_bech32::encode(
+            RECIPIENT.ours,
+            &[&[TEAM_VERSION], &self.0[..]].concat(),
+        ))
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use age_core::format::Stanza;
 use kemkit::any::Algorithm;
 
+use crate::format::Stanza;
 use crate::strings::X_WING;
 use crate::{Error, classical, native, passphrase, stanza, tagged};
 

@@ -8,7 +8,6 @@
 //! Such a key is meant to live in hardware. The tag lets its plugin find the stanza without asking
 //! for a touch.
 
-use age_core::format::{FileKey, Stanza};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
 use hmac::{Hmac, KeyInit, Mac};
@@ -18,8 +17,10 @@ use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
 use crate::Error;
+use crate::file_key::{BODY_LEN, FileKey};
+use crate::format::Stanza;
 use crate::native::{SUITE, seal};
-use crate::stanza::{BODY_LEN, decode_argument};
+use crate::stanza::decode_argument;
 
 pub(crate) const ALGORITHM: Algorithm = Algorithm::from_name("MLKEM768-P256").unwrap();
 pub(crate) const STANZA_LEN: usize = 1609;

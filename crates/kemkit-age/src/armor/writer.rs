@@ -1,14 +1,13 @@
-//! Writing an armored file. The `age` crate's writer has only one layout.
+//! Writing an armored file.
 
 use std::io::{self, Write};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::layout::{ARMOR_LABEL, SharedLayout};
+use super::layout::{BEGIN, END, SharedLayout};
+use crate::format::{BYTES_PER_LINE, COLUMNS};
 
-/// A line has 64 characters.
-const BYTES_PER_LINE: usize = 48;
 /// One write takes no more than this, so that a long header is not copied whole.
 const MAX_WRITE: usize = 128 << 10;
 
@@ -27,28 +26,30 @@ impl<W: Write> ArmorWriter<W> {
     }
 
     pub(crate) fn new(mut output: W, layout: SharedLayout) -> io::Result<Self> {
-        output.write_all(&layout.borrow().before)?;
-        write!(output, "-----BEGIN {ARMOR_LABEL}-----")?;
+        output.write_all(&[layout.before(), BEGIN].concat())?;
         Ok(Self { output, layout, pending: Vec::new() })
     }
 
     /// Writes the first `len` pending bytes, each line after its break.
     fn write_lines(&mut self, len: usize) -> io::Result<()> {
-        let (layout, mut text) = (self.layout.borrow(), Vec::new());
-        for line in BASE64_STANDARD.encode(&self.pending[..len]).as_bytes().chunks(64) {
-            text.extend_from_slice(&layout.line_break);
+        let (line_break, mut text) = (self.layout.line_break(), Vec::new());
+        for line in BASE64_STANDARD.encode(&self.pending[..len]).as_bytes().chunks(COLUMNS) {
+            text.extend_from_slice(line_break);
             text.extend_from_slice(line);
         }
         self.pending.drain(..len);
         self.output.write_all(&text)
     }
 
-    /// Ends the block.
-    pub fn finish(mut self) -> io::Result<()> {
+    pub(crate) fn output(&mut self) -> &mut W {
+        &mut self.output
+    }
+
+    /// Ends the block, and returns the output.
+    pub fn finish(mut self) -> io::Result<W> {
         self.write_lines(self.pending.len())?;
-        let (layout, end) = (self.layout.borrow(), format!("-----END {ARMOR_LABEL}-----"));
-        self.output.write_all(&[&layout.line_break, end.as_bytes(), &layout.after].concat())?;
-        self.output.flush()
+        self.output.write_all(&[self.layout.line_break(), END, self.layout.after()].concat())?;
+        self.output.flush().map(|()| self.output)
     }
 }
 

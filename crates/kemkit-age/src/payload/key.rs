@@ -3,14 +3,13 @@
 //! The AEAD is that of RFC 8439, section 2.8, with no associated data. It is put together from the
 //! kernels' ChaCha20 and Poly1305, which with AVX2 are faster than any crate that needs no C compiler.
 
-use age_core::format::FileKey;
-use age_core::primitives::hkdf_into;
-use age_core::secrecy::{ExposeSecret, SecretBox};
 use kemkit_kernels::ct::Mask;
 use kemkit_kernels::{Backend, protect};
+use secrecy::{ExposeSecret, SecretBox};
 
 use super::chunk::{CHUNK_LEN, Chunk, TAG_LEN};
 use crate::Error;
+use crate::file_key::{FileKey, hkdf_into};
 
 /// The size of the nonce that follows the header.
 pub(crate) const NONCE_LEN: usize = 16;
@@ -28,19 +27,18 @@ impl PayloadKey {
     }
 
     /// Encrypts a chunk in place, and appends its tag.
-    pub(super) fn seal(&self, mut chunk: Chunk) -> Chunk {
+    pub(super) fn seal(&self, chunk: &mut Chunk) {
         protect!(STACK, || {
-            self.apply_key_stream(&mut chunk);
-            let tag = self.tag(&mut chunk);
+            self.apply_key_stream(chunk);
+            let tag = self.tag(chunk);
             chunk.buffer[chunk.len..][..TAG_LEN].copy_from_slice(&tag);
         });
         chunk.len += TAG_LEN;
-        chunk
     }
 
     /// Verifies a chunk's tag, and only then decrypts it in place. It also finds out whether the
     /// chunk is the last.
-    pub(super) fn open(&self, mut chunk: Chunk) -> Result<Chunk, Error> {
+    pub(super) fn open(&self, chunk: &mut Chunk) -> Result<(), Error> {
         let tag: [u8; TAG_LEN] = *chunk.bytes().last_chunk().ok_or(Error::DamagedContents)?;
         chunk.len -= TAG_LEN;
         // Only an empty payload may end in an empty chunk.
@@ -51,8 +49,8 @@ impl PayloadKey {
         let guesses: &[bool] = if chunk.len < CHUNK_LEN { &[true] } else { &[false, true] };
         for &is_last in guesses {
             chunk.is_last = is_last;
-            if protect!(STACK, || self.decrypt_if_authentic(&mut chunk, &tag)) {
-                return Ok(chunk);
+            if protect!(STACK, || self.decrypt_if_authentic(chunk, &tag)) {
+                return Ok(());
             }
         }
         Err(Error::DamagedContents)

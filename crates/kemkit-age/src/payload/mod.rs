@@ -5,10 +5,12 @@
 
 mod chunk;
 mod key;
+mod pieces;
 mod pool;
 mod stream;
 
 pub use chunk::CHUNK_LEN;
 pub(crate) use chunk::sealed_len;
 pub(crate) use key::{NONCE_LEN, PayloadKey};
+pub(crate) use pieces::{Opener, Sealer};
 pub(crate) use stream::{open, reseal, seal};

@@ -14,7 +14,10 @@ const CHUNKS_BEFORE_THREADS: usize = 16;
 
 /// Encrypts all of `input`.
 pub(crate) fn seal(key: &PayloadKey, input: Input, output: &mut dyn Write) -> Result<(), Error> {
-    let work = |chunk| Ok(key.seal(chunk));
+    let work = |mut chunk| {
+        key.seal(&mut chunk);
+        Ok(chunk)
+    };
     thread::scope(|scope| {
         let mut pipeline = Pipeline::new(input, Pool::new(scope, &work), output);
         let mut chunk = pipeline.next_chunk();
@@ -42,17 +45,18 @@ pub(crate) fn reseal(
     input: Input,
     output: &mut dyn Write,
 ) -> Result<(), Error> {
-    map_sealed(&|chunk| old.open(chunk).map(|opened| new.seal(opened)), input, output)
+    map_sealed(&|chunk| old.open(chunk).map(|()| new.seal(chunk)), input, output)
 }
 
 /// Writes what `work` makes of each sealed chunk of `input`.
 fn map_sealed(
-    work: &(dyn Fn(Chunk) -> Result<Chunk, Error> + Sync),
+    work: &(dyn Fn(&mut Chunk) -> Result<(), Error> + Sync),
     input: Input,
     output: &mut dyn Write,
 ) -> Result<(), Error> {
+    let work = |mut chunk| work(&mut chunk).map(|()| chunk);
     thread::scope(|scope| {
-        let mut pipeline = Pipeline::new(input, Pool::new(scope, work), output);
+        let mut pipeline = Pipeline::new(input, Pool::new(scope, &work), output);
         let mut chunk = pipeline.next_chunk();
         while pipeline.fill(&mut chunk, CHUNK_LEN + TAG_LEN)? {
             pipeline.push(chunk)?;

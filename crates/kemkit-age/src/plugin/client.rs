@@ -1,17 +1,15 @@
 //! The connection to an age client, and what both state machines ask of it.
 //!
 //! `age_core`'s connection is not used: it reads without a limit, in time that grows with the square
-//! of a stanza's lines. Nor is its Base64, which leaves copies of a body, and so of a file's key.
+//! of a stanza's lines.
 
 use std::io::{self, Read, Write};
 
-use age_core::format::{Stanza, read};
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
 use zeroize::{Zeroize, Zeroizing};
 
 use super::buffer::WipedReader;
 use crate::Error;
+use crate::format::{Stanza, write_stanza};
 use crate::header::Lines;
 use crate::limits::{MAX_HEADER_FIELDS, MAX_HEADER_LEN};
 use crate::streams::Source;
@@ -26,8 +24,6 @@ const MAX_LEN: usize = 2 * MAX_HEADER_LEN;
 const MAX_FIELDS: usize = 4 * MAX_HEADER_FIELDS;
 /// Every message with a secret fits in this, so its buffer never grows and leaves no copy.
 const MESSAGE_CAPACITY: usize = 512;
-/// The bytes of a body that one full line encodes.
-const BYTES_PER_LINE: usize = 48;
 
 pub(super) fn malformed(command: &str) -> String {
     format!("the client sent a malformed {command}")
@@ -83,8 +79,8 @@ impl<R: Read, W: Write> Client<R, W> {
     fn receive(&mut self) -> io::Result<Stanza> {
         let mut text = Zeroizing::new(Vec::with_capacity(MESSAGE_CAPACITY));
         let read = self.lines.next(&mut text).map(drop).and_then(|()| self.lines.body(&mut text));
-        let cause = match read.map(|()| decode(&text)) {
-            Ok(Some(stanza)) => return Ok(stanza),
+        let cause = match read.map(|()| Stanza::parse(&text)) {
+            Ok(Some((stanza, _))) => return Ok(stanza),
             Err(Error::Truncated) => "the client left before the end".to_owned(),
             Err(Error::HeaderTooLarge) => {
                 format!("the client sent over {} MiB, or over {MAX_FIELDS} fields", MAX_LEN >> 20)
@@ -96,7 +92,8 @@ impl<R: Read, W: Write> Client<R, W> {
     }
 
     fn send(&mut self, command: &str, args: &[String], body: &[u8]) -> io::Result<()> {
-        let text = encode(command, args, body);
+        let mut text = Zeroizing::new(String::with_capacity(MESSAGE_CAPACITY));
+        write_stanza(command, args, body, &mut text);
         let sent = self.output.write_all(text.as_bytes()).and_then(|()| self.output.flush());
         sent.map_err(|error| Error::Write(error).into_io())
     }
@@ -118,29 +115,4 @@ impl<R: Read, W: Write> Client<R, W> {
     pub fn finish(mut self) -> io::Result<()> {
         self.send("done", &[], &[])
     }
-}
-
-fn decode(text: &[u8]) -> Option<Stanza> {
-    let (_, stanza) = read::age_stanza(text).ok()?;
-    let mut encoded = Zeroizing::new(Vec::with_capacity(text.len()));
-    text.split(|&byte| byte == b'\n').skip(1).for_each(|line| encoded.extend_from_slice(line));
-    Some(Stanza {
-        body: BASE64.decode(&encoded).ok()?,
-        tag: stanza.tag.to_owned(),
-        args: stanza.args.into_iter().map(str::to_owned).collect(),
-    })
-}
-
-fn encode(command: &str, args: &[String], body: &[u8]) -> Zeroizing<String> {
-    let mut text = Zeroizing::new(String::with_capacity(MESSAGE_CAPACITY));
-    text.extend(["-> ", command]);
-    text.extend(args.iter().flat_map(|arg| [" ", arg]));
-    text.push('\n');
-    // The last line is short, even if that leaves it empty.
-    let (full, last) = body.split_at(body.len() - body.len() % BYTES_PER_LINE);
-    for line in full.chunks(BYTES_PER_LINE).chain([last]) {
-        BASE64.encode_string(line, &mut text);
-        text.push('\n');
-    }
-    text
 }

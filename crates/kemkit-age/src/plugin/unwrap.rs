@@ -2,17 +2,16 @@
 
 use std::io::{self, Read, Write};
 
-use age::Identity;
-use age_core::format::{FileKey, Stanza};
-use age_core::secrecy::ExposeSecret;
 use kemkit::any::DecapsulationKey;
 use kemkit_kernels::protect;
+use secrecy::ExposeSecret;
 
 use super::client::{Client, Identities, SECRET_STACK, malformed};
-use crate::native::Native;
+use crate::file_key::FileKey;
+use crate::format::Stanza;
 use crate::stanza::{self, Damaged};
 use crate::strings::X_WING;
-use crate::{Error, decode_identity};
+use crate::{Error, decode_identity, native};
 
 /// Unwraps the file keys that are for the client's identities.
 pub fn identity_v1(input: impl Read, output: impl Write) -> io::Result<()> {
@@ -94,6 +93,6 @@ impl Request {
 fn unwrap(stanzas: &[Stanza], keys: &[DecapsulationKey]) -> Option<Result<FileKey, Damaged>> {
     stanza::unwrap(stanzas, keys).or_else(|| {
         let mut natives = keys.iter().filter(|key| key.algorithm() == X_WING);
-        natives.find_map(|key| Native(key).unwrap_stanzas(stanzas)?.ok()).map(Ok)
+        natives.find_map(|key| native::unwrap(stanzas, key)?.ok()).map(Ok)
     })
 }

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::io::{self, Read, Write};
 
-use age_core::format::{FILE_KEY_BYTES, FileKey, Stanza};
 use kemkit::any::EncapsulationKey;
 use kemkit::{OsRandom, RandomSource};
 use kemkit_kernels::protect;
 use zeroize::Zeroizing;
 
 use super::client::{Client, Identities, SECRET_STACK, malformed};
+use crate::file_key::{FILE_KEY_LEN, FileKey};
+use crate::format::Stanza;
 use crate::stanza::CSIDH;
 use crate::strings::TeamId;
 use crate::team::Team;
@@ -77,7 +78,7 @@ impl Request {
             ("wrap-file-key", ..) if self.file_keys.len() == MAX_FILE_KEYS => {
                 return Err(format!("the client sent over {MAX_FILE_KEYS} file keys"));
             }
-            ("wrap-file-key", 0, FILE_KEY_BYTES) => {
+            ("wrap-file-key", 0, FILE_KEY_LEN) => {
                 self.file_keys.push(FileKey::init_with_mut(|key| key.copy_from_slice(&body)));
             }
             ("extension-labels", ..) => self.takes_labels = true,

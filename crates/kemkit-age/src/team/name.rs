@@ -1,9 +1,7 @@
 //! What a member is called. A name is for people, and no hash covers it.
 
 use std::fmt;
-use std::sync::LazyLock;
-
-use regex_syntax::hir::{Class, ClassUnicode, HirKind};
+use std::ops::RangeInclusive;
 
 use crate::Error;
 
@@ -57,16 +55,42 @@ pub(crate) fn escape(text: &str) -> String {
 fn is_shown(c: char) -> bool {
     // `escape_debug` leaves a combining mark alone only after another character.
     let is_printable = || format!("a{c}").escape_debug().nth(1) == Some(c);
-    let is_blank = || BLANK.iter().any(|range| (range.start()..=range.end()).contains(&c));
+    let is_blank = || BLANK.iter().any(|range| range.contains(&c.into()));
     matches!(c, ' '..='~') || is_printable() && !is_blank()
 }
 
 /// The characters that are drawn as nothing, though some count as letters, marks or symbols.
-/// U+2800 is the Braille pattern with no dots.
-static BLANK: LazyLock<ClassUnicode> = LazyLock::new(|| {
-    let class = regex_syntax::parse(r"[\p{Default_Ignorable_Code_Point}\u{2800}]");
-    match class.map(|class| class.into_kind()) {
-        Ok(HirKind::Class(Class::Unicode(class))) => class,
-        _ => unreachable!("the pattern is a class of characters"),
+/// They are Unicode's `Default_Ignorable_Code_Point`, and U+2800, the Braille pattern with no dots.
+const BLANK: [RangeInclusive<u32>; 18] = [
+    0xad..=0xad,
+    0x34f..=0x34f,
+    0x61c..=0x61c,
+    0x115f..=0x1160,
+    0x17b4..=0x17b5,
+    0x180b..=0x180f,
+    0x200b..=0x200f,
+    0x202a..=0x202e,
+    0x2060..=0x206f,
+    0x2800..=0x2800,
+    0x3164..=0x3164,
+    0xfe00..=0xfe0f,
+    0xfeff..=0xfeff,
+    0xffa0..=0xffa0,
+    0xfff0..=0xfff8,
+    0x1bca0..=0x1bca3,
+    0x1d173..=0x1d17a,
+    0xe0000..=0xe0fff,
+];
+
+#[cfg(test)]
+mod tests {
+    use regex_syntax::hir::{Class, HirKind};
+
+    #[test]
+    fn the_blank_characters_are_those_of_unicodes_tables() {
+        let parsed = regex_syntax::parse(r"[\p{Default_Ignorable_Code_Point}\u{2800}]").unwrap();
+        let HirKind::Class(Class::Unicode(class)) = parsed.kind() else { panic!("{parsed}") };
+        let ranges = class.iter().map(|range| u32::from(range.start())..=range.end().into());
+        assert_eq!(Vec::from_iter(ranges), super::BLANK);
     }
-});
+}

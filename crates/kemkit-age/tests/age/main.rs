@@ -4,6 +4,7 @@ mod armor;
 mod files;
 mod moving_in;
 mod payload;
+mod pieces;
 mod plugin;
 mod plugin_wrapping;
 mod stanzas;

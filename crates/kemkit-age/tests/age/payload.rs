@@ -45,6 +45,7 @@ fn open(file: &[u8]) -> (Vec<u8>, Result<(), Error>) {
     let result = kemkit_age::decrypt(&*KEYS, file, &mut written);
     let polled_result = decrypt_polling(&*KEYS, file, &|| true, &mut polled);
     assert!(written == polled && format!("{result:?}") == format!("{polled_result:?}"));
+    crate::pieces::assert_agrees(&KEYS[0], file, &[50_000]);
     (written, result)
 }
 

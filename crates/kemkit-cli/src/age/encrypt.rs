@@ -70,6 +70,6 @@ impl Encrypt {
         }
         let mut armored = ArmorWriter::bare(output).map_err(Error::Write)?;
         encrypt_polling(recipients, input, is_ready, &mut armored)?;
-        armored.finish().map_err(Error::Write)
+        armored.finish().map(drop).map_err(Error::Write)
     }
 }
