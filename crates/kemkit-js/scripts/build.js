@@ -79,4 +79,7 @@ if (!isQuick) {
   rmSync("lib/kem/glue.d.ts");
 }
 
+// The package has no other page to link to, so a link becomes the page's name.
+const page = readFileSync("../../docs/javascript.md", "utf8");
+writeFileSync("README.md", page.replace(/\[([^\]]+)\]\(([\w-]+\.md)[^)]*\)/g, "$1 (docs/$2)"));
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) cpSync(`../../${licence}`, licence);

@@ -7,6 +7,8 @@ use wasm_bindgen::prelude::*;
 use crate::error::{Failure, Result};
 use crate::memory::ensure_room;
 
+const MAX_SHORT_LEN: u32 = 1 << 20;
+
 #[wasm_bindgen(raw_module = "../host.js")]
 extern "C" {
     /// A `Uint8Array` on JavaScript's heap.
@@ -27,6 +29,15 @@ impl Bytes {
     /// A copy of `bytes` for JavaScript.
     pub fn new(bytes: &[u8]) -> Result<Self> {
         copy_of(bytes).ok_or_else(Failure::out_of_memory)
+    }
+
+    /// Like [`read`](Self::read), for a key, a ciphertext of a KEM, or a key's file. The memory never shrinks,
+    /// so one that is far too large is not copied.
+    pub fn read_short(&self, what: &str) -> Result<Vec<u8>> {
+        if length_of(self) > f64::from(MAX_SHORT_LEN) {
+            return Err(Failure::input(format_args!("the {what} is too large: it has over 1 MiB")));
+        }
+        self.read()
     }
 
     /// A copy in the module's memory, which is wiped when it is dropped.

@@ -132,7 +132,13 @@ impl HpkeReceiver {
         call(|| {
             let (suite, key) = (parse_suite(suite)?, receiving_key(&key.secret)?);
             with_psk(psk, psk_id, |psk| {
-                Ok(Self(hpke::Receiver::new(key, suite, &info.read()?, psk, &enc.read()?)?))
+                Ok(Self(hpke::Receiver::new(
+                    key,
+                    suite,
+                    &info.read()?,
+                    psk,
+                    &enc.read_short("enc")?,
+                )?))
             })
         })
     }

@@ -15,7 +15,7 @@ fn read(file: &Bytes, password: Option<Bytes>, algorithm: Option<u8>) -> Result<
     let mut options = ReadOptions::default();
     options.algorithm = algorithm.map(from_code).transpose()?;
     options.password = password.as_deref();
-    Ok(keyfile::read(&file.read()?, &options)?)
+    Ok(keyfile::read(&file.read_short("file")?, &options)?)
 }
 
 #[wasm_bindgen(js_name = loadPrivateKey)]

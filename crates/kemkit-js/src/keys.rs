@@ -41,7 +41,10 @@ impl From<EncapsulationKey> for PublicKey {
 impl PublicKey {
     #[wasm_bindgen(js_name = fromBytes)]
     pub fn from_bytes(algorithm: u8, bytes: &Bytes) -> Result<PublicKey> {
-        call(|| Ok(EncapsulationKey::from_bytes(from_code(algorithm)?, &bytes.read()?)?.into()))
+        call(|| {
+            Ok(EncapsulationKey::from_bytes(from_code(algorithm)?, &bytes.read_short("key")?)?
+                .into())
+        })
     }
 
     pub fn algorithm(&self) -> u8 {
@@ -90,13 +93,20 @@ impl PrivateKey {
 
     #[wasm_bindgen(js_name = fromSeed)]
     pub fn from_seed(algorithm: u8, seed: &Bytes) -> Result<PrivateKey> {
-        call(|| Ok(Self::new(DecapsulationKey::from_seed(from_code(algorithm)?, &seed.read()?)?)))
+        call(|| {
+            Ok(Self::new(DecapsulationKey::from_seed(
+                from_code(algorithm)?,
+                &seed.read_short("seed")?,
+            )?))
+        })
     }
 
     #[wasm_bindgen(js_name = fromExpanded)]
     pub fn from_expanded(algorithm: u8, bytes: &Bytes) -> Result<PrivateKey> {
         let algorithm = from_code(algorithm)?;
-        call(|| Ok(Self::new(DecapsulationKey::from_expanded(algorithm, &bytes.read()?)?)))
+        call(|| {
+            Ok(Self::new(DecapsulationKey::from_expanded(algorithm, &bytes.read_short("key")?)?))
+        })
     }
 
     pub fn algorithm(&self) -> u8 {
@@ -109,7 +119,7 @@ impl PrivateKey {
     }
 
     pub fn decapsulate(&self, ciphertext: &Bytes) -> Result<Bytes> {
-        call(|| match self.secret.decapsulate(&ciphertext.read()?)? {
+        call(|| match self.secret.decapsulate(&ciphertext.read_short("ciphertext")?)? {
             #[cfg(feature = "full")]
             Err(error @ Error::CiphertextLength { expected, actual })
                 if self.secret.algorithm().is_multi_recipient() && actual > expected =>

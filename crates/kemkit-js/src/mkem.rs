@@ -30,7 +30,10 @@ impl PublicKeys {
 #[wasm_bindgen(js_name = mkemGenerate)]
 pub fn generate(algorithm: u8, matrix_seed: &Bytes) -> Result<PrivateKey> {
     call(|| {
-        let setup = Setup::from_matrix_seed(from_code(algorithm)?, &matrix_seed.read()?)?;
+        let setup = Setup::from_matrix_seed(
+            from_code(algorithm)?,
+            &matrix_seed.read_short("matrix seed")?,
+        )?;
         Ok(PrivateKey::new(setup.generate()?))
     })
 }

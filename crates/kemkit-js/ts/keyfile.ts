@@ -26,7 +26,9 @@ export interface ExportOptions<E extends Encoding> {
   encoding?: E | undefined;
 }
 
-export interface PrivateExportOptions<E extends Encoding> extends ExportOptions<E>, PasswordOptions {
+export interface PrivateExportOptions<E extends Encoding>
+  extends ExportOptions<E>,
+    PasswordOptions {
   /** By default the seed, if the key has one. */
   form?: "seed" | "expanded" | "both" | undefined;
 }

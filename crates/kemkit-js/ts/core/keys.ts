@@ -11,6 +11,8 @@ export const PRIVATE_KEY = new Kind("PrivateKey", wasm.PrivateKey);
 
 /** A public key that has passed its algorithm's checks. One that is used again becomes faster. */
 export class PublicKey extends Resource {
+  /** It makes TypeScript tell this class from the other module's. */
+  declare private brand: never;
   /** The name of the key's algorithm. */
   readonly algorithm: string;
 
@@ -52,6 +54,8 @@ export class PublicKey extends Resource {
  * An ML-KEM-EtM key decapsulates once, and cannot be exported. Anything more throws `SingleUseError`.
  */
 export class PrivateKey extends Resource {
+  /** It makes TypeScript tell this class from the other module's. */
+  declare private brand: never;
   /** The name of the key's algorithm. */
   readonly algorithm: string;
 
