@@ -11,6 +11,8 @@ mod keys;
 mod memory;
 
 #[cfg(feature = "full")]
+mod age;
+#[cfg(feature = "full")]
 mod hpke;
 #[cfg(feature = "full")]
 mod keyfile;

@@ -1,3 +1,4 @@
+export * as age from "./age/index.js";
 export * from "./core/index.js";
 export * as hpke from "./hpke.js";
 export * from "./keyfile.js";

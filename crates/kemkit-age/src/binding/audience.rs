@@ -32,6 +32,11 @@ impl Audience {
         })
     }
 
+    /// The size in bytes of a file's header.
+    pub fn header_len(&self) -> usize {
+        self.recipients.header_len()
+    }
+
     fn add(
         &mut self,
         add: impl FnOnce(&mut Recipients) -> Result<(), Failure>,

@@ -34,6 +34,11 @@ impl Decryptor {
         Ok(Self { start: Vec::new(), encoding: None, armor: None, stage })
     }
 
+    /// Whether the next piece may have to be tried against the keys, which can take long.
+    pub fn is_in_header(&self) -> bool {
+        matches!(self.stage, Ok(Stage::Header(..)))
+    }
+
     /// Takes more of the file, and returns the plaintext of the chunks that have passed their tags.
     /// After a failure, every call fails.
     pub fn update(&mut self, piece: &[u8]) -> Result<Zeroizing<Vec<u8>>, Failure> {

@@ -7,7 +7,7 @@ use super::{Audience, Failure};
 use crate::Error;
 use crate::armor::ArmorWriter;
 use crate::new_header::write_header;
-use crate::payload::Sealer;
+use crate::payload::{Sealer, sealed_len};
 
 /// The part of the file that the caller has not yet been given.
 enum Output {
@@ -50,6 +50,7 @@ impl Encryptor {
 
     /// Takes more plaintext, and returns the next part of the file, which may be empty.
     pub fn update(&mut self, plaintext: &[u8]) -> Result<Vec<u8>, Failure> {
+        self.output.bytes().reserve(sealed_len(plaintext.len() as u64) as usize);
         self.sealer.update(plaintext, self.output.writer())?;
         Ok(mem::take(self.output.bytes()))
     }

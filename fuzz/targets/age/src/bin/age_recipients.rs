@@ -3,6 +3,7 @@
 #![no_main]
 
 #[path = "../../../../../crates/kemkit-cli/src/files/text.rs"]
+#[expect(dead_code, reason = "the lists use only its lines")]
 mod files;
 #[path = "../../../../../crates/kemkit-cli/src/age/identity_file.rs"]
 mod identity_file;
