@@ -5,8 +5,7 @@ import { randomBytes } from "node:crypto";
 import { test } from "node:test";
 import * as theirs from "age-encryption";
 import { age, PrivateKey } from "kemkit";
-import { memory } from "../lib/core/wasm.js";
-import { altered } from "./support.js";
+import { altered, memory } from "./support.js";
 
 const CHUNK = 64 << 10;
 const SIZES = [0, 1, CHUNK - 1, CHUNK, CHUNK + 1, 2 * CHUNK, 4 * CHUNK, 4 * CHUNK + 1];

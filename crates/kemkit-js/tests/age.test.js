@@ -2,12 +2,13 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import * as theirs from "age-encryption";
 import { age, exportPublicKey, loadPrivateKey, PrivateKey } from "kemkit";
-import { altered, utf8 } from "./support.js";
+import { altered, repository, utf8 } from "./support.js";
 
-const read = (path) => new Uint8Array(readFileSync(new URL(`../../${path}`, import.meta.url)));
+const read = (path) => new Uint8Array(readFileSync(join(repository, "crates", path)));
 const stored = (name) => read(`kemkit-age/tests/fixtures/${name}`);
 const ofTheCommand = (name) => read(`kemkit-cli/tests/inputs/${name}`);
 const lines = (file) => new TextDecoder().decode(file).trim().split("\n");
@@ -27,13 +28,18 @@ test("each of many recipients opens the file, and a key that is given twice coun
 
   const stranger = PrivateKey.generate("mKEM-768-X25519");
   assert.deepEqual(age.decrypt([stranger, keys[7]], file), PLANS);
-  assert.throws(() => age.decrypt(stranger, file), { name: "RejectedError", message: /not addressed/ });
+  assert.throws(() => age.decrypt(stranger, file), {
+    name: "RejectedError",
+    message: /not addressed/,
+  });
 });
 
 test("keys are written and read as age-encryption writes them", async () => {
   const identity = await theirs.generateHybridIdentity();
   const recipient = await theirs.identityToRecipient(identity);
-  const key = age.decodeIdentity(`# created: today\r\n# public key: ${recipient}\r\n${identity}\r\n`);
+  const key = age.decodeIdentity(
+    `# created: today\r\n# public key: ${recipient}\r\n${identity}\r\n`,
+  );
   assert.equal(age.encodeIdentity(key), identity);
   assert.equal(age.encodeRecipient(key.publicKey()), recipient);
   assert.ok(age.decodeRecipient(recipient).equals(key.publicKey()));
@@ -54,8 +60,10 @@ test("stored keys and files are read as before", () => {
     assert.deepEqual(age.decrypt(key, stored("v1.age")), STORED);
     return [key.algorithm];
   });
-  assert.deepEqual(opened.sort(), [
-"X-Wing", "mKEM-768", "mKEM-768-X25519", "mKEM-512", "mKEM-1024"].sort());
+  assert.deepEqual(
+    opened.sort(),
+    ["X-Wing", "mKEM-768", "mKEM-768-X25519", "mKEM-512", "mKEM-1024"].sort(),
+  );
   for (const name of ["v1-armored.age", "v1-three-slots.age"]) {
     assert.deepEqual(age.decrypt(stored("v1-identities.txt"), stored(name)), STORED);
   }
@@ -106,7 +114,10 @@ test("a truncated or altered file is rejected", () => {
       assert.throws(() => age.decrypt(IDENTITY, bad), { name: "RejectedError" });
     }
   }
-  assert.throws(() => age.decrypt(IDENTITY, ""), { name: "InputError", message: /not an age file/ });
+  assert.throws(() => age.decrypt(IDENTITY, ""), {
+    name: "InputError",
+    message: /not an age file/,
+  });
 });
 
 test("a key that cannot be used is refused with its place, and never quoted", () => {

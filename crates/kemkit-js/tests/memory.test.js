@@ -74,6 +74,34 @@ for (const [entry, { algorithms, PrivateKey }, heap] of [
   });
 }
 
+test("age files leave no identity, plaintext or file key behind", async (t) => {
+  const key = full.PrivateKey.generate("X-Wing");
+  const [seed, identity, message] = [
+    key.privateBytesRaw(),
+    full.age.encodeIdentity(key),
+    random(99),
+  ];
+  const recipient = key.publicKey();
+  key.free();
+  const drawn = [];
+  const { getRandomValues } = crypto;
+  t.mock.method(crypto, "getRandomValues", (array) => {
+    drawn.push(getRandomValues.call(crypto, array).slice());
+  });
+  const file = full.age.encrypt(recipient, message);
+  const secrets = [seed, utf8(identity.slice(20)), message, drawn[0]];
+  const isAnyHeld = () => secrets.some((secret) => holds(memory, secret));
+  assert.ok(!isAnyHeld());
+  full.age.decrypt(identity, file);
+  assert.throws(() => full.age.decrypt(identity, file.subarray(0, 100)), InputError);
+  assert.ok(!isAnyHeld());
+
+  const stream = full.age.decryptStream(identity);
+  assert.ok(isAnyHeld(), "the search finds a live key");
+  await stream.readable.cancel();
+  assert.ok(!isAnyHeld());
+});
+
 test("HPKE, mKEM and key files leave no secret behind", () => {
   const key = full.PrivateKey.generate("X-Wing");
   const [seed, message, psk, password] = [key.privateBytesRaw(), ...[999, 32, 24].map(random)];

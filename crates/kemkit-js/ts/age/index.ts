@@ -84,7 +84,9 @@ export function encrypt<Armor extends boolean = false>(
 ): Armor extends true ? string : Bytes {
   const input = bytes(plaintext, "plaintext");
   const file = atOnce(encryptor(recipients, options), input);
-  return (options.armor ? new TextDecoder().decode(file) : file) as Armor extends true ? string : Bytes;
+  return (options.armor ? new TextDecoder().decode(file) : file) as Armor extends true
+    ? string
+    : Bytes;
 }
 
 /**
