@@ -46,13 +46,6 @@ function pathFlags() {
   return ["--config", `target.${TARGET}.rustflags=${JSON.stringify(flags)}`];
 }
 
-/** A string literal with one character for each byte. It compresses far better than base64. */
-function literal(bytes) {
-  // Tools that handle text may drop control characters, or take `</script` for the end.
-  const hex = (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`;
-  return `"${bytes.toString("latin1").replace(/[^ -~\xa0-\xff]|["\\<]/g, hex)}"`;
-}
-
 /** Compiles one module, and writes its `glue.js`, `glue.d.ts` and `binary.js` into `folder`. */
 function buildModule(folder, ...features) {
   const cargo = ["--locked", "--target-dir", "target"];
@@ -61,8 +54,8 @@ function buildModule(folder, ...features) {
   const module = `target/${TARGET}/${profile}/kemkit_js.wasm`;
   run("cargo", "run", ...cargo, "--quiet", "-p", "bindgen", "--", module, folder, "glue");
 
-  const binary = readFileSync(`${folder}/glue_bg.wasm`);
-  writeFileSync(`${folder}/binary.js`, `export default ${literal(binary)};\n`);
+  const binary = readFileSync(`${folder}/glue_bg.wasm`, "hex");
+  writeFileSync(`${folder}/binary.js`, `export default "${binary}";\n`);
   for (const file of ["glue_bg.wasm", "glue_bg.wasm.d.ts"]) rmSync(`${folder}/${file}`);
 }
 

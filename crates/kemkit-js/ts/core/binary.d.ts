@@ -1,3 +1,3 @@
-/** The WebAssembly module, with one character for each byte. The build writes it. */
+/** The WebAssembly module, in hex, which gzip compresses far better than base64. The build writes it. */
 declare const binary: string;
 export default binary;

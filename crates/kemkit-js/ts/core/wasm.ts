@@ -9,8 +9,13 @@ import { initSync } from "./glue.js";
 
 export * as wasm from "./glue.js";
 
-const module = new Uint8Array(binary.length);
-for (let i = 0; i < binary.length; i++) module[i] = binary.charCodeAt(i);
+function digit(index: number): number {
+  const code = binary.charCodeAt(index);
+  return code < 97 ? code - 48 : code - 87;
+}
+
+const module = new Uint8Array(binary.length / 2);
+for (let i = 0; i < module.length; i++) module[i] = 16 * digit(2 * i) + digit(2 * i + 1);
 
 /** The tests search it for secrets. */
 export const { memory } = initSync({ module });
