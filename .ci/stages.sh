@@ -111,6 +111,10 @@ run_c() {
 stage python debug 'the Python package, with ruff and mypy' component:{clippy,rustfmt}
 run_python() { CARGO_TARGET_DIR=$PWD/target crates/kemkit-py/check; }
 
+stage javascript separate 'the npm package as installed, in Node and Chromium, with Biome and tsc' \
+    apt:chromium component:{clippy,rustfmt} target:wasm32-unknown-unknown vectors
+run_javascript() { crates/kemkit-js/check; }
+
 stage avx512 release 'the AVX-512 kernels and their constant time, in Bochs' \
     apt:{binutils,bochs,bochs-term,bochsbios,vgabios} target:{$x86,x86_64-unknown-none} vectors
 run_avx512() { checks/avx512; }
