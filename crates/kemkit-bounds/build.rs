@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 /// The files, from the folder of the crates.
-const SOURCES: [&str; 16] = [
+const SOURCES: [&str; 19] = [
     "kemkit-kernels/src/lattice/dispatch.rs",
     "kemkit-kernels/src/lattice/field.rs",
     "kemkit-kernels/src/lattice/kernels.rs",
@@ -21,19 +21,23 @@ const SOURCES: [&str; 16] = [
     "kemkit-kernels/src/lattice/avx512/ntt.rs",
     "kemkit-kernels/src/lattice/neon/mod.rs",
     "kemkit-kernels/src/lattice/neon/arithmetic.rs",
+    "kemkit-kernels/src/lattice/simd128/mod.rs",
+    "kemkit-kernels/src/lattice/simd128/arithmetic.rs",
+    "kemkit-kernels/src/lattice/ntt128.rs",
     "kemkit-kernels/src/simd/common.rs",
     "kemkit/src/pke/kpke/params.rs",
     "kemkit/src/pke/kpke/steps.rs",
 ];
 
 /// Lines that begin so are left out.
-const OMITTED: [&str; 7] = [
+const OMITTED: [&str; 8] = [
     "//!",
     "#![",
     "#[expect(",
     "#[inline",
     "#[target_feature(",
-    "#[cfg(target_arch",
+    "#[cfg(target_",
+    "#[cfg_attr(target_arch",
     "#[cfg(all(target_arch",
 ];
 
@@ -82,7 +86,7 @@ fn main() -> io::Result<()> {
     // The back ends name these modules too.
     let lattice = out.join("kemkit-kernels/src/lattice");
     fs::write(lattice.join("portable/scalar.rs"), "pub use crate::instructions::scalar::*;")?;
-    for backend in ["portable", "avx2", "avx512", "neon"] {
+    for backend in ["portable", "avx2", "avx512", "neon", "simd128"] {
         for file in ["pack.rs", "sample.rs"] {
             fs::write(lattice.join(backend).join(file), "pub use crate::contracts::*;")?;
         }

@@ -16,6 +16,7 @@
 
 #![cfg(test)]
 #![forbid(unsafe_code)]
+#![allow(clippy::duplicate_mod)] // Two back ends compile the same NTTs, each with its own instructions.
 
 mod backend;
 mod contracts;
@@ -50,6 +51,7 @@ mod lattice {
         mod avx2 = "kemkit-kernels/src/lattice/avx2/mod.rs";
         mod avx512 = "kemkit-kernels/src/lattice/avx512/mod.rs";
         mod neon = "kemkit-kernels/src/lattice/neon/mod.rs";
+        mod simd128 = "kemkit-kernels/src/lattice/simd128/mod.rs";
     }
 
     pub use crate::contracts::NoiseSampler;
@@ -72,7 +74,7 @@ mod simd {
     copied! {
         mod common = "kemkit-kernels/src/simd/common.rs";
     }
-    pub use crate::instructions::memory::{avx2, avx512, neon};
+    pub use crate::instructions::memory::{avx2, avx512, neon, simd128};
     pub(crate) use common::{from_memory, table, unrolled};
 }
 

@@ -11,6 +11,13 @@ use crate::cpu::Level;
 #[derive(Clone, Copy)]
 pub struct Backend(Level);
 
+/// In a browser, no environment can ask for a slower back end. So only the fastest is offered there, and the
+/// optimizer leaves the others' code and tables out of the module.
+const ONLY_LEVEL: Option<Level> = match cfg!(all(target_arch = "wasm32", target_os = "unknown")) {
+    true => Level::ALL.last().copied(),
+    false => None,
+};
+
 impl Backend {
     /// The back ends that this CPU can run, slowest first.
     pub fn supported() -> impl Iterator<Item = Self> {
@@ -48,7 +55,8 @@ impl Backend {
     }
 
     fn detected() -> impl DoubleEndedIterator<Item = Self> {
-        Level::ALL.iter().copied().filter(|level| level.is_supported()).map(Self)
+        let is_offered = |level: &Level| ONLY_LEVEL.is_none_or(|only| only == *level);
+        Level::ALL.iter().copied().filter(is_offered).filter(|level| level.is_supported()).map(Self)
     }
 
     /// The name that `KEMKIT_BACKEND` knows it by.
@@ -58,7 +66,7 @@ impl Backend {
 
     #[inline]
     pub(crate) fn level(self) -> Level {
-        self.0
+        ONLY_LEVEL.unwrap_or(self.0)
     }
 }
 

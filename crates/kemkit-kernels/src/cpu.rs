@@ -8,7 +8,8 @@ macro_rules! cpu_has {
         let present = $(std::arch::is_x86_feature_detected!($feature))&&+;
         #[cfg(all(feature = "std", target_arch = "aarch64"))]
         let present = $(std::arch::is_aarch64_feature_detected!($feature))&&+;
-        #[cfg(not(feature = "std"))]
+        // An engine refuses a whole module for one instruction that it lacks, so a module that runs has them all.
+        #[cfg(any(not(feature = "std"), target_arch = "wasm32"))]
         let present = cfg!(all($(target_feature = $feature),+));
         present
     }};
@@ -88,4 +89,8 @@ levels! {
     /// 64-bit Arm with the SHA-3 instructions. It has the same name, and so replaces `Neon`.
     #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
     NeonSha3("neon") extends Neon with "sha3";
+
+    /// WebAssembly with its fixed-width vectors, and without the relaxed ones.
+    #[cfg(target_feature = "simd128")]
+    Simd128("simd128") extends Portable with "simd128";
 }

@@ -102,7 +102,20 @@ pub(crate) fn hide<T>(value: &mut T) {
         unsafe { core::arch::asm!("/* {0} */", in(reg) address, options(nostack, preserves_flags)) }
         return;
     }
-    #[allow(unreachable_code)] // Targets without stable inline assembly get the best effort.
+    // WebAssembly has no stable assembly, and its engine compiles the code again. So the value is read back
+    // from an address that depends on a word of memory, which neither compiler may assume to be zero.
+    #[cfg(target_arch = "wasm32")]
+    {
+        static ZERO: usize = 0;
+        let place = core::ptr::from_mut(value);
+        // SAFETY: `ZERO` is a static that never changes, so the value is copied onto itself.
+        unsafe {
+            let address = place.expose_provenance() ^ (&raw const ZERO).read_volatile();
+            place.copy_from(core::ptr::with_exposed_provenance(address), 1);
+        }
+        return;
+    }
+    #[allow(unreachable_code)] // Other targets without stable inline assembly get the best effort.
     core::hint::black_box(value);
 }
 

@@ -43,7 +43,8 @@ mod scratch;
 mod secret;
 #[cfg(any(
     target_arch = "x86_64",
-    all(target_arch = "aarch64", target_endian = "little", target_feature = "neon")
+    all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"),
+    target_feature = "simd128"
 ))]
 mod simd;
 mod table;

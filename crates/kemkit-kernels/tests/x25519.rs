@@ -19,7 +19,7 @@ fn check(backend: Backend, products: &[Product<'_>], expected: &[Bytes]) {
         out.fill([0xa5; 32]);
     }
     let has_lanes = backend.x25519_in_lanes(products, &mut out);
-    assert_eq!(has_lanes, backend.name().starts_with("avx"));
+    assert_eq!(has_lanes, backend.name().starts_with("avx") || backend.name() == "simd128");
     assert!(!has_lanes || out == expected, "{backend:?}, in lanes");
 }
 

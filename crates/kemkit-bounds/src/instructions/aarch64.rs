@@ -15,11 +15,6 @@ use crate::lane::WideLane;
 
 pub type int16x8_t = Vector<8>;
 
-#[track_caller]
-pub fn vmlsq_s16(a: int16x8_t, b: int16x8_t, factors: int16x8_t) -> int16x8_t {
-    vsubq_s16(a, vmulq_s16(b, factors))
-}
-
 pub fn vqdmulhq_s16(a: int16x8_t, factors: int16x8_t) -> int16x8_t {
     from_fn(|i| a[i].shifted_product(factors[i].known(), 0, 15))
 }

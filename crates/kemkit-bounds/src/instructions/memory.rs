@@ -72,3 +72,14 @@ pub mod neon {
         store(&mut f[8 * i..], vector);
     }
 }
+
+pub mod simd128 {
+    pub use super::neon::{load, load_at, splat, store_at};
+    use super::*;
+    use crate::instructions::vector::gather;
+
+    /// Transposes a 4 × 4 matrix of 32-bit entries.
+    pub fn transpose(rows: [Vector<8>; 4]) -> [Vector<8>; 4] {
+        from_fn(|column| gather(2, |row| (&rows[row], column)))
+    }
+}

@@ -6,4 +6,5 @@ pub mod aarch64;
 pub mod memory;
 pub mod scalar;
 mod vector;
+pub mod wasm32;
 pub mod x86_64;

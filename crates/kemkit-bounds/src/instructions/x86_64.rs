@@ -49,7 +49,10 @@ pub fn _mm512_srli_epi32<const BITS: u32>(a: __m512i) -> __m512i {
 }
 
 /// In each 32-bit lane, moves the other half into half `to`, and leaves zero behind.
-fn shift_by_a_lane<const BITS: u32, const N: usize>(a: Vector<N>, to: usize) -> Vector<N> {
+pub(super) fn shift_by_a_lane<const BITS: u32, const N: usize>(
+    a: Vector<N>,
+    to: usize,
+) -> Vector<N> {
     const { assert!(BITS == 16) };
     from_fn(|i| if i % 2 == to { a[i ^ 1] } else { Lane::constant(0) })
 }

@@ -46,8 +46,9 @@ pub fn dot(backend: Backend, rank: usize, bound: i16) -> Coefficients {
 fn the_ntt_is_within_its_bounds() {
     for backend in Backend::ALL {
         ntt(backend, Q);
-        // NEON's begins with a reduction, so its only control is to leave that out.
-        assert_eq!(fails(|| _ = ntt(backend, 2 * Q)), backend.0 != Level::Neon, "{backend:?}");
+        // The 128-bit one begins with a reduction, so its only control is to leave that out.
+        let reduces_first = matches!(backend.0, Level::Neon | Level::Simd128);
+        assert_eq!(fails(|| _ = ntt(backend, 2 * Q)), !reduces_first, "{backend:?}");
     }
 }
 
@@ -82,7 +83,7 @@ fn sums_and_differences_fit_exactly_if_their_bounds_add_up_to_an_i16() {
 #[test]
 fn no_reduction_can_be_left_out() {
     use Level::*;
-    for (level, count) in [(Portable, 2), (Avx2, 2), (Avx512, 3), (Neon, 3)] {
+    for (level, count) in [(Portable, 2), (Avx2, 2), (Avx512, 3), (Neon, 3), (Simd128, 3)] {
         let proof = || _ = (ntt(Backend(level), Q), inverse_ntt(Backend(level), DOT_BOUND));
         let reductions = reductions_in(proof);
         assert_eq!(reductions.len(), count, "{reductions:?}");

@@ -11,6 +11,8 @@ static KERNELS: Table<Kernels> = unsafe {
         (Level::Portable, &super::portable::KERNELS),
         #[cfg(target_arch = "x86_64")]
         (Level::Avx2, &super::avx2::KERNELS),
+        #[cfg(target_feature = "simd128")]
+        (Level::Simd128, &super::simd128::KERNELS),
     ])
 };
 

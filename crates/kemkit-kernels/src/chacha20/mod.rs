@@ -5,3 +5,5 @@ mod avx2;
 mod dispatch;
 mod kernels;
 mod portable;
+#[cfg(target_feature = "simd128")]
+mod simd128;

@@ -21,6 +21,8 @@ static KERNELS: Table<Kernels> = unsafe {
         (Level::Neon, &super::neon::KERNELS),
         #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
         (Level::NeonSha3, &super::neon::SHA3_KERNELS),
+        #[cfg(target_feature = "simd128")]
+        (Level::Simd128, &super::simd128::KERNELS),
     ])
 };
 

@@ -18,6 +18,8 @@ mod neon;
 mod permutation;
 mod portable;
 mod prefixed;
+#[cfg(target_feature = "simd128")]
+mod simd128;
 mod state;
 
 pub use hash::{Hash, Squeeze};

@@ -57,7 +57,7 @@ impl Word for u64 {
 }
 
 /// ι's constants, from the shift register of algorithm 5.
-static ROUND_CONSTANTS: [u64; 24] = {
+pub(super) static ROUND_CONSTANTS: [u64; 24] = {
     let mut constants = [0; 24];
     let mut register = 1u8;
     let mut round = 0;
@@ -73,13 +73,42 @@ static ROUND_CONSTANTS: [u64; 24] = {
     constants
 };
 
-/// One round, from `a` into `out`. Word (x, y) is at index x + 5y.
-#[inline(always)]
-fn round<W: Word>(a: &[W; 25], out: &mut [W; 25], constant: u64) {
-    macro_rules! parities {
-        ($($x:literal)+) => { [$(a[$x].xor3(a[$x + 5], a[$x + 10]).xor3(a[$x + 15], a[$x + 20])),+] };
+/// Where a state's 25 words are kept. Word (x, y) has the index x + 5y.
+pub(super) trait Words<W> {
+    fn get(&self, index: usize) -> W;
+
+    /// A round sets every word, in order.
+    fn set(&mut self, index: usize, word: W);
+
+    /// The XOR of each column.
+    fn parities(&self) -> [W; 5];
+}
+
+impl<W: Word> Words<W> for [W; 25] {
+    #[inline(always)]
+    fn get(&self, index: usize) -> W {
+        self[index]
     }
-    let c = parities!(0 1 2 3 4);
+
+    #[inline(always)]
+    fn set(&mut self, index: usize, word: W) {
+        self[index] = word;
+    }
+
+    #[inline(always)]
+    fn parities(&self) -> [W; 5] {
+        let a = self;
+        macro_rules! parities {
+            ($($x:literal)+) => { [$(a[$x].xor3(a[$x + 5], a[$x + 10]).xor3(a[$x + 15], a[$x + 20])),+] };
+        }
+        parities!(0 1 2 3 4)
+    }
+}
+
+/// One round, from `a` into `out`.
+#[inline(always)]
+pub(super) fn round<W: Word, S: Words<W>>(a: &S, out: &mut S, constant: u64) {
+    let c = a.parities();
     let d = [
         c[4].xor_rotated(c[1]),
         c[0].xor_rotated(c[2]),
@@ -90,25 +119,25 @@ fn round<W: Word>(a: &[W; 25], out: &mut [W; 25], constant: u64) {
 
     macro_rules! theta_rho {
         ($x:literal, $y:literal, 0) => {
-            a[$x + 5 * $y].xor(d[$x])
+            a.get($x + 5 * $y).xor(d[$x])
         };
         ($x:literal, $y:literal, $rho:literal) => {
-            a[$x + 5 * $y].rotate_xor::<$rho, { 64 - $rho }>(d[$x])
+            a.get($x + 5 * $y).rotate_xor::<$rho, { 64 - $rho }>(d[$x])
         };
     }
-    // Row y of the output: θ and ρ on the five words that π brings to it, then χ.
+    // Row y of the output: θ and ρ on the five words that π brings to it, then χ, and ι in the first.
     macro_rules! row {
         ($y:literal: $(($from_x:literal, $from_y:literal) << $rho:tt),+) => {
             let b = [$(theta_rho!($from_x, $from_y, $rho)),+];
-            out[5 * $y] = b[0].chi(b[1], b[2]);
-            out[5 * $y + 1] = b[1].chi(b[2], b[3]);
-            out[5 * $y + 2] = b[2].chi(b[3], b[4]);
-            out[5 * $y + 3] = b[3].chi(b[4], b[0]);
-            out[5 * $y + 4] = b[4].chi(b[0], b[1]);
+            let first = b[0].chi(b[1], b[2]);
+            out.set(5 * $y, if $y == 0 { first.xor_constant(constant) } else { first });
+            out.set(5 * $y + 1, b[1].chi(b[2], b[3]));
+            out.set(5 * $y + 2, b[2].chi(b[3], b[4]));
+            out.set(5 * $y + 3, b[3].chi(b[4], b[0]));
+            out.set(5 * $y + 4, b[4].chi(b[0], b[1]));
         };
     }
     row!(0: (0, 0) << 0, (1, 1) << 44, (2, 2) << 43, (3, 3) << 21, (4, 4) << 14);
-    out[0] = out[0].xor_constant(constant);
     row!(1: (3, 0) << 28, (4, 1) << 20, (0, 2) << 3, (1, 3) << 45, (2, 4) << 61);
     row!(2: (1, 0) << 1, (2, 1) << 6, (3, 2) << 25, (4, 3) << 8, (0, 4) << 18);
     row!(3: (4, 0) << 27, (0, 1) << 36, (1, 2) << 10, (2, 3) << 15, (3, 4) << 56);

@@ -22,6 +22,8 @@ static KERNELS: Table<Kernels> = unsafe {
         (Level::Avx512, &super::avx512::KERNELS),
         #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
         (Level::Neon, &super::neon::KERNELS),
+        #[cfg(target_feature = "simd128")]
+        (Level::Simd128, &super::simd128::KERNELS),
     ])
 };
 
@@ -52,7 +54,7 @@ impl Backend {
     /// Σ a\[i · stride\] × b\[i\], with × as in algorithm 11. A stride of k walks a column of a
     /// matrix. In: |c| ≤ [`NTT_BOUND`], and one to [`MAX_RANK`] terms. Out: |c| ≤ [`DOT_BOUND`].
     ///
-    /// The 32-bit sum is at most 8 · 5q · 2q/3 < 2²⁹, which Montgomery reduction takes below 2q.
+    /// The 32-bit sum is at most 8 · 5q · 4q/5 < 2²⁹, and Montgomery reduction ends the kernel.
     #[inline]
     pub fn dot(self, a: &[NttPoly], stride: usize, b: &[Multiplier], out: &mut NttPoly) {
         self.dot_segments(a, stride, b, 0..SEGMENTS, out);

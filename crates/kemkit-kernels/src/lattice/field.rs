@@ -47,7 +47,7 @@ impl Factor {
     }
 
     /// The constant itself, centred mod q, and round(constant · 2¹⁵ / q).
-    #[allow(dead_code)] // Only the NEON back end uses Barrett multiplication.
+    #[allow(dead_code)] // Only the back ends with 128-bit vectors use Barrett multiplication.
     pub const fn for_barrett(self) -> (i16, i16) {
         const FROM_MONTGOMERY: i64 = 169;
         const { assert!((FROM_MONTGOMERY << 16) % MODULUS == 1) };

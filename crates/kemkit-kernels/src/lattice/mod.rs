@@ -22,9 +22,12 @@ mod poly;
 mod portable;
 #[cfg(any(
     target_arch = "x86_64",
-    all(target_arch = "aarch64", target_endian = "little", target_feature = "neon")
+    all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"),
+    target_feature = "simd128"
 ))]
 mod simd;
+#[cfg(target_feature = "simd128")]
+mod simd128;
 
 pub use matrix::{MatrixSampler, SpareLanes};
 pub use noise::{Eta, NoiseSampler};

@@ -44,7 +44,7 @@ pub struct NttPoly(pub Coefficients);
 /// An element of T_q laid out to be multiplied by, many times.
 ///
 /// (a₀ + a₁X)(b₀ + b₁X) = (a₀b₀ + a₁b₁γ) + (a₀b₁ + a₁b₀)X, so each half of the product is the
-/// inner product of (a₀, a₁) with a pair kept here, in Montgomery form and below 2q/3.
+/// inner product of (a₀, a₁) with a pair kept here, in Montgomery form and below 4q/5.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub struct Multiplier {

@@ -1,13 +1,14 @@
 //! The safe calls, and the choice between the vector kernels and sequential code.
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(target_arch = "x86_64", target_feature = "simd128"))]
 use super::lanes::{Blind, Lanes, Multiplicand};
 use super::point::{Multiples, Point, Product};
 use crate::backend::Backend;
 use crate::protect::allowance;
 
 /// How much stack any of these calls uses at most, and so how much to wipe after it.
-pub const STACK: usize = allowance(if cfg!(target_arch = "x86_64") { 11 } else { 2 });
+pub const STACK: usize =
+    allowance(if cfg!(any(target_arch = "x86_64", target_feature = "simd128")) { 11 } else { 2 });
 
 impl Backend {
     /// X25519(`scalar`, 9).
@@ -50,7 +51,7 @@ fn draw_blind(scalar: &[u8; 32]) -> [u8; 32] {
     *scalar
 }
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(target_arch = "x86_64", target_feature = "simd128"))]
 impl Backend {
     /// Whether the back end has vector kernels for X25519, and so tables.
     pub fn has_x25519_lanes(self) -> bool {
@@ -79,11 +80,18 @@ impl Backend {
             .is_some()
     }
 
+    /// Only dalek is the alternative, and it is slower.
+    #[cfg(target_feature = "simd128")]
+    fn lanes_are_faster(self, _: &[Product<'_>]) -> bool {
+        true
+    }
+
     /// Whether the vector kernels beat graviola by enough to be worth using on a cold core too.
     ///
     /// After a core has been idle, vector code slows down more than scalar code does. Intel's cores are the
     /// worst, so in general the vectors need a prepared table or five products. AMD's cores slow less. With
     /// AVX2, a product of the base point or three products is enough there, and IFMA is always faster.
+    #[cfg(target_arch = "x86_64")]
     fn lanes_are_faster(self, products: &[Product<'_>]) -> bool {
         use crate::cpu::{Level, cpu_has};
 
@@ -101,7 +109,7 @@ impl Backend {
     }
 }
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(target_arch = "x86_64", target_feature = "simd128"))]
 fn multiplicand(point: Point<'_>) -> Multiplicand<'_> {
     match point {
         Point::Base => Multiplicand::BASE,
@@ -110,7 +118,7 @@ fn multiplicand(point: Point<'_>) -> Multiplicand<'_> {
     }
 }
 
-#[cfg(not(target_arch = "x86_64"))]
+#[cfg(not(any(target_arch = "x86_64", target_feature = "simd128")))]
 impl Backend {
     /// Returns false, because this target has no vector kernels for X25519.
     pub fn has_x25519_lanes(self) -> bool {

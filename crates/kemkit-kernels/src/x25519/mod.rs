@@ -5,7 +5,7 @@
 //! the sequential code of other crates.
 
 mod dispatch;
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(target_arch = "x86_64", target_feature = "simd128"))]
 mod lanes;
 mod point;
 mod sequential;

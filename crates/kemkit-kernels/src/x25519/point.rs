@@ -1,6 +1,6 @@
 //! What X25519 multiplies. Points are public, and only scalars and results are secret.
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(target_arch = "x86_64", target_feature = "simd128"))]
 use super::lanes::Table;
 
 /// A scalar, and the point to multiply by it.
@@ -17,10 +17,10 @@ pub enum Point<'a> {
     Tabulated(&'a [u8; 32], &'a Multiples),
 }
 
-/// Room for a table of a point's multiples: 12 KiB on x86-64, and nothing on other targets.
+/// Room for a table of a point's multiples: 12 KiB on a target with vector kernels, and otherwise nothing.
 #[derive(Clone, Default)]
 pub struct Multiples {
     /// A point of the twist has none, and neither has any point on a back end without vectors.
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(any(target_arch = "x86_64", target_feature = "simd128"))]
     pub(super) table: Option<Table>,
 }

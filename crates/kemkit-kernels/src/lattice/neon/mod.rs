@@ -4,6 +4,8 @@
 //! of the target.
 
 mod arithmetic;
+#[path = "../ntt128.rs"]
+mod ntt;
 mod pack;
 mod sample;
 
@@ -11,8 +13,8 @@ use super::kernels::Kernels;
 use super::portable;
 
 pub(super) const KERNELS: Kernels = Kernels {
-    ntt: arithmetic::ntt,
-    inverse_ntt: arithmetic::inverse_ntt,
+    ntt: ntt::ntt,
+    inverse_ntt: ntt::inverse_ntt,
     multiplier: arithmetic::multiplier,
     dot: arithmetic::dot,
 

@@ -14,8 +14,12 @@ use crate::cpu::Level;
 static KERNELS: crate::table::Table<Option<Kernels>> = unsafe {
     crate::table::Table::new(&[
         (Level::Portable, &None),
+        #[cfg(target_arch = "x86_64")]
         (Level::Avx2, &Some(super::avx2::KERNELS)),
+        #[cfg(target_arch = "x86_64")]
         (Level::Avx512, &Some(super::avx512::KERNELS)),
+        #[cfg(target_feature = "simd128")]
+        (Level::Simd128, &Some(super::simd128::KERNELS)),
     ])
 };
 
@@ -107,7 +111,7 @@ impl<'a> Waiting<'a> {
     fn run(&mut self, quotients: &mut [Quotient]) {
         let (Lanes(kernels), operands) = (self.kernels, &self.operands[..self.len]);
         let mut results = [Quotient::ZERO; MAX_LANES];
-        if self.len >= MIN_SIDE_BY_SIDE {
+        if self.len >= MIN_SIDE_BY_SIDE.min(kernels.lanes) {
             // SAFETY: the kernels came from the row of a back end that this CPU has.
             unsafe { (kernels.ladders)(operands, self.blind, &mut results) };
         } else {

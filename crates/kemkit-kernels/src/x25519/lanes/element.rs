@@ -15,6 +15,14 @@ const BELOW_2_255: u64 = u64::MAX >> 1;
 /// `a · b + c + d`, as its low and high words. It cannot overflow.
 #[inline(always)]
 const fn multiply_add(a: u64, b: u64, c: u64, d: u64) -> (u64, u64) {
+    // WebAssembly has no wide multiplication, and the compiler would call a function for each.
+    if cfg!(target_arch = "wasm32") {
+        const HALF: u64 = u32::MAX as u64;
+        let low = (a & HALF) * (b & HALF) + (c & HALF) + (d & HALF);
+        let cross = (a >> 32) * (b & HALF) + (c >> 32) + (low >> 32);
+        let middle = (a & HALF) * (b >> 32) + (d >> 32) + (cross & HALF);
+        return (low & HALF | middle << 32, (a >> 32) * (b >> 32) + (cross >> 32) + (middle >> 32));
+    }
     let sum = a as u128 * b as u128 + c as u128 + d as u128;
     (sum as u64, (sum >> 64) as u64)
 }

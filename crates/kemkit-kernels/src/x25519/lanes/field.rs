@@ -1,7 +1,7 @@
 //! A field element in each lane of a vector, and the operations that are the same in every radix.
 
 use super::element::Element;
-use super::vector::{FourLanes, MAX_LANES, Vector, order};
+use super::vector::{FourLanes, MAX_LANES, TwoLanes, Vector, order};
 
 /// Builds a [`Field`] value limb by limb. A closure would not get its caller's CPU features.
 macro_rules! each_limb {
@@ -153,6 +153,16 @@ pub(super) trait Field: Copy {
     #[inline(always)]
     fn exchange_lanes(&self, distance: usize) -> Self {
         operation!(each_limb!(|i| self.limbs()[i].exchange_lanes(distance)))
+    }
+
+    /// The first lanes of both, and then their second lanes.
+    #[inline(always)]
+    fn transpose(&self, other: &Self) -> [Self; 2]
+    where
+        Self::Vector: TwoLanes,
+    {
+        let half = |half: usize| each_limb!(|i| self.limbs()[i].transpose(other.limbs()[i])[half]);
+        [half(0), half(1)]
     }
 
     /// Turns the lanes a, b, c, d into a + b, a − b, c + d, c − d.

@@ -47,6 +47,10 @@ pub(super) fn divide(quotients: &mut [Quotient], out: &mut [[u8; 32]]) {
 /// Hides a mask from the optimizer, which could otherwise branch on its two values.
 #[inline(always)]
 fn opaque(mut mask: i64) -> i64 {
+    #[cfg(not(target_arch = "x86_64"))]
+    crate::ct::hide(&mut mask);
+    // Unlike `hide`, this keeps the mask in its register.
+    #[cfg(target_arch = "x86_64")]
     // SAFETY: the assembly is a comment.
     unsafe {
         core::arch::asm!("/* {0} */", inout(reg) mask, options(pure, nomem, nostack, preserves_flags));

@@ -7,7 +7,7 @@ use super::blind::Blind;
 use super::element::{Element, words_of};
 use super::field::Field;
 use super::inversion::Quotient;
-use super::vector::{FourLanes, MAX_LANES, Vector, order};
+use super::vector::{FourLanes, MAX_LANES, TwoLanes, Vector, order};
 
 /// (486662 + 2) / 4. The RFC's AA + 121665 E is BB + 121666 E.
 const A24: u64 = 121_666;
@@ -119,5 +119,43 @@ pub(super) fn single<F: Field<Vector: FourLanes>>(
     }
 
     let [x, z, ..] = points.elements();
+    Quotient { x, z }
+}
+
+/// Runs one ladder, with the multiplications of each step in pairs.
+#[inline(always)]
+pub(super) fn single_in_pairs<F: Field<Vector: TwoLanes>>(
+    (scalar, point): Operands<'_>,
+    blind: &Blind,
+) -> Quotient {
+    let swaps = transpose::<F::Vector>(&[swaps(scalar); 2]);
+    let one_x1 = F::from_words(&transpose(&[Element::ONE.0, words_of(point)]));
+    let [zero_a24, _] = F::Vector::splat(0).transpose(F::Vector::splat(A24));
+
+    // Each name lists its two lanes.
+    let lambda = blind.in_lanes::<F>();
+    let [mut x2_z2, _] = lambda.transpose(&F::zero());
+    let mut x3_z3 = one_x1.exchange_lanes(1).mul(&lambda);
+    for t in (0..255).rev() {
+        let swap = swaps[t as usize >> 6].mask_of_bit(t & 63);
+        let [x2_x3, z2_z3] = x2_z2.transpose(&x3_z3);
+        let (a_c, b_d) = (x2_x3.add(&z2_z3), x2_x3.sub(&z2_z3));
+        let [a_b, c_d] = a_c.transpose(&b_d);
+        let da_cb = a_c.mul(&b_d.exchange_lanes(1));
+        let aa_bb = F::select(swap, &c_d, &a_b).square();
+
+        let [aa_da, bb_cb] = aa_bb.transpose(&da_cb);
+        let (sums, differences) = (aa_da.add(&bb_cb), aa_da.sub(&bb_cb));
+        // DA + CB, DA − CB
+        let [_, to_square] = sums.transpose(&differences);
+        let ([aa_e, _], [bb_bb, _]) = (aa_da.transpose(&differences), bb_cb.transpose(&bb_cb));
+        let squares = to_square.square();
+        // BB, BB + a24 E
+        let factors = F::operation(|| aa_e.wide_scale_add(zero_a24, &bb_bb).reduce());
+        x3_z3.set_product(&squares, &one_x1);
+        x2_z2.set_product(&aa_e, &factors);
+    }
+
+    let [x, z, ..] = x2_z2.elements();
     Quotient { x, z }
 }

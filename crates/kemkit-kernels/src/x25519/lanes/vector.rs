@@ -41,6 +41,12 @@ pub(super) trait Vector: Copy {
     }
 }
 
+/// A vector of two lanes.
+pub(super) trait TwoLanes: Vector {
+    /// The first lanes of both vectors, and then their second lanes.
+    fn transpose(self, other: Self) -> [Self; 2];
+}
+
 /// A vector of four lanes, which can be rearranged.
 pub(super) trait FourLanes: Vector {
     /// Lane i of the result is the lane that bits 2i and 2i + 1 of `ORDER` name. See [`order`].
@@ -54,7 +60,7 @@ pub(super) const fn order([a, b, c, d]: [i32; 4]) -> i32 {
     a | b << 2 | c << 4 | d << 6
 }
 
-/// AVX2's multiplier.
+/// The multiplier of AVX2 and of WebAssembly.
 pub(super) trait Multiply32: Vector {
     /// The product of lanes that are below 2³².
     fn mul(self, other: Self) -> Self;

@@ -15,6 +15,7 @@ use crate::x25519::lanes::vector::Vector;
 use crate::x25519::lanes::{comb, ladder};
 
 type Avx2 = Radix25<Intervals<4, true>>;
+type Simd128 = Radix25<Intervals<2, true>>;
 type Ifma<const LANES: usize> = Radix51<Intervals<LANES, true>>;
 
 /// A load ignores these bytes.
@@ -27,6 +28,7 @@ fn any_blind() -> Blind {
 #[test]
 fn ladders_side_by_side() {
     ladder::side_by_side::<Avx2>(&[(ANY, ANY)], &any_blind(), &mut [Quotient::ZERO]);
+    ladder::side_by_side::<Simd128>(&[(ANY, ANY)], &any_blind(), &mut [Quotient::ZERO]);
     ladder::side_by_side::<Ifma<4>>(&[(ANY, ANY)], &any_blind(), &mut [Quotient::ZERO]);
     ladder::side_by_side::<Ifma<8>>(&[(ANY, ANY)], &any_blind(), &mut [Quotient::ZERO]);
 }
@@ -34,12 +36,14 @@ fn ladders_side_by_side() {
 #[test]
 fn a_single_ladder() {
     ladder::single::<Avx2>((ANY, ANY), &any_blind());
+    ladder::single_in_pairs::<Simd128>((ANY, ANY), &any_blind());
     ladder::single::<Ifma<4>>((ANY, ANY), &any_blind());
 }
 
 #[test]
 fn the_comb() {
     comb::multiply::<Avx2>(ANY, &BASE, &any_blind());
+    comb::multiply::<Simd128>(ANY, &BASE, &any_blind());
     comb::multiply::<Ifma<8>>(ANY, &BASE, &any_blind());
 }
 

@@ -2,7 +2,7 @@
 
 use core::array::from_fn;
 
-use crate::x25519::lanes::vector::{FourLanes, Multiply32, Multiply52, Vector};
+use crate::x25519::lanes::vector::{FourLanes, Multiply32, Multiply52, TwoLanes, Vector};
 
 /// The least and the greatest value that a lane can have.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -117,6 +117,12 @@ impl<const N: usize, const ANY: bool> Vector for Intervals<N, ANY> {
             (Some(true), chosen, _) | (Some(false), _, chosen) => chosen,
             (None, a, b) => Interval(a.0.min(b.0), a.1.max(b.1)),
         })
+    }
+}
+
+impl<const ANY: bool> TwoLanes for Intervals<2, ANY> {
+    fn transpose(self, other: Self) -> [Self; 2] {
+        [0, 1].map(|lane| Self([self.0[lane], other.0[lane]]))
     }
 }
 
