@@ -93,6 +93,12 @@ run_age() {
     PATH=$tools/age/bin:$PATH interop/age-moving
 }
 
+stage packaging debug 'the tarball and the .deb, made from the debug programs' apt:{binutils,musl} age
+run_packaging() {
+    cargo build --locked --quiet --all-targets # This is how `cargo test` builds it, so that the two share.
+    dist/check-packaging
+}
+
 stage teams debug "a team of 200 in Go's age, rage and sops" apt:jq age sops
 run_teams() { PATH=$tools/age/bin:$tools/sops/bin:$PATH interop/teams; }
 
@@ -142,3 +148,9 @@ run_packages() {
 
 stage fuzz separate 'each fuzz target, for three seconds' apt:build-essential
 run_fuzz() { fuzz/run 3; }
+
+stage dist on-request "a release's files, built and then installed where there is no Rust; it needs root"
+run_dist() {
+    dist/build
+    dist/check
+}

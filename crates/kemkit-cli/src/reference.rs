@@ -50,9 +50,12 @@ pub fn man(command: Command) -> Result<()> {
 
     let mut page = String::from_utf8(head)? + ".SH COMMANDS\n";
     command.get_subcommands().try_for_each(|command| describe(command, &mut page))?;
-    // Not every roff reads UTF-8.
-    let ascii =
-        |c: char| if c.is_ascii() { c.into() } else { format!(r"\[u{:04X}]", u32::from(c)) };
+    // Not every roff reads UTF-8, and in an ASCII locale groff drops an ellipsis with a warning.
+    let ascii = |c: char| match c {
+        '…' => "...".into(),
+        _ if c.is_ascii() => c.into(),
+        _ => format!(r"\[u{:04X}]", u32::from(c)),
+    };
     output::bytes(
         String::from_iter(page.chars().map(ascii).chain([CLOSING_SECTIONS.into()])).as_bytes(),
     )
