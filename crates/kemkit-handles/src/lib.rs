@@ -2,6 +2,8 @@
 
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "group")]
+pub mod group;
 #[cfg(feature = "hpke")]
 pub mod hpke;
 mod memory;
@@ -13,6 +15,7 @@ mod public_key;
 
 pub use memory::is_available;
 pub use private_key::{PrivateKey, Refusal};
+pub use process::Process;
 pub use public_key::PublicKey;
 
 /// Runs a binding's call, and then wipes the stack and the registers that it used. The library wipes its

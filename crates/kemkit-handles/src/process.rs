@@ -10,10 +10,12 @@ pub struct Process {
 
 #[cfg(unix)]
 impl Process {
+    /// The calling process.
     pub fn current() -> Self {
         Self { id: std::process::id(), forks: forkguard::new() }
     }
 
+    /// Whether this is still the calling process.
     pub fn is_current(&self) -> bool {
         self.id == std::process::id() && !self.forks.clone().detected_fork()
     }
@@ -25,10 +27,12 @@ pub struct Process;
 
 #[cfg(not(unix))]
 impl Process {
+    /// The calling process.
     pub fn current() -> Self {
         Self
     }
 
+    /// Whether this is still the calling process.
     pub fn is_current(&self) -> bool {
         true
     }

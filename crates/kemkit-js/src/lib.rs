@@ -13,6 +13,8 @@ mod memory;
 #[cfg(feature = "full")]
 mod age;
 #[cfg(feature = "full")]
+mod group;
+#[cfg(feature = "full")]
 mod hpke;
 #[cfg(feature = "full")]
 mod keyfile;

@@ -1,7 +1,7 @@
 // A program that tsc checks against the installed package's types. It is never run.
 
 import * as kemkit from "kemkit";
-import { hpke, mkem, PrivateKey, PublicKey } from "kemkit";
+import { group, hpke, mkem, PrivateKey, PublicKey } from "kemkit";
 import * as small from "kemkit/kem";
 
 using key = PrivateKey.generate("X-Wing");
@@ -18,6 +18,9 @@ kemkit.algorithms().get("X-Wing")?.publicKeySize satisfies number | undefined;
 new hpke.Sender(publicKey, { suite: "shake256-chacha20poly1305" }).enc satisfies Uint8Array;
 new small.RejectedError() satisfies kemkit.InputError;
 
+using member: group.Group = group.Candidate.generate("alice").create({ store: async () => {} });
+member.apply(await member.update()).stillMembers satisfies group.Identity[];
+
 // @ts-expect-error: A string is not bytes.
 hpke.seal(publicKey, "text");
 // @ts-expect-error: There is no such suite.
@@ -26,5 +29,7 @@ hpke.seal(publicKey, ciphertext, { suite: "sha256-aes" });
 hpke.seal(key, ciphertext);
 // @ts-expect-error: The modules do not share keys.
 hpke.open(small.PrivateKey.generate("X-Wing"), ciphertext);
+// @ts-expect-error: A group must be told how to store its state, or not to.
+group.Group.load(ciphertext, {});
 // @ts-expect-error: A key has no public constructor.
 new PrivateKey("X-Wing");
