@@ -86,7 +86,7 @@ impl AgeKeyring {
         call(|| {
             let mut keyring = Keyring::default();
             if let Some(passphrase) = passphrase {
-                keyring.set_passphrase(&read(&passphrase)?);
+                keyring.set_passphrase(&passphrase.read_short("passphrase")?);
             }
             Ok(Self(keyring))
         })
@@ -99,7 +99,7 @@ impl AgeKeyring {
 
     #[wasm_bindgen(js_name = addText)]
     pub fn add_text(&mut self, text: &Bytes) -> Result<()> {
-        call(|| Ok(self.0.add_text(&read(text)?)?))
+        call(|| Ok(self.0.add_text(&text.read_short("file of identities")?)?))
     }
 
     /// It takes the keys, and leaves the keyring empty.
@@ -135,10 +135,10 @@ pub fn encode_identity(key: &PrivateKey) -> Result<String> {
 
 #[wasm_bindgen(js_name = ageDecodeRecipient)]
 pub fn decode_recipient(text: &Bytes) -> Result<PublicKey> {
-    call(|| Ok(internal::only_recipient(&read(text)?)?.into()))
+    call(|| Ok(internal::only_recipient(&text.read_short("text")?)?.into()))
 }
 
 #[wasm_bindgen(js_name = ageDecodeIdentity)]
 pub fn decode_identity(text: &Bytes) -> Result<PrivateKey> {
-    call(|| Ok(PrivateKey::new(internal::only_identity(&read(text)?)?)))
+    call(|| Ok(PrivateKey::new(internal::only_identity(&text.read_short("text")?)?)))
 }
