@@ -14,7 +14,7 @@
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
-#[cfg(feature = "std")]
+#[cfg(any(feature = "std", all(target_arch = "wasm32", target_os = "unknown")))]
 extern crate std;
 
 mod backend;

@@ -112,7 +112,7 @@ impl Backend {
 #[cfg(any(target_arch = "x86_64", target_feature = "simd128"))]
 fn multiplicand(point: Point<'_>) -> Multiplicand<'_> {
     match point {
-        Point::Base => Multiplicand::BASE,
+        Point::Base => Multiplicand::base(),
         Point::Tabulated(_, Multiples { table: Some(table) }) => Multiplicand::Table(table),
         Point::Encoded(u) | Point::Tabulated(u, _) => Multiplicand::Coordinate(u),
     }

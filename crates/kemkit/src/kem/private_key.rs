@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 
 use kemkit_kernels::ct::SecretSlice;
 use kemkit_kernels::protect;
+use kemkit_kernels::protect::WRAPPER_STACK;
 
 use super::operations::{Kem, Place};
 use super::public_key::EncapsulationKey;
@@ -28,16 +29,19 @@ impl<K: Kem> PrivateKey<K> {
     /// Makes a key whose seed is the next bytes of `rng`.
     pub fn generate(rng: &mut dyn RandomSource) -> Result<Box<Self>, Error> {
         let (mut key, mut seed) = (Box::<Self>::default(), SecretSlice::zeroed(K::SEED_LEN));
-        protect!(K::STACK.derive, || {
-            rng.fill(&mut seed)?;
-            K::derive(&seed, &mut key.0)
-        })?;
+        protect!(WRAPPER_STACK, || rng.fill(&mut seed))?;
+        Self::derive_in(&seed, &mut key.0)?;
         Ok(key)
     }
 
     /// Expands a seed whose length has been checked.
     pub fn derive(seed: &[u8]) -> Result<Arc<Self>, Error> {
-        Self::build(|key| protect!(K::STACK.derive, || K::derive(seed, key)))
+        Self::build(|key| Self::derive_in(seed, key))
+    }
+
+    /// Key generation is inlined here, so that a program has one copy of it.
+    fn derive_in(seed: &[u8], key: &mut Place<K::Private>) -> Result<(), Error> {
+        protect!(K::STACK.derive, || K::derive(seed, key))
     }
 
     /// Has `fill` build a key on the heap.

@@ -34,7 +34,9 @@ pub(in crate::x25519) enum Multiplicand<'a> {
 }
 
 impl Multiplicand<'_> {
-    pub const BASE: Self = Self::Table(&BASE);
+    pub fn base() -> Self {
+        Self::Table(&BASE)
+    }
 }
 
 /// Vector kernels that this CPU can run.
