@@ -31,12 +31,18 @@ for (const [entry, { algorithms, PrivateKey, PublicKey }] of Object.entries({ fu
       const key = PrivateKey.generate("ml_kem_768");
       assert.equal(key.algorithm, "ML-KEM-768");
       const seeded = PrivateKey.fromSeedBytes(key.algorithm, key.privateBytesRaw());
-      const expanded = PrivateKey.fromExpandedBytes(key.algorithm, key.expandedBytesRaw());
+      const expanded = PrivateKey.fromExpandedBytes(
+        key.algorithm,
+        key.privateBytesRaw({ form: "expanded" }),
+      );
       assert.ok(seeded.publicKey().equals(key.publicKey()));
       assert.ok(expanded.publicKey().equals(key.publicKey()));
       assert.ok(!PrivateKey.generate(key.algorithm).publicKey().equals(key.publicKey()));
       assert.throws(() => expanded.privateBytesRaw(), { name: "InputError", message: /no seed/ });
-      assert.throws(() => PrivateKey.generate("X-Wing").expandedBytesRaw(), InputError);
+      assert.throws(
+        () => PrivateKey.generate("X-Wing").privateBytesRaw({ form: "expanded" }),
+        InputError,
+      );
     });
 
     test("a fingerprint is SHA-256 of the raw key", () => {
@@ -145,7 +151,7 @@ test("a single-use key is spent by any ciphertext of the right size, and is neve
   const key = full.PrivateKey.generate(name);
   const { ciphertext } = key.publicKey().encapsulate();
   assert.throws(() => key.privateBytesRaw(), SingleUseError);
-  assert.throws(() => key.expandedBytesRaw(), SingleUseError);
+  assert.throws(() => key.privateBytesRaw({ form: "expanded" }), SingleUseError);
   assert.throws(() => full.exportPrivateKey(key), SingleUseError);
   assert.throws(() => full.PrivateKey.fromSeedBytes(name, random(64)), SingleUseError);
   assert.throws(() => key.decapsulate(ciphertext.subarray(1)), { name: "InputError" });

@@ -26,7 +26,7 @@ for (const [entry, { PrivateKey, PublicKey }] of Object.entries({ full, small })
     testEach("mlkem/keygen.json", ({ parameterSet, d, z, ek, dk }) => {
       const key = withRandomness(unhex(d + z), () => PrivateKey.generate(parameterSet));
       assert.equal(hex(key.publicKey().publicBytesRaw()), ek);
-      assert.equal(hex(key.expandedBytesRaw()), dk);
+      assert.equal(hex(key.privateBytesRaw({ form: "expanded" })), dk);
     });
 
     /** Five uses cover the plain key and the prepared one. */

@@ -55,7 +55,7 @@ for (const [entry, { algorithms, PrivateKey }, heap] of [
 
     test("an expanded key leaves nothing behind", () => {
       const key = PrivateKey.generate("ML-KEM-768");
-      const expanded = key.expandedBytesRaw();
+      const expanded = key.privateBytesRaw({ form: "expanded" });
       PrivateKey.fromExpandedBytes(key.algorithm, expanded).free();
       key.free();
       assert.ok(!holds(heap, expanded.subarray(0, 1152)) && !holds(heap, expanded.subarray(-32)));

@@ -1,5 +1,7 @@
+import * as check from "../arguments.js";
 import { type Bytes, bytes } from "../arguments.js";
 import type { Encapsulation } from "../encapsulation.js";
+import { InputError } from "../errors.js";
 import { Kind, Resource } from "../resource.js";
 import { codeOf, nameOf } from "./algorithms.js";
 import { wasm } from "./wasm.js";
@@ -96,13 +98,15 @@ export class PrivateKey extends Resource {
     return PRIVATE_KEY.of(this).decapsulate(bytes(ciphertext, "ciphertext"));
   }
 
-  /** The seed, which does not name its algorithm. A key that was read in the expanded form has none. */
-  privateBytesRaw(): Bytes {
-    return PRIVATE_KEY.of(this).seed();
-  }
-
-  /** An ML-KEM key in FIPS 203's expanded form. */
-  expandedBytesRaw(): Bytes {
-    return PRIVATE_KEY.of(this).expanded();
+  /**
+   * The seed, or ML-KEM's expanded key. Neither names its algorithm. A key that was read in the expanded
+   * form has no seed.
+   */
+  privateBytesRaw(options: { form?: "seed" | "expanded" | undefined } = {}): Bytes {
+    const key = PRIVATE_KEY.of(this);
+    const { form = "seed" } = check.options(options, ["form"]);
+    if (check.name(form, "form") === "seed") return key.seed();
+    if (form === "expanded") return key.expanded();
+    throw new InputError('form must be "seed" or "expanded"');
   }
 }
