@@ -13,7 +13,8 @@ import { ml_kem768_x25519 } from "@noble/post-quantum/hybrid.js";
 import { ml_kem768 } from "@noble/post-quantum/ml-kem.js";
 import { createMLKEM768 } from "@oqs/liboqs-js";
 import pqclean from "pqclean/wasm/index.js";
-import { PrivateKey, PublicKey } from "../../crates/kemkit-js/lib/kem/index.js";
+import * as full from "../../crates/kemkit-js/lib/index.js";
+import * as small from "../../crates/kemkit-js/lib/kem/index.js";
 
 function label(name) {
   const manifest = readFileSync(new URL(`node_modules/${name}/package.json`, import.meta.url));
@@ -27,7 +28,7 @@ function once(key, use) {
   return result;
 }
 
-function kemkit(algorithm) {
+function kemkit(name, { PrivateKey, PublicKey }, algorithm) {
   const parse = (raw) => PublicKey.fromPublicBytes(algorithm, raw);
   const expand = (seed) => PrivateKey.fromSeedBytes(algorithm, seed);
   const toBytes = (key) => ({
@@ -35,7 +36,7 @@ function kemkit(algorithm) {
     raw: once(key.publicKey(), (publicKey) => publicKey.publicBytesRaw()),
   });
   return {
-    name: "kemkit",
+    name,
     generate: () => once(PrivateKey.generate(algorithm), toBytes),
     encapsulate: (raw) => once(parse(raw), (key) => key.encapsulate()),
     decapsulate: (seed, ciphertext) => once(expand(seed), (key) => key.decapsulate(ciphertext)),
@@ -124,14 +125,19 @@ const ifInstalled = await import("mlkem-wasm").then(
   () => [],
 );
 
-/** kemkit comes first. */
+const ours = (algorithm) => [
+  kemkit("`kemkit`", full, algorithm),
+  kemkit("`kemkit/kem`", small, algorithm),
+];
+
+/** The ratios are to the first. */
 export const libraries = {
   "ML-KEM-768": [
-    kemkit("ML-KEM-768"),
+    ...ours("ML-KEM-768"),
     noble(ml_kem768),
     ...ifInstalled,
     liboqs(await createMLKEM768()),
     pqcleanWasm(new pqclean.KEM("ml-kem-768")),
   ],
-  "X-Wing": [kemkit("X-Wing"), noble(ml_kem768_x25519)],
+  "X-Wing": [...ours("X-Wing"), noble(ml_kem768_x25519)],
 };

@@ -49,19 +49,19 @@ async function time(calls, count) {
 
 /** Warms the calls up, and returns how many fill a turn. */
 async function turnLength(calls) {
-  let each;
-  for (let spent = 0; spent < WARM_UP_MICROSECONDS; spent += each * KEYS) {
-    each = await time(calls, KEYS);
+  let fastest = Infinity;
+  for (let spent = 0; spent < WARM_UP_MICROSECONDS; ) {
+    const each = await time(calls, KEYS);
+    fastest = Math.min(fastest, each);
+    spent += each * KEYS;
   }
-  return Math.ceil(TURN_MICROSECONDS / each);
+  return Math.ceil(TURN_MICROSECONDS / fastest);
 }
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** One row's cells: kemkit's time, and each other library's with its ratio to kemkit's. */
-async function compare(contenders) {
-  const lengths = [];
-  for (const calls of contenders) lengths.push(await turnLength(calls));
+async function compare(contenders, lengths) {
   const times = contenders.map(() => []);
   for (let turn = 0; turn < TURNS; turn++) {
     for (const [i, calls] of contenders.entries()) times[i].push(await time(calls, lengths[i]));
@@ -69,7 +69,7 @@ async function compare(contenders) {
   const [ours, ...others] = times;
   const cell = (theirs) => {
     const ratio = median(theirs.map((their, turn) => their / ours[turn]));
-    return `${median(theirs).toFixed(0)} (${ratio.toFixed(1)}×)`;
+    return `${median(theirs).toFixed(1)} (${ratio.toFixed(1)}×)`;
   };
   return [median(ours).toFixed(1), ...others.map(cell)];
 }
@@ -84,8 +84,15 @@ for (const [algorithm, all] of Object.entries(libraries)) {
   const keys = await Promise.all(
     all.map((library) => Promise.all(Array.from({ length: KEYS }, () => callsOf(library, all[0])))),
   );
+  // Everything is warmed up before anything is timed, because the engine compiles in the background.
+  const rows = [];
   for (const operation of Object.keys(keys[0][0])) {
     const contenders = keys.map((ofLibrary) => ofLibrary.map((calls) => calls[operation]));
-    printRow([operation, ...(await compare(contenders))]);
+    const lengths = [];
+    for (const calls of contenders) lengths.push(await turnLength(calls));
+    rows.push({ operation, contenders, lengths });
+  }
+  for (const { operation, contenders, lengths } of rows) {
+    printRow([operation, ...(await compare(contenders, lengths))]);
   }
 }
