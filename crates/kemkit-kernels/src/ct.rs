@@ -121,11 +121,20 @@ pub(crate) fn hide<T>(value: &mut T) {
 
 /// Marks bytes that derive from a secret as public. The caller says why they are.
 ///
-/// It does nothing, except in the build that runs under memcheck.
+/// It does nothing, except in the builds that check constant time.
 #[inline(always)]
 pub fn declassify(_bytes: &mut [u8]) {
     #[cfg(kemkit_memcheck)]
     memcheck::request(memcheck::MAKE_DEFINED, _bytes);
+    #[cfg(kemkit_trace)]
+    {
+        #[link(wasm_import_module = "trace")]
+        unsafe extern "C" {
+            fn declassify(bytes: *mut u8, len: usize);
+        }
+        // SAFETY: the host touches only these bytes.
+        unsafe { declassify(_bytes.as_mut_ptr(), _bytes.len()) }
+    }
 }
 
 /// Valgrind's client requests. Memcheck reports a branch or an address that depends on undefined

@@ -24,9 +24,13 @@ pub(super) struct Accumulator {
 impl Accumulator {
     #[inline(always)]
     fn plus(self, low: u128, high: u64) -> Self {
-        let (low, carry) = self.low.overflowing_add(low);
-        let high = self.high + high + u64::from(carry);
-        Self { low, high }
+        let (sum, overflows) = self.low.overflowing_add(low);
+        // WebAssembly has no carry flag. It would get a `select`, which an engine may make a branch of.
+        let carry = match cfg!(target_arch = "wasm32") {
+            true => ((self.low & low | (self.low | low) & !sum) >> 127) as u64,
+            false => u64::from(overflows),
+        };
+        Self { low: sum, high: self.high + high + carry }
     }
 
     /// Multiplies by r. `high` may be up to 7.

@@ -29,8 +29,10 @@ impl Quotient {
 pub(super) fn divide(quotients: &mut [Quotient], out: &mut [[u8; 32]]) {
     let mut product = Element::ONE;
     for Quotient { x, z } in &mut *quotients {
-        // One zero would erase the whole product, so x / 0 becomes 0 / 1.
-        let is_finite = opaque(z.is_zero() as i64 - 1) as u64;
+        // One zero would erase the whole product, so x / 0 becomes 0 / 1. The optimizer would turn a
+        // plain test for zero into a selection.
+        let bits = z.canonical().0.iter().fold(0, |bits, word| bits | word) as i64;
+        let is_finite = opaque((bits | opaque(bits.wrapping_neg())) >> 63) as u64;
         *x = Element(x.0.map(|word| word & is_finite));
         *z = Element(z.0.map(|word| word & is_finite));
         z.0[0] |= !is_finite & 1;

@@ -3,25 +3,24 @@
 //!
 //! With an argument it runs the controls instead, which leak on purpose and must be reported.
 
+mod exchanges;
+
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::error::Error;
 use std::hint::black_box;
 
 use kemkit::any::{Algorithm, DecapsulationKey, EphemeralKey};
 use kemkit::kex::{Auth, Client, Server};
 use kemkit::mceliece::{self, McEliece348864f, McEliece6960119f};
-use kemkit::mkem::{Ciphertext, Setup};
-use kemkit::mlkem::{MlKem512, MlKem768, MlKem1024, Params};
-use kemkit::{OsRandom, RandomSource, SharedSecret, etm, mlkem, xwing};
+use kemkit::mkem::Setup;
+use kemkit::{OsRandom, RandomSource, SharedSecret, etm};
 use kemkit_kernels::Backend;
 use kemkit_kernels::csidh::Exponents;
 use kemkit_kernels::ct::declassify;
 #[cfg(kemkit_memcheck)]
 use kemkit_kernels::ct::memcheck::{classify, reports};
 use kemkit_kernels::keccak::{Function, Hash};
-use kemkit_kernels::x25519::Point;
 
-type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
+use crate::exchanges::Result;
 
 // On the other architectures, the program is only scanned for divisions.
 #[cfg(not(kemkit_memcheck))]
@@ -65,105 +64,6 @@ impl RandomSource for Secrets {
         classify(bytes);
         Ok(())
     }
-}
-
-fn ephemeral_exchanges(algorithm: Algorithm) -> Result {
-    for (is_valid, is_implicit) in [(true, true), (true, false), (false, true), (false, false)] {
-        let key = EphemeralKey::generate_with_rng(algorithm, &mut Secrets)?;
-        let public =
-            if is_valid { key.encapsulation_key() } else { key.encapsulation_key().prepare() };
-        let (mut ciphertext, sent) = public.encapsulate_with_rng(&mut Secrets)?;
-        ciphertext[0] ^= u8::from(!is_valid);
-        let received = if is_implicit {
-            key.decapsulate_implicit(&ciphertext)
-        } else {
-            key.decapsulate(&ciphertext)
-        };
-        assert_eq!(received == Ok(sent), is_valid, "{algorithm}");
-    }
-    Ok(())
-}
-
-fn export_and_import(algorithm: Algorithm) -> Result {
-    let key = DecapsulationKey::generate_with_rng(algorithm, &mut Secrets)?;
-    let Some(expanded) = key.to_expanded() else { return Ok(()) };
-    let (ciphertext, sent) = key.encapsulation_key().encapsulate_with_rng(&mut Secrets)?;
-    assert_eq!(
-        DecapsulationKey::from_expanded(algorithm, &expanded)?.decapsulate(&ciphertext)?,
-        sent
-    );
-    Ok(())
-}
-
-fn batches<P: Params>() -> Result {
-    const SIZE: usize = 5;
-    let mut keys = [const { None }; SIZE];
-    mlkem::DecapsulationKey::<P>::generate_batch_with_rng(&mut keys, &mut Secrets)?;
-    let publics = Vec::from_iter(keys.iter().flatten().map(|key| key.encapsulation_key().clone()));
-    let (mut results, mut secrets) = ([const { None }; SIZE], [const { None }; SIZE]);
-    mlkem::EncapsulationKey::encapsulate_batch_with_rng(&publics, &mut results, &mut Secrets)?;
-    // Only the first ciphertext is for the first key.
-    let (ciphertexts, sent): (Vec<_>, Vec<_>) = results.into_iter().flatten().unzip();
-    keys[0].as_ref().unwrap().decapsulate_batch(&ciphertexts, &mut secrets)?;
-    assert!(secrets[0].as_ref() == Some(&sent[0]) && secrets[1].as_ref() != Some(&sent[1]));
-
-    let (mut keys, mut results) = ([const { None }; SIZE], [const { None }; SIZE]);
-    etm::DecapsulationKey::<P, etm::Poly1305>::generate_batch_with_rng(&mut keys, &mut Secrets)?;
-    let publics = Vec::from_iter(keys.iter().flatten().map(|key| key.encapsulation_key().clone()));
-    Ok(etm::EncapsulationKey::encapsulate_batch_with_rng(&publics, &mut results, &mut Secrets)?)
-}
-
-fn x_wing_batches() -> Result {
-    // Seven ladders fill some lanes and leave others empty.
-    const SIZE: usize = 7;
-    let (mut keys, mut results) = ([const { None }; SIZE], [const { None }; SIZE]);
-    xwing::DecapsulationKey::generate_batch_with_rng(&mut keys, &mut Secrets)?;
-    let publics = Vec::from_iter(keys.iter().flatten().map(|key| key.encapsulation_key().clone()));
-    xwing::EncapsulationKey::encapsulate_batch_with_rng(&publics, &mut results, &mut Secrets)?;
-    let (ciphertexts, sent): (Vec<_>, Vec<_>) = results.into_iter().flatten().unzip();
-    let mut secrets = [const { None }; SIZE];
-    keys[0].as_ref().unwrap().decapsulate_batch(&ciphertexts, &mut secrets)?;
-    assert!(secrets[0].as_ref() == Some(&sent[0]) && secrets[1].as_ref() != Some(&sent[1]));
-    Ok(())
-}
-
-/// Each X25519 kernel, whichever of them this CPU chooses. The points and the blind are secret too.
-fn x25519_kernels() -> Result {
-    let (backend, mut secret) = (Backend::current(), [0; 32]);
-    Secrets.fill(&mut secret)?;
-    let ladder = (&secret, Point::Encoded(&secret));
-    for products in [&[ladder][..], &[ladder; 4], &[(&secret, Point::Base)]] {
-        let has_run =
-            backend.x25519_blinded(products, &secret, &mut [[0; 32]; 4][..products.len()]);
-        assert_eq!(has_run, backend.has_x25519_lanes());
-    }
-    Ok(())
-}
-
-/// The cipher of age's payload, on a message with whole groups of blocks and a tail.
-fn chacha20() -> Result {
-    let (mut key, mut message) = ([0; 32], [0; 1100]);
-    Secrets.fill(&mut key)?;
-    Secrets.fill(&mut message)?;
-    Backend::current().chacha20(&key, &[0; 12], 1, &mut message);
-    black_box(message);
-    Ok(())
-}
-
-/// Encapsulating to several keys, and finding a slot that is there, altered, or absent.
-fn many_recipients(setup: &Setup) -> Result {
-    let [own, other] = [(); 2].map(|()| setup.generate_with_rng(&mut Secrets));
-    let (own, other) = (own?, other?);
-    // There are enough of them for ladders side by side.
-    let mut keys = vec![other.encapsulation_key().prepare(); 5];
-    keys.push(own.encapsulation_key());
-    let (ciphertext, sent) = setup.encapsulate_with_rng(&keys, &mut Secrets)?;
-    assert_eq!(ciphertext.decapsulate(&own)?, sent);
-
-    let mut altered = ciphertext.as_bytes().to_vec();
-    (0..5).for_each(|slot| altered[setup.shared_len() + slot * setup.slot_len()] ^= 1);
-    assert!(Ciphertext::from_bytes(setup.algorithm(), &altered)?.decapsulate(&other).is_err());
-    Ok(())
 }
 
 /// A whole action takes seconds here. So each kernel gets a short one, and the scheme, whose code is the same
@@ -277,21 +177,7 @@ fn main() -> Result {
         "mKEM-CSIDH-512" => false,
         name => !name.starts_with("mceliece") && !name.contains("Frodo"),
     });
-    for algorithm in lattice.clone() {
-        ephemeral_exchanges(algorithm)?;
-        if !algorithm.is_single_use() {
-            export_and_import(algorithm)?;
-        }
-        if let Ok(setup) = Setup::new(algorithm) {
-            many_recipients(&setup)?;
-        }
-    }
-    batches::<MlKem512>()?;
-    batches::<MlKem768>()?;
-    batches::<MlKem1024>()?;
-    x_wing_batches()?;
-    x25519_kernels()?;
-    chacha20()?;
+    exchanges::run(lattice.clone())?;
     csidh()?;
     key_exchange("ML-KEM-768".parse()?, "X-Wing".parse()?)?;
     key_exchange("ML-KEM-EtM-768-Poly1305".parse()?, "ML-KEM-768".parse()?)?;
