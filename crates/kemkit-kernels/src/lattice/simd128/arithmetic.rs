@@ -18,6 +18,7 @@ static GAMMAS: [Constants; 32] =
 static MONTGOMERY: [Constants; 1] =
     for_barrett(factor_table!(|only in 1, lane in 8| Factor::MONTGOMERY));
 
+#[inline(never)]
 pub(super) fn multiplier(NttPoly(f): &NttPoly, out: &mut Multiplier) {
     for (i, gammas) in GAMMAS.iter().enumerate() {
         let b = load_at(f, i);
@@ -27,6 +28,7 @@ pub(super) fn multiplier(NttPoly(f): &NttPoly, out: &mut Multiplier) {
     }
 }
 
+#[inline(never)]
 pub(super) fn dot(
     a: &[NttPoly],
     stride: usize,

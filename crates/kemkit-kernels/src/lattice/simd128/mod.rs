@@ -2,6 +2,8 @@
 //!
 //! The engine compiles them again for its CPU, so they keep to what is cheap on both x86 and Arm. Addition
 //! and subtraction are the portable code, which the compiler vectorizes.
+//!
+//! In a browser the calls are direct, so the kernels forbid inlining, which would copy them into each caller.
 
 mod arithmetic;
 #[path = "../ntt128.rs"]

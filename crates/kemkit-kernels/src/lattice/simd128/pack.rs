@@ -95,6 +95,7 @@ pub(super) fn unpack_all<const D: usize>(bytes: &[u8], mut sink: impl FnMut(usiz
     }
 }
 
+#[inline(never)]
 pub(super) fn encode(f: &mut [Segment], out: &mut [EncodedSegment]) {
     for (segment, bytes) in f.iter_mut().zip(out) {
         for (i, bytes) in bytes.as_chunks_mut().0.iter_mut().enumerate() {
@@ -107,20 +108,24 @@ pub(super) fn encode(f: &mut [Segment], out: &mut [EncodedSegment]) {
     }
 }
 
+#[inline(never)]
 pub(super) fn decode(bytes: &[u8; 384], NttPoly(out): &mut NttPoly) {
     unpack_all::<12>(bytes, |i, values| store_at(out, i, values));
 }
 
+#[inline(never)]
 pub(super) fn is_canonical(bytes: &[u8; 384]) -> bool {
     let mut largest = splat(0);
     unpack_all::<12>(bytes, |_, values| largest = i16x8_max(largest, values));
     i16x8_all_true(i16x8_lt(largest, splat(Q)))
 }
 
+#[inline(never)]
 pub(super) fn compress(width: Width, f: &Poly, out: &mut [u8]) {
     for_width!(width, compress_to(f, out));
 }
 
+#[inline(never)]
 pub(super) fn decompress(width: Width, bytes: &[u8], out: &mut Poly) {
     for_width!(width, decompress_from(bytes, out));
 }

@@ -9,6 +9,7 @@ use crate::lattice::simd::COMPACTING_SHUFFLES;
 use crate::simd::simd128::{load, splat, store, store_at};
 use crate::simd::table;
 
+#[inline(never)]
 pub(super) fn uniform(block: &State, out: &mut Candidates) -> usize {
     let (unpacker, mut count) = (Unpacker::<12>::new(), 0);
     for i in 0..14 {
@@ -22,6 +23,7 @@ pub(super) fn uniform(block: &State, out: &mut Candidates) -> usize {
 }
 
 /// The table of a swizzle is a register: looking secrets up in it touches no memory.
+#[inline(never)]
 pub(super) fn cbd2(bytes: &[u8; 128], Poly(out): &mut Poly) {
     let values =
         load(&const { table!(|i in 16| (i & 3).count_ones() as i8 - (i & 12).count_ones() as i8) });
@@ -35,6 +37,7 @@ pub(super) fn cbd2(bytes: &[u8; 128], Poly(out): &mut Poly) {
     }
 }
 
+#[inline(never)]
 pub(super) fn cbd3(bytes: &[u8; 192], Poly(out): &mut Poly) {
     unpack_all::<6>(bytes, |i, bits| {
         // x − y is x + (3 − y) − 3, and 3 − y counts the zeros among y's bits.
