@@ -33,16 +33,17 @@ run_lint-tools() {
     (cd bench && lint --all-targets --workspace --exclude round3-peers --exclude mceliece-peers --exclude frodo-peers --exclude group-peers)
     (cd fuzz && lint --all-targets --workspace)
     (cd interop && lint --all-targets --workspace)
-    (cd checks && lint --all-targets -p checks -p snapshot --test miri)
+    (cd checks && lint --all-targets -p checks -p module -p snapshot --test miri)
     (cd checks && lint -p embedded --target $thumb)
 }
 
 stage report debug "the verdicts, charts and page of the papers' benchmark"
 run_report() { (cd bench && CARGO_TARGET_DIR=../target cargo test --locked --quiet -p report); }
 
-stage lint-targets debug 'clippy, on the Arm kernels and on each feature without std' component:clippy target:{$arm,$thumb}
+stage lint-targets debug 'clippy, on the kernels for Arm and WebAssembly, and on each feature without std' component:clippy target:{$arm,$thumb,wasm32-wasip1}
 run_lint-targets() {
     lint --no-default-features -p kemkit-kernels --features std --target $arm
+    CARGO_TARGET_WASM32_WASIP1_RUSTFLAGS='-C target-feature=+simd128' lint -p kemkit-kernels --features chacha20,x25519 --target wasm32-wasip1
     for features in '' etm,xwing alloc alloc,etm frodo csidh mkem nist_curves ntru saber keyfile,hpke,kem_0_3,frodo,mceliece,mkem,saber; do
         lint --no-default-features -p kemkit --features "$features" --target $thumb
     done
@@ -134,7 +135,7 @@ run_aarch64() { checks/aarch64; }
 stage footprint release "a Cortex-M4's build with no allocator, and the limit on the stack" apt:qemu-user target:{$x86,$arm,$thumb}
 run_footprint() { checks/footprint; }
 
-stage wasm release 'the known answers under WASI' target:wasm32-{unknown-unknown,wasip1} vectors
+stage wasm release 'constant time, wiping and the known answers, in WebAssembly' apt:wabt target:wasm32-{unknown-unknown,wasip1} vectors
 run_wasm() { checks/wasm; }
 
 stage divisions release 'no division in the compiled code, on three architectures' apt:llvm target:{$x86,$arm,$thumb}
