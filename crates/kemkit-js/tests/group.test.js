@@ -159,7 +159,7 @@ test("members of two histories notice", async () => {
   const [alice, bob] = await groupOf(["alice", "bob"]);
   for (const member of [alice, bob]) member.apply(await member.update());
   const message = await alice.seal(EMPTY);
-  assert.throws(() => bob.open(message), refusal("forked", group.ForkedError));
+  assert.throws(() => bob.open(message), refusal("forked", group.DivergedError));
 });
 
 test("a commit for many members needs no thread", async () => {

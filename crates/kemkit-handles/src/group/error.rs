@@ -16,7 +16,7 @@ pub enum Class {
     /// The commit removes this member.
     Removed,
     /// The sender has another history than this state.
-    Forked,
+    Diverged,
     /// A state's password is missing or wrong.
     Password,
     /// The candidate is in a group already.
@@ -62,7 +62,7 @@ impl From<Cause> for Error {
             | Cause::SenderRemoved => Class::TooLate,
             Cause::RemovalPending { .. } => Class::RemovalPending,
             Cause::Removed { .. } => Class::Removed,
-            Cause::Forked | Cause::NotPending => Class::Forked,
+            Cause::Forked | Cause::NotPending => Class::Diverged,
             Cause::PasswordRequired | Cause::WrongPassword | Cause::EmptyPassword => {
                 Class::Password
             }

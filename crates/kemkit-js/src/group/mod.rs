@@ -47,7 +47,7 @@ impl<E: Into<group::Error>> From<E> for Refusal {
             Class::TooLate => coded("TooLateError"),
             Class::RemovalPending => coded("RemovalPendingError"),
             Class::Removed => coded("RemovedError"),
-            Class::Forked => coded("ForkedError"),
+            Class::Diverged => coded("DivergedError"),
             Class::Password => Failure::new("PasswordError", message).into(),
             Class::UsedUp => Failure::new("SingleUseError", message).into(),
             Class::Closed => Failure::new("FreedError", message).into(),

@@ -34,6 +34,6 @@ export class RemovedError extends GroupError {
 }
 
 /** The sender has another history than this state. If the group has too, rejoin it. */
-export class ForkedError extends GroupError {
-  override name = "ForkedError";
+export class DivergedError extends GroupError {
+  override name = "DivergedError";
 }
