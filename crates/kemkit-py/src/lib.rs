@@ -10,6 +10,7 @@ mod arguments;
 mod encapsulation;
 mod error;
 mod gil;
+mod group;
 mod hpke;
 mod keyfile;
 mod load;
@@ -24,6 +25,12 @@ mod _native {
     use crate::{
         algorithm::{AlgorithmInfo, algorithms, backend},
         encapsulation::Encapsulation,
+        group::Process,
+        group::candidate::CandidateState,
+        group::member::GroupState,
+        group::public::{
+            ServiceState, cut, inspect_commit, inspect_message, inspect_package, inspect_welcome,
+        },
         hpke::{open, seal},
         load::{load_private_key, load_public_key},
         mkem::{decapsulate, encapsulate, extract},

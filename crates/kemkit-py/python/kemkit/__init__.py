@@ -35,6 +35,7 @@ __all__ = [
     "SingleUseError",
     "algorithms",
     "backend",
+    "group",
     "load_private_key",
     "load_public_key",
     "mkem",
@@ -63,3 +64,7 @@ class RejectedError(InputError):
 
 class SingleUseError(Error):
     """An ML-KEM-EtM key would be used twice: again, after a fork, or by way of storage."""
+
+
+# Its exceptions extend those above.
+from . import group  # noqa: E402
