@@ -5,7 +5,7 @@ declare -A queue needs description
 
 # usage: stage NAME QUEUE DESCRIPTION [NEED]...
 # The stages of a queue share a build folder, so a whole run takes them in order. It runs the queues side
-# by side, and leaves out the queue `on-request`. install.sh lists the kinds of need.
+# by side and then the queue `last`, and leaves out the queue `on-request`. install.sh lists the kinds of need.
 stage() {
     stages+=("$1")
     queue[$1]=$2 description[$1]=$3 needs[$1]=${*:4}
@@ -149,6 +149,9 @@ run_packages() {
 
 stage fuzz separate 'each fuzz target, for three seconds' apt:build-essential
 run_fuzz() { fuzz/run 3; }
+
+stage languages last 'one group of the command, Python and Node, with the builds of `python` and `javascript`'
+run_languages() { interop/groups; }
 
 stage dist on-request "a release's files, built and then installed where there is no Rust; it needs root"
 run_dist() {
