@@ -36,15 +36,21 @@ impl From<DecapsulationKey> for PrivateKey {
     }
 }
 
+impl From<EphemeralKey> for PrivateKey {
+    fn from(key: EphemeralKey) -> Self {
+        let (public, owner) = (key.encapsulation_key(), Process::current());
+        Self(Kind::SingleUse { unspent: Mutex::new(Some(key)), owner, public })
+    }
+}
+
 impl PrivateKey {
     /// Makes a fresh key.
     pub fn generate(algorithm: Algorithm, rng: &mut dyn RandomSource) -> Result<Self, Error> {
-        if !algorithm.is_single_use() {
-            return DecapsulationKey::generate_with_rng(algorithm, rng).map(Self::from);
+        if algorithm.is_single_use() {
+            EphemeralKey::generate_with_rng(algorithm, rng).map(Self::from)
+        } else {
+            DecapsulationKey::generate_with_rng(algorithm, rng).map(Self::from)
         }
-        let key = EphemeralKey::generate_with_rng(algorithm, rng)?;
-        let (public, owner) = (key.encapsulation_key(), Process::current());
-        Ok(Self(Kind::SingleUse { unspent: Mutex::new(Some(key)), owner, public }))
     }
 
     /// The key's algorithm.

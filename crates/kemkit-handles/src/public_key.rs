@@ -3,11 +3,7 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use kemkit::any::EncapsulationKey;
-use kemkit_kernels::Backend;
 use once_cell::race::OnceBox;
-
-/// X-Wing's identifier in HPKE.
-const X_WING: u16 = 0x647a;
 
 /// A public key that is prepared once its uses have shown that this pays. Most keys are used once.
 pub struct PublicKey {
@@ -38,20 +34,11 @@ impl PublicKey {
     pub fn for_encapsulation(&self) -> &EncapsulationKey {
         match self.prepared.get() {
             Some(prepared) => prepared,
-            None if self.uses.fetch_add(1, Ordering::Relaxed) >= self.plain_uses() => {
+            None if self.uses.fetch_add(1, Ordering::Relaxed) >= self.plain.algorithm().plain_uses() => {
                 self.prepared.get_or_init(|| Box::new(self.plain.prepare()))
             }
             None => &self.plain,
         }
-    }
-
-    /// How many uses of the plain key lose as much time as preparing it takes. Waiting that long
-    /// never costs more than twice the best choice in hindsight.
-    fn plain_uses(&self) -> u32 {
-        // X25519's table takes as long as three ladders. Other keys prepare in less than one use.
-        let has_table = self.plain.algorithm().hpke_id() == Some(X_WING)
-            && Backend::current().has_x25519_lanes();
-        if has_table { 3 } else { 1 }
     }
 }
 
@@ -60,6 +47,7 @@ mod tests {
     use std::ptr;
 
     use kemkit::any::DecapsulationKey;
+    use kemkit_kernels::Backend;
 
     use super::*;
 

@@ -4,13 +4,9 @@ use kemkit::any::EncapsulationKey;
 
 use crate::recent::Recent;
 
-/// Preparing an X-Wing key costs about what three encapsulations to it then save. So waiting for the third
-/// wastes nothing on a key that is used once or twice, and little on any other.
-const UNPREPARED_USES: u8 = 2;
-
 #[derive(Clone)]
 enum Entry {
-    Unprepared { uses: u8 },
+    Unprepared { uses: u32 },
     Prepared(EncapsulationKey),
 }
 
@@ -28,7 +24,7 @@ impl PreparedKeys {
             Some(Entry::Unprepared { uses }) => uses,
             _ => 0,
         };
-        if uses < UNPREPARED_USES {
+        if uses < key.algorithm().plain_uses() {
             self.0.insert(fingerprint, Entry::Unprepared { uses: uses + 1 });
             return key.clone();
         }
@@ -43,7 +39,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_key_is_prepared_for_its_third_use_and_only_as_its_own_algorithm() {
+    fn a_key_is_prepared_for_its_second_use_and_only_as_its_own_algorithm() {
         let [aes, shake] = ["FrodoKEM-640-AES", "FrodoKEM-640-SHAKE"]
             .map(|name| EncapsulationKey::from_bytes(name.parse().unwrap(), &[7; 9616]).unwrap());
         let (keys, fingerprint) = (PreparedKeys::default(), aes.fingerprint());
@@ -51,7 +47,7 @@ mod tests {
             assert_eq!(keys.for_use(key, &fingerprint), *key);
             matches!(keys.0.get(&fingerprint), Some(Entry::Prepared(_)))
         };
-        let uses = [&aes, &aes, &aes, &aes, &shake];
-        assert_eq!(uses.map(is_prepared_for_use), [false, false, true, true, false]);
+        let uses = [&aes, &aes, &aes, &shake];
+        assert_eq!(uses.map(is_prepared_for_use), [false, true, true, false]);
     }
 }

@@ -113,6 +113,15 @@ impl Algorithm {
         self.multi_recipient().is_ok()
     }
 
+    /// How many encapsulations to a plain key lose as much time as [preparing](super::EncapsulationKey::prepare)
+    /// it takes. Waiting that long never costs more than twice the best choice in hindsight.
+    ///
+    /// This is for kemkit's other crates, and is not part of the stable API.
+    #[doc(hidden)]
+    pub fn plain_uses(self) -> u32 {
+        (self.0.plain_uses)()
+    }
+
     /// The byte that stands for it in kemkit's protocols. It never changes.
     pub fn code(self) -> u8 {
         self.0.code

@@ -19,7 +19,7 @@ use crate::{Error, RandomSource, SharedSecret};
 pub struct EncapsulationKey {
     algorithm: Algorithm,
     key: Arc<dyn Public>,
-    prepared: Option<Arc<dyn Target>>,
+    pub(super) prepared: Option<Arc<dyn Target>>,
 }
 
 impl EncapsulationKey {
@@ -177,8 +177,10 @@ impl DecapsulationKey {
     }
 
     /// The secret of each ciphertext, or `None` for a malformed one. Only a wrong length is an error.
-    #[cfg(feature = "hpke")]
-    pub(crate) fn decapsulate_batch(
+    ///
+    /// This is for kemkit's bindings, and is not part of the stable API.
+    #[doc(hidden)]
+    pub fn decapsulate_batch(
         &self,
         ciphertexts: &[&[u8]],
     ) -> Result<Vec<Option<SharedSecret>>, Error> {
@@ -188,8 +190,8 @@ impl DecapsulationKey {
 
 /// A private key for one decapsulation, of any algorithm. It cannot be cloned or exported.
 pub struct EphemeralKey {
-    algorithm: Algorithm,
-    key: Box<dyn Ephemeral>,
+    pub(super) algorithm: Algorithm,
+    pub(super) key: Box<dyn Ephemeral>,
 }
 
 impl EphemeralKey {

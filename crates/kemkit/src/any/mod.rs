@@ -14,6 +14,7 @@
 //! ```
 
 mod algorithm;
+mod batch;
 mod foreign;
 mod keys;
 mod row;

@@ -50,6 +50,8 @@ pub(super) struct Row {
     pub jwk_name: Option<&'static str>,
     /// Its identifier in IANA's registry of HPKE KEMs.
     pub hpke_id: Option<u16>,
+    /// See [`Algorithm::plain_uses`](super::Algorithm::plain_uses). It may depend on the back end.
+    pub plain_uses: fn() -> u32,
 
     pub kem: ErasedKem,
     pub storage: Option<ErasedStorage>,
@@ -72,6 +74,7 @@ impl Row {
             has_iso_oid: false,
             jwk_name: None,
             hpke_id: None,
+            plain_uses: || 1,
             kem: ErasedKem::of::<K>(),
             storage: None,
             #[cfg(feature = "mkem")]
@@ -127,5 +130,9 @@ impl Row {
 
     pub const fn hpke_id(self, id: u16) -> Self {
         Self { hpke_id: Some(id), ..self }
+    }
+
+    pub const fn plain_uses(self, plain_uses: fn() -> u32) -> Self {
+        Self { plain_uses, ..self }
     }
 }

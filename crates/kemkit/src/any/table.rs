@@ -31,7 +31,8 @@ pub(super) static TABLE: &[&[Row]] = &[
     #[cfg(feature = "xwing")]
     &[
         Row::long_term::<Hybrid<standard::XWing>>(0x08, "X-Wing", Status::Draft)
-            .aliases(&["MLKEM768-X25519", "XWingMLKEM768X25519"]).oid("1.3.6.1.4.1.62253.25722").hpke_id(0x647a).jwk("MLKEM768-X25519"),
+            .aliases(&["MLKEM768-X25519", "XWingMLKEM768X25519"]).oid("1.3.6.1.4.1.62253.25722").hpke_id(0x647a).jwk("MLKEM768-X25519")
+            .plain_uses(x_wing_plain_uses),
     ],
     #[cfg(feature = "nist_curves")]
     &[
@@ -155,6 +156,12 @@ pub(super) static TABLE: &[&[Row]] = &[
         Row::multi_recipient::<schemes::Csidh512>(0x37, "mKEM-CSIDH-512", Status::Research).warning(CSIDH_DISPUTED),
     ],
 ];
+
+/// X25519's table, on a back end that builds one, takes as long as three ladders.
+#[cfg(feature = "xwing")]
+fn x_wing_plain_uses() -> u32 {
+    if kemkit_kernels::Backend::current().has_x25519_lanes() { 3 } else { 1 }
+}
 
 #[cfg(feature = "csidh")]
 const CSIDH_DISPUTED: &str = "CSIDH-512's strength against a quantum computer is disputed: published \

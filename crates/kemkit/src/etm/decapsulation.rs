@@ -30,7 +30,7 @@ pub struct DecapsulationKey<P: Params, M: Mac> {
 }
 
 impl<P: Params, M: Mac> DecapsulationKey<P, M> {
-    pub(super) const ZERO: Self = Self {
+    pub(crate) const ZERO: Self = Self {
         secret: DecryptionKey::ZERO,
         public: EncapsulationKey(EncodedKey::ZERO, PhantomData),
         h: [0; 32],

@@ -4,7 +4,7 @@
 use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use core::any::Any;
+use core::any::{Any, TypeId};
 
 use kemkit_kernels::protect;
 use zeroize::Zeroizing;
@@ -20,6 +20,7 @@ type PairParser = fn(Option<&[u8]>, &[u8], &[u8]) -> Result<Arc<dyn Reusable>, E
 
 /// The sizes and the constructors that every KEM has.
 pub(crate) struct ErasedKem {
+    pub type_id: fn() -> TypeId,
     pub public_key_len: usize,
     pub ciphertext_len: usize,
     pub secret_len: usize,
@@ -30,6 +31,7 @@ pub(crate) struct ErasedKem {
 impl ErasedKem {
     pub const fn of<K: Kem>() -> Self {
         Self {
+            type_id: TypeId::of::<K>,
             public_key_len: K::PUBLIC_KEY_LEN,
             ciphertext_len: K::CIPHERTEXT_LEN,
             secret_len: K::SECRET_LEN,
@@ -104,7 +106,6 @@ pub(crate) trait Ephemeral: Send + Sync {
 pub(crate) trait Reusable: Any + Ephemeral {
     fn seed(&self) -> Option<&[u8]>;
     fn to_expanded(&self) -> Option<Zeroizing<Vec<u8>>>;
-    #[cfg_attr(not(feature = "hpke"), expect(dead_code))]
     fn decapsulate_batch(&self, ciphertexts: &[&[u8]]) -> Result<Vec<Option<SharedSecret>>, Error>;
 }
 

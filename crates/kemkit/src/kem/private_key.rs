@@ -53,6 +53,10 @@ impl<K: Kem> PrivateKey<K> {
         Ok(key)
     }
 
+    pub fn place(&mut self) -> &mut Place<K::Private> {
+        &mut self.0
+    }
+
     pub fn get(&self) -> &K::Private {
         self.0.get()
     }

@@ -17,7 +17,7 @@ use crate::{Error, RandomSource, SharedSecret};
 ///
 /// The draft forbids exporting the expanded form, so there is only the seed to store.
 pub struct DecapsulationKey {
-    pub(super) private: PrivateKey<mlkem::DecapsulationKey<MlKem768>>,
+    pub(crate) private: PrivateKey<mlkem::DecapsulationKey<MlKem768>>,
     pub(super) public: EncapsulationKey,
 }
 
