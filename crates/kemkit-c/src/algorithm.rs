@@ -52,7 +52,7 @@ pub unsafe extern "C" fn kemkit_is_single_use(algorithm: *const c_char) -> bool 
 }
 
 /// `name` is null or a C string.
-unsafe fn property<T: Default>(name: *const c_char, of: fn(Algorithm) -> T) -> T {
+pub(crate) unsafe fn property<T: Default>(name: *const c_char, of: fn(Algorithm) -> T) -> T {
     // SAFETY: the caller's promise.
     catch(|| unsafe { algorithm_named(name) }.map(of)).unwrap_or_default()
 }

@@ -52,15 +52,26 @@ pub unsafe fn borrow<'a, T: Send + Sync>(handle: *const T) -> Result<&'a T, Stat
     unsafe { handle.as_ref() }.ok_or(KEMKIT_ERROR_NULL_POINTER)
 }
 
-/// `name` is null or a C string.
-pub unsafe fn algorithm_named(name: *const c_char) -> Result<Algorithm, Status> {
+/// What `find` has for a name, which is null or a C string.
+pub unsafe fn named<T>(
+    name: *const c_char,
+    find: fn(&str) -> Option<T>,
+) -> Result<Option<T>, Status> {
     if name.is_null() {
         return Err(KEMKIT_ERROR_NULL_POINTER);
     }
     // SAFETY: `name` is not null, so it is a C string.
-    let name = unsafe { CStr::from_ptr(name) };
-    name.to_str().ok().and_then(Algorithm::from_name).ok_or(KEMKIT_ERROR_UNKNOWN_ALGORITHM)
+    Ok(unsafe { CStr::from_ptr(name) }.to_str().ok().and_then(find))
 }
+
+/// `name` is null or a C string.
+pub unsafe fn algorithm_named(name: *const c_char) -> Result<Algorithm, Status> {
+    // SAFETY: the caller's promise.
+    unsafe { named(name, Algorithm::from_name) }?.ok_or(KEMKIT_ERROR_UNKNOWN_ALGORITHM)
+}
+
+/// No object is longer. A greater length is usually a subtraction that wrapped.
+pub(crate) const MAX_BUFFER_LEN: usize = isize::MAX as usize;
 
 /// The length that a buffer must have, and the error for any other.
 pub struct Length(pub usize, pub Status);
@@ -86,6 +97,17 @@ pub unsafe fn input<'a>(
     Ok(unsafe { slice::from_raw_parts(start, len) })
 }
 
+/// Like [`input`], for a length that the caller chooses. An empty buffer may be null.
+pub unsafe fn any_input<'a>(
+    start: *const u8,
+    len: usize,
+    too_long: Status,
+) -> Result<&'a [u8], Status> {
+    let start = if len == 0 { ptr::dangling() } else { start };
+    // SAFETY: the caller's promise.
+    unsafe { input(start, len, Length(len.min(MAX_BUFFER_LEN), too_long)) }
+}
+
 /// A caller's buffer. It may be uninitialized or overlap an input, so it never becomes a slice.
 pub struct Output {
     start: *mut u8,
@@ -98,6 +120,16 @@ impl Output {
     pub unsafe fn new(start: *mut u8, len: usize, expected: Length) -> Result<Self, Status> {
         expected.check(start, len)?;
         Ok(Self { start, len })
+    }
+
+    /// Like [`new`](Self::new), but an empty buffer may be null.
+    pub unsafe fn maybe_empty(
+        start: *mut u8,
+        len: usize,
+        expected: Length,
+    ) -> Result<Self, Status> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::new(if len == 0 { ptr::dangling_mut() } else { start }, len, expected) }
     }
 
     pub fn write(self, bytes: &[u8]) {

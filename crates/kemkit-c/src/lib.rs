@@ -8,7 +8,10 @@
 
 pub mod algorithm;
 mod boundary;
+pub mod hpke;
+pub mod hpke_context;
 pub mod library;
+pub mod mkem;
 pub mod private_key;
 pub mod public_key;
 pub mod status;

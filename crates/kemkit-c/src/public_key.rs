@@ -12,7 +12,7 @@ use crate::private_key::PrivateKey;
 use crate::status::*;
 
 /// A public key that has passed its algorithm's checks.
-pub struct PublicKey(kemkit_handles::PublicKey);
+pub struct PublicKey(pub(crate) kemkit_handles::PublicKey);
 
 impl PublicKey {
     fn new(key: EncapsulationKey) -> Self {

@@ -1,92 +1,6 @@
-// Tests the installed library as a C program sees it. Usage: interface FIXTURES ALGORITHM...
-// Buffers are uninitialized and on the heap, at their exact size, so that valgrind sees any misuse.
+// Tests keys and encapsulation as a C program sees them. Usage: interface FIXTURES ALGORITHM...
 
-#define _DEFAULT_SOURCE
-#include <errno.h>
-#include <kemkit.h>
-#include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include "randomness.h"
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
-#define ENSURE(condition) ensure(condition, __LINE__, "false: " #condition)
-#define GIVES(expected, call) gives(expected, call, __LINE__)
-#define OK(call) GIVES(KEMKIT_OK, call)
-#define FAILS(cause, call) GIVES(KEMKIT_ERROR_##cause, call)
-// A constructor fails, and replaces what was in `handle` with NULL.
-#define REFUSES(cause, handle, call) (handle = (void *)&handle, FAILS(cause, call), ENSURE(!handle))
-
-static const char *fixtures, *subject = "";
-
-static void ensure(bool condition, int line, const char *message) {
-    if (!condition) {
-        fprintf(stderr, "interface.c:%d: %s (%s)\n", line, message, subject);
-        exit(1);
-    }
-}
-
-static void gives(kemkit_status expected, kemkit_status actual, int line) {
-    ensure(actual == expected, line, kemkit_strerror(actual));
-}
-
-static enum { WORKS, FAILS_ALWAYS, TRICKLES } randomness;
-
-static ssize_t system_getrandom(void *bytes, size_t len) {
-    static uint8_t calls;
-    if (randomness == WORKS) return getrandom(bytes, len, 0);
-    if (randomness == TRICKLES && calls++ % 2) {
-        *(uint8_t *)bytes = 0xa5;
-        return 1;
-    }
-    errno = randomness == TRICKLES ? EINTR : EIO;
-    return -1;
-}
-
-static pid_t claimed_pid;
-
-// This takes the place of the C library's.
-pid_t getpid(void) { return claimed_pid ? claimed_pid : (pid_t)syscall(SYS_getpid); }
-
-typedef struct {
-    uint8_t *bytes;
-    size_t len;
-} buffer;
-
-#define SPAN(b) (b).bytes, (b).len
-#define TEXT(b) (char *)(b).bytes, (b).len
-
-static buffer allocate(size_t len) { return (buffer){malloc(len), len}; }
-
-static bool equal(buffer a, buffer b) { return a.len == b.len && !memcmp(a.bytes, SPAN(b)); }
-
-static buffer marked(size_t len) {
-    buffer b = allocate(len);
-    memset(b.bytes, 0xa5, len);
-    return b;
-}
-
-static void free_untouched(buffer b) {
-    for (size_t i = 0; i < b.len; i++) ENSURE(b.bytes[i] == 0xa5);
-    free(b.bytes);
-}
-
-static buffer fixture(const char *name) {
-    char path[4096];
-    snprintf(path, sizeof path, "%s/%s", fixtures, subject = name);
-    FILE *file = fopen(path, "rb");
-    ENSURE(file && !fseek(file, 0, SEEK_END));
-    buffer contents = allocate(ftell(file));
-    rewind(file);
-    ENSURE(fread(contents.bytes, 1, contents.len, file) == contents.len);
-    fclose(file);
-    return contents;
-}
+#include "support.h"
 
 // A fresh key, an encapsulation to it, and room for the decapsulation.
 typedef struct {
@@ -155,7 +69,7 @@ static void names_and_lengths(void) {
     ENSURE(!strcmp(kemkit_version(), getenv("EXPECTED_VERSION")));
     ENSURE(strstr("portable avx2 avx512vl avx512", kemkit_backend()) && *kemkit_backend());
     // The first of these is no status, so none may share its message.
-    for (kemkit_status a = -1; a <= KEMKIT_ERROR_INTERNAL; a++) {
+    for (kemkit_status a = -1; a <= KEMKIT_ERROR_OUT_OF_MEMORY; a++) {
         for (kemkit_status b = -1; b < a; b++) ENSURE(strcmp(kemkit_strerror(a), kemkit_strerror(b)));
     }
 }
@@ -168,7 +82,6 @@ static void wrong_lengths(const char *algorithm) {
     kemkit_public_key *public_key;
 
     for (size_t i = 0; i < 5; i++) {
-#define WRONG(b) (b).bytes, (size_t[]){0, (b).len - 1, (b).len + 1, SIZE_MAX / 2 + 1, SIZE_MAX}[i]
         REFUSES(PUBLIC_KEY_LENGTH, public_key,
                 kemkit_public_key_from_bytes(&public_key, algorithm, WRONG(bytes)));
         FAILS(PUBLIC_KEY_LENGTH, kemkit_public_key_to_bytes(e.public_key, WRONG(bytes)));
