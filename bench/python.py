@@ -1,4 +1,5 @@
 """Times ML-KEM-768 from Python in kemkit and in `cryptography`, and prints a Markdown table.
+A second table times kemkit's batches against its single calls.
 
 The two take turns, so that both meet the same noise. Each call in a turn has a key of its own, and
 the times include the interpreter's cost of making the call.
@@ -18,6 +19,8 @@ import kemkit
 ALGORITHM = "ML-KEM-768"
 KEYS = 32
 TURNS = 501
+BATCH = 64
+BATCHED = ["ML-KEM-768", "ML-KEM-EtM-768-Poly1305", "X-Wing"]
 
 Calls = Sequence[Callable[[], object]]
 
@@ -57,6 +60,40 @@ def microseconds_each(calls: Calls) -> float:
     return (time.perf_counter() - start) * 1e6 / len(calls)
 
 
+def batch_turn(algorithm: str) -> dict[str, tuple[float, float]]:
+    """The microseconds of each operation, in a batch and in single calls. No key is prepared."""
+
+    def times(single: Callable[[], object], batch: Callable[[], object]) -> tuple[float, float]:
+        return microseconds_each([batch]) / BATCH, microseconds_each([single]) / BATCH
+
+    keys = kemkit.PrivateKey.generate_batch(algorithm, 2 * BATCH)
+    public = [key.public_key() for key in keys]
+    turn = {
+        "Key generation": times(
+            lambda: [kemkit.PrivateKey.generate(algorithm) for _ in range(BATCH)],
+            lambda: kemkit.PrivateKey.generate_batch(algorithm, BATCH),
+        ),
+        "Encapsulation": times(
+            lambda: [key.encapsulate() for key in public[:BATCH]],
+            lambda: kemkit.PublicKey.encapsulate_batch(public[BATCH:]),
+        ),
+    }
+    if not kemkit.algorithms()[algorithm].single_use:
+        ciphertexts = [public[0].encapsulate().ciphertext for _ in range(BATCH)]
+        turn["Decapsulation"] = times(
+            lambda: [keys[0].decapsulate(ciphertext) for ciphertext in ciphertexts],
+            lambda: keys[0].decapsulate_batch(ciphertexts),
+        )
+    return turn
+
+
+def print_row(name: str, turns: Sequence[tuple[float, float]]) -> None:
+    """Prints two median times, and how many times as fast the first is."""
+    first, second = map(statistics.median, zip(*turns, strict=True))
+    ratio = statistics.median(second / first for first, second in turns)
+    print(f"| {name} | {first:.1f} | {second:.1f} | {ratio:.1f} |")
+
+
 def main() -> None:
     ours = operations(
         partial(kemkit.PrivateKey.generate, ALGORITHM),
@@ -72,9 +109,14 @@ def main() -> None:
         turns = [
             (microseconds_each(ours[name]), microseconds_each(theirs[name])) for _ in range(TURNS)
         ]
-        our_time, their_time = map(statistics.median, zip(*turns, strict=True))
-        ratio = statistics.median(their_turn / our_turn for our_turn, their_turn in turns)
-        print(f"| {name} | {our_time:.1f} | {their_time:.1f} | {ratio:.1f} |")
+        print_row(name, turns)
+
+    print(f"\n| Operation | In a batch of {BATCH}, µs | Single calls, µs | Times as fast |")
+    print("|---|--:|--:|--:|")
+    for algorithm in BATCHED:
+        batch_turns = [batch_turn(algorithm) for _ in range(TURNS)]
+        for name in batch_turns[0]:
+            print_row(f"{algorithm}, {name.lower()}", [turn[name] for turn in batch_turns])
 
 
 if __name__ == "__main__":

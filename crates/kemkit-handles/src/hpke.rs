@@ -27,6 +27,9 @@ pub const AEADS: [(&str, u16); 4] =
 /// The bytes that every AEAD adds to a message.
 pub const TAG_LEN: usize = 16;
 
+/// The longest export of any suite. Those of HKDF have lower limits.
+pub const MAX_EXPORT_LEN: usize = 65_535;
+
 /// The suite with a name such as `sha256-aes256gcm`, in any case.
 pub fn suite_named(name: &str) -> Option<Suite> {
     let id_in = |table: &[(&str, u16)], name: &str| {

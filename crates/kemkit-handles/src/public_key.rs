@@ -34,7 +34,9 @@ impl PublicKey {
     pub fn for_encapsulation(&self) -> &EncapsulationKey {
         match self.prepared.get() {
             Some(prepared) => prepared,
-            None if self.uses.fetch_add(1, Ordering::Relaxed) >= self.plain.algorithm().plain_uses() => {
+            None if self.uses.fetch_add(1, Ordering::Relaxed)
+                >= self.plain.algorithm().plain_uses() =>
+            {
                 self.prepared.get_or_init(|| Box::new(self.plain.prepare()))
             }
             None => &self.plain,

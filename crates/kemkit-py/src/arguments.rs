@@ -6,8 +6,8 @@ use kemkit::any::Algorithm;
 use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::{PyMemoryError, PyTypeError};
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::{PyBytes, PyMemoryView};
+use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
+use pyo3::types::{PyBytes, PyInt, PyMemoryView, PyString};
 use zeroize::Zeroizing;
 
 use crate::error::InputError;
@@ -59,8 +59,53 @@ impl Deref for Bytes {
     }
 }
 
+/// The contents of a file that may be text: a `str`, or a bytes-like object.
+pub enum Text {
+    Str(PyBackedStr),
+    Bytes(Bytes),
+}
+
+impl FromPyObject<'_, '_> for Text {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        let py = object.py();
+        if object.is_instance_of::<PyString>() {
+            // Python's own error would keep the text, which may be a private key.
+            return object.extract().map(Self::Str).map_err(|_| {
+                InputError::new_err("the str has surrogates, so it is not text; pass it as bytes")
+            });
+        }
+        match object.extract() {
+            Err(error) if PyErr::is_instance_of::<PyTypeError>(&error, py) => {
+                let found = object.get_type().name()?;
+                Err(PyTypeError::new_err(format!(
+                    "a file's contents, as a str or a bytes-like object, are required, not '{found}'"
+                )))
+            }
+            bytes => bytes.map(Self::Bytes),
+        }
+    }
+}
+
+impl Deref for Text {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Str(text) => text.as_bytes(),
+            Self::Bytes(bytes) => bytes,
+        }
+    }
+}
+
+pub fn parse_size(argument: &str, value: &Bound<'_, PyInt>, maximum: usize) -> PyResult<usize> {
+    let size = value.extract().ok().filter(|&size| size <= maximum);
+    size.ok_or_else(|| InputError::new_err(format!("{argument} must be from 0 to {maximum}")))
+}
+
 /// Enough of a wrong name to recognize it by.
-fn quoted(name: &str) -> String {
+pub fn quoted(name: &str) -> String {
     format!("'{}'", name.chars().take(40).collect::<String>().escape_debug())
 }
 

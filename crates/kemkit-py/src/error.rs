@@ -2,11 +2,13 @@
 
 use kemkit::{hpke, keyfile};
 use kemkit_handles::Refusal;
+use kemkit_handles::hpke::Forked;
 use pyo3::exceptions::PyMemoryError;
 use pyo3::{PyErr, PyResult, import_exception};
 
 // They are defined in Python, because PyO3 cannot give a class two bases.
 import_exception!(kemkit, Error);
+import_exception!(kemkit, ForkedError);
 import_exception!(kemkit, InputError);
 import_exception!(kemkit, PasswordError);
 import_exception!(kemkit, RejectedError);
@@ -41,6 +43,12 @@ impl IntoException for Refusal {
                  be a reuse; generate the key in the process that decapsulates"
             }
         })
+    }
+}
+
+impl IntoException for Forked {
+    fn into_exception(self) -> PyErr {
+        ForkedError::new_err(self.to_string())
     }
 }
 

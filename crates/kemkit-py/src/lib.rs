@@ -7,6 +7,7 @@
 
 mod algorithm;
 mod arguments;
+mod batch;
 mod encapsulation;
 mod error;
 mod gil;
@@ -31,6 +32,7 @@ mod _native {
         group::public::{
             ServiceState, cut, inspect_commit, inspect_message, inspect_package, inspect_welcome,
         },
+        hpke::context::{Receiver, Sender},
         hpke::{open, seal},
         load::{load_private_key, load_public_key},
         mkem::{decapsulate, encapsulate, extract},

@@ -1,33 +1,17 @@
 //! The functions of `kemkit.mkem`.
 
-use kemkit::Error;
-use kemkit::mkem::{Ciphertext, Setup};
+use kemkit::mkem::Ciphertext;
+use kemkit::{Error, OsRandom};
 use kemkit_handles::protect;
-use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyInt};
 
 use crate::arguments::{Bytes, parse_algorithm};
 use crate::encapsulation::Encapsulation;
 use crate::error::{InputError, OrRaise};
+use crate::gil;
 use crate::private_key::PrivateKey;
 use crate::public_key::PublicKey;
-use crate::{gil, memory};
-
-fn recipients(public_keys: &Bound<'_, PyAny>) -> PyResult<Vec<Py<PublicKey>>> {
-    let mut recipients = Vec::new();
-    for (index, item) in public_keys.try_iter()?.enumerate() {
-        let item = item?;
-        let Ok(key) = item.cast::<PublicKey>() else {
-            let found = item.get_type().name()?;
-            let message = format!("the key at index {index} must be a PublicKey, not '{found}'");
-            return Err(PyTypeError::new_err(message));
-        };
-        recipients.try_reserve(1).map_err(|_| Error::OutOfMemory).or_raise()?;
-        recipients.push(key.clone().unbind());
-    }
-    Ok(recipients)
-}
 
 /// Return an Encapsulation of one fresh secret to every key in an iterable.
 ///
@@ -35,16 +19,13 @@ fn recipients(public_keys: &Bound<'_, PyAny>) -> PyResult<Vec<Py<PublicKey>>> {
 /// each, in their order. Authenticate every key: a bad one shows the secret to everyone.
 #[pyfunction]
 pub fn encapsulate(py: Python<'_>, public_keys: &Bound<'_, PyAny>) -> PyResult<Encapsulation> {
-    let recipients = recipients(public_keys)?;
+    let recipients = PublicKey::each_in(public_keys)?;
     let first = recipients.first().ok_or(Error::NoRecipient).or_raise()?.get().key();
     let is_long = gil::is_slow(first.algorithm()) || gil::is_many(recipients.len());
-    // Preparing a key takes up to twice its size, in allocations that cannot report a failure.
-    let prepared_len = 2 * first.algorithm().encapsulation_key_len();
-    let may_prepare = memory::is_available(recipients.len().saturating_mul(prepared_len));
-    let choose = if may_prepare { PublicKey::for_encapsulation } else { PublicKey::as_it_is };
     protect(|| {
         let result = gil::release_if(py, is_long, || {
-            Setup::of(first)?.encapsulate(recipients.iter().map(|key| choose(key.get())))
+            let keys = recipients.iter().map(|key| key.get().handle());
+            kemkit_handles::mkem::encapsulate(keys, &mut OsRandom)
         });
         let (ciphertext, secret) = result.or_raise()?;
         Encapsulation::new(py, ciphertext.as_bytes(), &secret)

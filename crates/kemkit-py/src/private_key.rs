@@ -6,12 +6,12 @@ use kemkit::{Error, OsRandom};
 use kemkit_handles::protect;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyInt, PyList};
 
 use crate::arguments::{Bytes, parse_algorithm};
 use crate::error::{InputError, OrRaise};
 use crate::public_key::PublicKey;
-use crate::{gil, keyfile};
+use crate::{batch, gil, keyfile};
 
 /// A private key of any algorithm.
 ///
@@ -31,6 +31,10 @@ pub struct PrivateKey {
 impl PrivateKey {
     pub fn new(py: Python<'_>, secret: kemkit_handles::PrivateKey) -> PyResult<Self> {
         Ok(Self { public: Py::new(py, PublicKey::new(secret.public()))?, secret })
+    }
+
+    pub fn handle(&self) -> &kemkit_handles::PrivateKey {
+        &self.secret
     }
 
     pub fn kem(&self) -> Algorithm {
@@ -63,12 +67,35 @@ impl PrivateKey {
         Self::new(py, key.or_raise()?)
     }
 
+    /// Return a list of count fresh keys.
+    ///
+    /// It is faster than single calls for ML-KEM, ML-KEM-EtM and X-Wing.
+    #[staticmethod]
+    fn generate_batch<'py>(
+        algorithm: &str,
+        count: &Bound<'py, PyInt>,
+    ) -> PyResult<Bound<'py, PyList>> {
+        batch::generate(parse_algorithm(algorithm)?, count)
+    }
+
     /// Expand a seed, as private_bytes_raw() returns it.
     #[staticmethod]
     fn from_seed_bytes(py: Python<'_>, algorithm: &str, data: Bytes) -> PyResult<Self> {
         let algorithm = parse_algorithm(algorithm)?;
         let key = gil::release_if(py, gil::is_slow(algorithm), || {
             DecapsulationKey::from_seed(algorithm, &data).map(Into::into)
+        });
+        Self::new(py, key.or_raise()?)
+    }
+
+    /// Check and take an expanded key, as private_bytes_raw(form="expanded") returns it.
+    ///
+    /// For ML-KEM that is the decapsulation key of FIPS 203. The key then has no seed.
+    #[staticmethod]
+    fn from_expanded_bytes(py: Python<'_>, algorithm: &str, data: Bytes) -> PyResult<Self> {
+        let algorithm = parse_algorithm(algorithm)?;
+        let key = gil::release_if(py, gil::is_slow(algorithm), || {
+            DecapsulationKey::from_expanded(algorithm, &data).map(Into::into)
         });
         Self::new(py, key.or_raise()?)
     }
@@ -107,30 +134,46 @@ impl PrivateKey {
         })
     }
 
-    /// Return the seed, which does not name its algorithm.
+    /// Return a list with the shared secret of each ciphertext in an iterable.
     ///
-    /// A key that was read in the expanded form has none, and raises InputError.
-    fn private_bytes_raw<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
-        let seed = self.long_term().or_raise()?.seed();
-        let seed = seed.ok_or(kemkit::keyfile::Error::NoSeed).or_raise()?;
-        Ok(protect(|| PyBytes::new(py, seed)))
+    /// It is faster than single calls for ML-KEM and its hybrids. A malformed ciphertext
+    /// raises InputError with its index. An ML-KEM-EtM key raises SingleUseError, and is
+    /// not spent.
+    fn decapsulate_batch<'py>(
+        &self,
+        ciphertexts: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyList>> {
+        batch::decapsulate(self.long_term().or_raise()?, ciphertexts)
+    }
+
+    /// Return the seed, or with form="expanded" the expanded key. Neither names its algorithm.
+    ///
+    /// A key that was read in the expanded form has no seed, and the hybrids and the
+    /// multi-recipient KEMs have no expanded form. Asking for either raises InputError.
+    #[pyo3(signature = (*, form = "seed"))]
+    fn private_bytes_raw<'py>(&self, py: Python<'py>, form: &str) -> PyResult<Bound<'py, PyBytes>> {
+        self.private_bytes(py, None, "raw", Some(form), false)
     }
 
     /// Return a key file for load_private_key(), encrypted if there is a password.
     ///
-    /// For ML-KEM and X-Wing it is PKCS#8. encoding is "pem" or "der". form is "seed",
-    /// "expanded" or "both". By default it is "seed", but "both" for Classic McEliece,
-    /// whose seed is slow to expand, and "expanded" for a key that has no seed.
-    #[pyo3(signature = (*, password = None, encoding = "pem", form = None))]
+    /// encoding is "pem", "der", "raw" or "jwk", and only the first two take a password.
+    /// For ML-KEM and X-Wing those two hold PKCS#8. With use_oid they do for FrodoKEM and
+    /// Classic McEliece too, under ISO's identifiers, which have only the expanded form.
+    ///
+    /// form is "seed", "expanded" or "both". By default it is "seed", but "both" for Classic
+    /// McEliece, whose seed is slow to expand, and "expanded" for a key that has no seed.
+    #[pyo3(signature = (*, password = None, encoding = "pem", form = None, use_oid = false))]
     fn private_bytes<'py>(
         &self,
         py: Python<'py>,
         password: Option<Bytes>,
         encoding: &str,
         form: Option<&str>,
+        use_oid: bool,
     ) -> PyResult<Bound<'py, PyBytes>> {
-        let key = self.long_term().or_raise()?;
-        protect(|| keyfile::write_private(py, key, encoding, form, password.as_deref()))
+        let (key, options) = (self.long_term().or_raise()?, keyfile::options(encoding, use_oid)?);
+        protect(|| keyfile::write_private(py, key, &options, form, password.as_deref()))
     }
 
     fn __reduce__(&self) -> PyResult<()> {

@@ -2,15 +2,17 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use kemkit::Error;
 use kemkit::any::EncapsulationKey;
 use kemkit_handles::protect;
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyTuple};
+use pyo3::types::{PyBytes, PyList, PyTuple};
 
 use crate::arguments::{Bytes, parse_algorithm};
 use crate::encapsulation::Encapsulation;
 use crate::error::OrRaise;
-use crate::{gil, keyfile};
+use crate::{batch, gil, keyfile};
 
 /// A public key that has passed its algorithm's checks.
 ///
@@ -28,12 +30,29 @@ impl PublicKey {
         self.0.plain()
     }
 
-    pub fn as_it_is(&self) -> &EncapsulationKey {
-        self.0.as_it_is()
+    pub fn handle(&self) -> &kemkit_handles::PublicKey {
+        &self.0
     }
 
     pub fn for_encapsulation(&self) -> &EncapsulationKey {
         self.0.for_encapsulation()
+    }
+
+    /// The items of an iterable, which must each be a key.
+    pub fn each_in(iterable: &Bound<'_, PyAny>) -> PyResult<Vec<Py<Self>>> {
+        let mut keys = Vec::new();
+        for (index, item) in iterable.try_iter()?.enumerate() {
+            let item = item?;
+            let Ok(key) = item.cast::<Self>() else {
+                let found = item.get_type().name()?;
+                let message =
+                    format!("the key at index {index} must be a PublicKey, not '{found}'");
+                return Err(PyTypeError::new_err(message));
+            };
+            keys.try_reserve(1).map_err(|_| Error::OutOfMemory).or_raise()?;
+            keys.push(key.clone().unbind());
+        }
+        Ok(keys)
     }
 }
 
@@ -65,17 +84,32 @@ impl PublicKey {
         })
     }
 
+    /// Return a list with an Encapsulation for each key in an iterable, in their order.
+    ///
+    /// Each has a secret of its own; kemkit.mkem gives one secret to many keys. It is
+    /// faster than single calls for ML-KEM, ML-KEM-EtM and X-Wing.
+    #[staticmethod]
+    fn encapsulate_batch<'py>(public_keys: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyList>> {
+        batch::encapsulate(public_keys)
+    }
+
     /// Return the raw bytes of the key, which do not name its algorithm.
     fn public_bytes_raw<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
         PyBytes::new(py, self.key().as_bytes())
     }
 
-    /// Return a key file for load_public_key(). encoding is "pem" or "der".
+    /// Return a key file for load_public_key(). encoding is "pem", "der", "raw" or "jwk".
     ///
-    /// For ML-KEM and X-Wing it is a SubjectPublicKeyInfo.
-    #[pyo3(signature = (*, encoding = "pem"))]
-    fn public_bytes<'py>(&self, py: Python<'py>, encoding: &str) -> PyResult<Bound<'py, PyBytes>> {
-        keyfile::write_public(py, self.key(), encoding)
+    /// For ML-KEM and X-Wing, PEM and DER hold a SubjectPublicKeyInfo. With use_oid they do
+    /// for FrodoKEM and Classic McEliece too, under ISO's identifiers.
+    #[pyo3(signature = (*, encoding = "pem", use_oid = false))]
+    fn public_bytes<'py>(
+        &self,
+        py: Python<'py>,
+        encoding: &str,
+        use_oid: bool,
+    ) -> PyResult<Bound<'py, PyBytes>> {
+        keyfile::write_public(py, self.key(), &keyfile::options(encoding, use_oid)?)
     }
 
     /// Return the SHA-256 of the raw key, as 32 bytes.

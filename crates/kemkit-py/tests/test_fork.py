@@ -45,8 +45,13 @@ def test_parent_and_children_draw_different_randomness(draw):
     assert len(set(results)) == 7
 
 
-def test_a_single_use_key_stays_with_the_parent():
-    key = PrivateKey.generate(SINGLE_USE)
+@pytest.mark.parametrize("is_batched", [False, True])
+def test_a_single_use_key_stays_with_the_parent(is_batched):
+    key = (
+        PrivateKey.generate_batch(SINGLE_USE, 2)[1]
+        if is_batched
+        else PrivateKey.generate(SINGLE_USE)
+    )
     sent = key.public_key().encapsulate()
     error = in_child(lambda: key.decapsulate(sent.ciphertext))
     assert isinstance(error, kemkit.SingleUseError)
@@ -61,3 +66,19 @@ def test_a_child_uses_a_single_use_key_of_its_own():
         return key.decapsulate(sent.ciphertext) == sent.shared_secret
 
     assert in_child(exchange) is True
+
+
+def test_hpke_contexts_stay_with_the_parent():
+    key = key_of("ML-KEM-768")
+    sender = kemkit.hpke.Sender(key.public_key())
+    receiver = kemkit.hpke.Receiver(key, sender.enc)
+    first = sender.seal(b"first")
+    for call in [
+        lambda: sender.seal(b"second"),
+        lambda: sender.export(b"", 32),
+        lambda: receiver.open(first),
+        lambda: receiver.export(b"", 32),
+    ]:
+        assert isinstance(in_child(call), kemkit.ForkedError)
+    assert in_child(lambda: kemkit.hpke.Receiver(key, sender.enc).open(first)) == b"first"
+    assert [receiver.open(first), receiver.open(sender.seal(b"second"))] == [b"first", b"second"]

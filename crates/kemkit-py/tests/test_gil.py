@@ -67,6 +67,19 @@ def test_large_messages_release_it():
     assert another_thread_runs_during(kemkit.open, key, kemkit.seal(key.public_key(), message))
 
 
+def test_large_messages_of_a_context_release_it():
+    sender = kemkit.hpke.Sender(key_of("ML-KEM-768").public_key())
+    assert another_thread_runs_during(sender.seal, bytes(100_000))
+
+
+def test_large_batches_release_it():
+    key = key_of("ML-KEM-768")
+    ciphertext = key.public_key().encapsulate().ciphertext
+    assert another_thread_runs_during(PrivateKey.generate_batch, "ML-KEM-768", 32)
+    assert another_thread_runs_during(PublicKey.encapsulate_batch, [key.public_key()] * 32)
+    assert another_thread_runs_during(key.decapsulate_batch, [ciphertext] * 32)
+
+
 def test_passwords_release_it():
     assert another_thread_runs_during(key_of("X-Wing").private_bytes, password=b"password")
 

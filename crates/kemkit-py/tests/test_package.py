@@ -37,7 +37,11 @@ def test_the_example_in_help_runs():
 
 
 def test_everything_public_has_a_docstring():
-    items = [getattr(module, name) for module in (kemkit, kemkit.mkem) for name in module.__all__]
+    items = [
+        getattr(module, name)
+        for module in (kemkit, kemkit.hpke, kemkit.mkem)
+        for name in module.__all__
+    ]
     for kind in [item for item in items if isinstance(item, type)]:
         items += [getattr(kind, name) for name in vars(kind) if not name.startswith("_")]
     assert [item for item in items if not item.__doc__] == []

@@ -9,7 +9,7 @@
 kemkit has had no outside audit. Python bytes that hold secrets cannot be wiped.
 """
 
-from . import _native, mkem
+from . import _native, hpke, mkem
 from ._native import (
     AlgorithmInfo,
     Encapsulation,
@@ -27,6 +27,7 @@ __all__ = [
     "AlgorithmInfo",
     "Encapsulation",
     "Error",
+    "ForkedError",
     "InputError",
     "PasswordError",
     "PrivateKey",
@@ -36,6 +37,7 @@ __all__ = [
     "algorithms",
     "backend",
     "group",
+    "hpke",
     "load_private_key",
     "load_public_key",
     "mkem",
@@ -48,6 +50,10 @@ __version__: str = _native.VERSION
 
 class Error(Exception):
     """The base of kemkit's exceptions."""
+
+
+class ForkedError(Error):
+    """An HPKE context was made by another process, and a copy of it would repeat nonces."""
 
 
 class InputError(Error, ValueError):

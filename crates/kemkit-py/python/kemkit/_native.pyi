@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from typing import Literal, TypeAlias, final
+from typing import Literal, Self, TypeAlias, final
 
 from typing_extensions import Buffer
 
@@ -12,6 +12,8 @@ __all__ = [
     "PrivateKey",
     "Process",
     "PublicKey",
+    "Receiver",
+    "Sender",
     "ServiceState",
     "algorithms",
     "backend",
@@ -29,7 +31,7 @@ __all__ = [
     "seal",
 ]
 
-_Encoding: TypeAlias = Literal["pem", "der"]
+_Encoding: TypeAlias = Literal["pem", "der", "raw", "jwk"]
 _Form: TypeAlias = Literal["seed", "expanded", "both"]
 _Suite: TypeAlias = Literal[
     "sha256-aes128gcm",
@@ -53,6 +55,15 @@ _Suite: TypeAlias = Literal[
     "turboshake256-aes128gcm",
     "turboshake256-aes256gcm",
     "turboshake256-chacha20poly1305",
+]
+_ExportOnlySuite: TypeAlias = Literal[
+    "sha256-exportonly",
+    "sha384-exportonly",
+    "sha512-exportonly",
+    "shake128-exportonly",
+    "shake256-exportonly",
+    "turboshake128-exportonly",
+    "turboshake256-exportonly",
 ]
 
 VERSION: str
@@ -93,8 +104,10 @@ class PublicKey:
     @property
     def algorithm(self) -> str: ...
     def encapsulate(self) -> Encapsulation: ...
+    @staticmethod
+    def encapsulate_batch(public_keys: Iterable[PublicKey]) -> list[Encapsulation]: ...
     def public_bytes_raw(self) -> bytes: ...
-    def public_bytes(self, *, encoding: _Encoding = "pem") -> bytes: ...
+    def public_bytes(self, *, encoding: _Encoding = "pem", use_oid: bool = False) -> bytes: ...
     def fingerprint(self) -> bytes: ...
     def __eq__(self, other: object, /) -> bool: ...
     def __hash__(self) -> int: ...
@@ -104,26 +117,63 @@ class PrivateKey:
     @staticmethod
     def generate(algorithm: str, *, matrix_seed: Buffer | None = None) -> PrivateKey: ...
     @staticmethod
+    def generate_batch(algorithm: str, count: int) -> list[PrivateKey]: ...
+    @staticmethod
     def from_seed_bytes(algorithm: str, data: Buffer) -> PrivateKey: ...
+    @staticmethod
+    def from_expanded_bytes(algorithm: str, data: Buffer) -> PrivateKey: ...
     @property
     def algorithm(self) -> str: ...
     def public_key(self) -> PublicKey: ...
     def decapsulate(self, ciphertext: Buffer) -> bytes: ...
-    def private_bytes_raw(self) -> bytes: ...
+    def decapsulate_batch(self, ciphertexts: Iterable[Buffer]) -> list[bytes]: ...
+    def private_bytes_raw(self, *, form: Literal["seed", "expanded"] = "seed") -> bytes: ...
     def private_bytes(
         self,
         *,
         password: Buffer | None = None,
         encoding: _Encoding = "pem",
         form: _Form | None = None,
+        use_oid: bool = False,
     ) -> bytes: ...
+
+@final
+class Sender:
+    def __new__(
+        cls,
+        public_key: PublicKey,
+        *,
+        info: Buffer | None = None,
+        suite: _Suite | _ExportOnlySuite = "sha256-aes256gcm",
+        psk: Buffer | None = None,
+        psk_id: Buffer | None = None,
+    ) -> Self: ...
+    @property
+    def enc(self) -> bytes: ...
+    def seal(self, plaintext: Buffer, *, aad: Buffer | None = None) -> bytes: ...
+    def export(self, context: Buffer, length: int) -> bytes: ...
+
+@final
+class Receiver:
+    def __new__(
+        cls,
+        private_key: PrivateKey,
+        enc: Buffer,
+        *,
+        info: Buffer | None = None,
+        suite: _Suite | _ExportOnlySuite = "sha256-aes256gcm",
+        psk: Buffer | None = None,
+        psk_id: Buffer | None = None,
+    ) -> Self: ...
+    def open(self, ciphertext: Buffer, *, aad: Buffer | None = None) -> bytes: ...
+    def export(self, context: Buffer, length: int) -> bytes: ...
 
 def algorithms() -> dict[str, AlgorithmInfo]: ...
 def backend() -> str: ...
 def load_private_key(
-    data: Buffer, password: Buffer | None = None, *, algorithm: str | None = None
+    data: str | Buffer, password: Buffer | None = None, *, algorithm: str | None = None
 ) -> PrivateKey: ...
-def load_public_key(data: Buffer, *, algorithm: str | None = None) -> PublicKey: ...
+def load_public_key(data: str | Buffer, *, algorithm: str | None = None) -> PublicKey: ...
 def seal(
     public_key: PublicKey,
     plaintext: Buffer,

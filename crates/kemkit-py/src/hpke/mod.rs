@@ -1,40 +1,34 @@
-//! `seal` and `open`.
+//! HPKE: `seal` and `open`, and the contexts.
 
-use std::sync::LazyLock;
+pub mod context;
 
 use kemkit::hpke::{self, Suite};
+use kemkit_handles::hpke::{AEADS, KDFS, receiving_key, suite_named};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use zeroize::Zeroizing;
 
-use crate::arguments::{Bytes, choose};
-use crate::error::OrRaise;
+use crate::arguments::{Bytes, quoted};
+use crate::error::{InputError, OrRaise};
 use crate::gil;
 use crate::memory::large_bytes;
 use crate::private_key::PrivateKey;
 use crate::public_key::PublicKey;
 
-/// The names of the KDFs and of the AEADs, with their identifiers. A suite's name joins one of each.
-const KDFS: [(&str, u16); 7] = [
-    ("sha256", 0x01),
-    ("sha384", 0x02),
-    ("sha512", 0x03),
-    ("shake128", 0x10),
-    ("shake256", 0x11),
-    ("turboshake128", 0x12),
-    ("turboshake256", 0x13),
-];
-const AEADS: [(&str, u16); 3] = [("aes128gcm", 1), ("aes256gcm", 2), ("chacha20poly1305", 3)];
-
 fn parse_suite(name: &str) -> PyResult<Suite> {
-    static SUITES: LazyLock<Vec<(String, Suite)>> = LazyLock::new(|| {
-        let pairs = KDFS.iter().flat_map(|kdf| AEADS.iter().map(move |aead| (kdf, aead)));
-        let suites = pairs.filter_map(|((kdf, kdf_id), (aead, aead_id))| {
-            Some((format!("{kdf}-{aead}"), Suite::from_ids(*kdf_id, *aead_id)?))
-        });
-        suites.collect()
-    });
-    choose("suite", name, &Vec::from_iter(SUITES.iter().map(|(name, suite)| (&**name, *suite))))
+    suite_named(name).ok_or_else(|| {
+        let list = |table: &[(&str, u16)]| Vec::from_iter(table.iter().map(|row| row.0)).join(", ");
+        InputError::new_err(format!(
+            "suite must be one of the KDFs {}, then '-', then one of the AEADs {}; not {}",
+            list(&KDFS),
+            list(&AEADS),
+            quoted(name)
+        ))
+    })
+}
+
+fn or_empty(bytes: &Option<Bytes>) -> &[u8] {
+    bytes.as_deref().unwrap_or_default()
 }
 
 /// Encrypt plaintext to a key of ML-KEM or of one of its hybrids, with HPKE in base mode.
@@ -54,7 +48,7 @@ pub fn seal<'py>(
     suite: &str,
 ) -> PyResult<Bound<'py, PyBytes>> {
     let suite = parse_suite(suite)?;
-    let (info, aad) = (info.as_deref().unwrap_or_default(), aad.as_deref().unwrap_or_default());
+    let (info, aad) = (or_empty(&info), or_empty(&aad));
     let is_long = gil::is_large(plaintext.len() + info.len() + aad.len());
     let sealed = gil::release_if(py, is_long, || {
         hpke::seal(public_key.for_encapsulation(), suite, info, aad, &plaintext)
@@ -76,9 +70,8 @@ pub fn open<'py>(
     suite: &str,
 ) -> PyResult<Bound<'py, PyBytes>> {
     let suite = parse_suite(suite)?;
-    let unsupported = hpke::Error::Unsupported { algorithm: private_key.kem() };
-    let key = private_key.long_term().map_err(|_| unsupported).or_raise()?;
-    let (info, aad) = (info.as_deref().unwrap_or_default(), aad.as_deref().unwrap_or_default());
+    let key = receiving_key(private_key.handle()).or_raise()?;
+    let (info, aad) = (or_empty(&info), or_empty(&aad));
     let is_long = gil::is_large(sealed.len() + info.len() + aad.len());
     let plaintext = gil::release_if(py, is_long, || hpke::open(key, suite, info, aad, &sealed));
     large_bytes(py, &Zeroizing::new(plaintext.or_raise()?))
