@@ -71,7 +71,9 @@ pub unsafe fn algorithm_named(name: *const c_char) -> Result<Algorithm, Status> 
 }
 
 /// No object is longer. A greater length is usually a subtraction that wrapped.
-pub(crate) const MAX_BUFFER_LEN: usize = isize::MAX as usize;
+///
+/// cbindgen:ignore
+pub const MAX_BUFFER_LEN: usize = isize::MAX as usize;
 
 /// The length that a buffer must have, and the error for any other.
 pub struct Length(pub usize, pub Status);
