@@ -8,7 +8,6 @@ use pyo3::{PyErr, PyResult, import_exception};
 
 // They are defined in Python, because PyO3 cannot give a class two bases.
 import_exception!(kemkit, Error);
-import_exception!(kemkit, ForkedError);
 import_exception!(kemkit, InputError);
 import_exception!(kemkit, PasswordError);
 import_exception!(kemkit, RejectedError);
@@ -48,7 +47,7 @@ impl IntoException for Refusal {
 
 impl IntoException for Forked {
     fn into_exception(self) -> PyErr {
-        ForkedError::new_err(self.to_string())
+        SingleUseError::new_err(self.to_string())
     }
 }
 

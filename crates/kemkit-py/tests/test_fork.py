@@ -79,6 +79,6 @@ def test_hpke_contexts_stay_with_the_parent():
         lambda: receiver.open(first),
         lambda: receiver.export(b"", 32),
     ]:
-        assert isinstance(in_child(call), kemkit.ForkedError)
+        assert isinstance(in_child(call), kemkit.SingleUseError)
     assert in_child(lambda: kemkit.hpke.Receiver(key, sender.enc).open(first)) == b"first"
     assert [receiver.open(first), receiver.open(sender.seal(b"second"))] == [b"first", b"second"]

@@ -27,7 +27,6 @@ __all__ = [
     "AlgorithmInfo",
     "Encapsulation",
     "Error",
-    "ForkedError",
     "InputError",
     "PasswordError",
     "PrivateKey",
@@ -52,10 +51,6 @@ class Error(Exception):
     """The base of kemkit's exceptions."""
 
 
-class ForkedError(Error):
-    """An HPKE context was made by another process, and a copy of it would repeat nonces."""
-
-
 class InputError(Error, ValueError):
     """A name, key, file, ciphertext or option cannot be used."""
 
@@ -69,7 +64,10 @@ class RejectedError(InputError):
 
 
 class SingleUseError(Error):
-    """An ML-KEM-EtM key would be used twice: again, after a fork, or by way of storage."""
+    """An ML-KEM-EtM key would be used twice: again, after a fork, or by way of storage.
+
+    An HPKE context or a group's state raises it in a forked child, whose copy would be a second.
+    """
 
 
 # Its exceptions extend those above.
