@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+mod age;
 mod algorithm;
 mod arguments;
 mod batch;
@@ -24,6 +25,10 @@ mod public_key;
 mod _native {
     #[pymodule_export]
     use crate::{
+        age::{
+            AgeDecryptor, AgeEncryptor, decode_identity, decode_recipient, encode_identity,
+            encode_recipient,
+        },
         algorithm::{AlgorithmInfo, algorithms, backend},
         encapsulation::Encapsulation,
         group::Process,

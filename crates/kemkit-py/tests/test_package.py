@@ -39,7 +39,7 @@ def test_the_example_in_help_runs():
 def test_everything_public_has_a_docstring():
     items = [
         getattr(module, name)
-        for module in (kemkit, kemkit.hpke, kemkit.mkem)
+        for module in (kemkit, kemkit.age, kemkit.hpke, kemkit.mkem)
         for name in module.__all__
     ]
     for kind in [item for item in items if isinstance(item, type)]:

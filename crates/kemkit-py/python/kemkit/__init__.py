@@ -9,7 +9,7 @@
 kemkit has had no outside audit. Python bytes that hold secrets cannot be wiped.
 """
 
-from . import _native, hpke, mkem
+from . import _native, age, hpke, mkem
 from ._native import (
     AlgorithmInfo,
     Encapsulation,
@@ -33,6 +33,7 @@ __all__ = [
     "PublicKey",
     "RejectedError",
     "SingleUseError",
+    "age",
     "algorithms",
     "backend",
     "group",
