@@ -126,7 +126,8 @@ fn main() -> Result<ExitCode> {
         typical[0] &= !1;
         for (name, points) in [
             ("a single ladder", &[Point::Encoded(&point)][..]),
-            ("ladders side by side", &[Point::Encoded(&point); 4]),
+            ("four ladders", &[Point::Encoded(&point); 4]),
+            ("eight ladders", &[Point::Encoded(&point); 8]),
             ("ladders on a point of order 4", &[Point::Encoded(&order_4); 4]),
             ("the comb", &[Point::Base]),
         ] {
