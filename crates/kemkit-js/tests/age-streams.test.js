@@ -110,3 +110,15 @@ test("the module's memory does not grow with a file", () => {
   same(age.decrypt(KEY, age.encrypt(KEY.publicKey(), plain)), plain);
   assert.ok(memory.buffer.byteLength - before < plain.length / 4);
 });
+
+test("a stream may be cancelled just as it fails", async () => {
+  const file = age.encrypt(KEY.publicKey(), PLAIN);
+  file[CHUNK >> 1] ^= 1;
+  const { readable, writable } = age.decryptStream(KEY);
+  const [reader, writer] = [readable.getReader(), writable.getWriter()];
+  const reading = reader.read();
+  await new Promise((resolve) => setTimeout(resolve));
+  const outcomes = await Promise.allSettled([writer.write(file), reader.cancel(), reading]);
+  const reasons = outcomes.flatMap((outcome) => outcome.reason?.name ?? []);
+  assert.deepEqual([...new Set(reasons)], ["RejectedError"]);
+});

@@ -92,8 +92,8 @@ export function encrypt<Armor extends boolean = false>(
 /**
  * The plaintext of a binary or an armored file, which does not say who made it.
  *
- * A file that was altered or truncated, or is for other keys, throws `RejectedError`. Classical
- * identities open old files.
+ * A file that was altered or truncated, or is for other keys, throws `RejectedError`, or plain
+ * `InputError` if it does not even begin like an age file. Classical identities open old files.
  */
 export function decrypt(
   identities: Identities,

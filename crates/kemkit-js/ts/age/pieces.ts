@@ -46,12 +46,22 @@ export function atOnce(cipher: Cipher, input: Bytes): Bytes {
 
 /** @internal */
 export function asStream(cipher: Cipher): TransformStream<Uint8Array, Bytes> {
+  // A step frees the cipher if it fails, and so does the last. `cancel` may still come after either.
+  let isFreed = false;
   const transformer: Transformer<Uint8Array, Bytes> & { cancel(): void } = {
-    transform: (chunk, output) => feed(cipher, chunk, (part) => enqueue(output, part)),
-    flush: (output) => enqueue(output, cipher.finish()),
-    // It is never called after a failure or a flush. Where it is not called at all, the cipher is wiped
-    // when it is collected.
-    cancel: () => cipher.free(),
+    transform(chunk, output) {
+      isFreed = true;
+      feed(cipher, chunk, (part) => enqueue(output, part));
+      isFreed = false;
+    },
+    flush(output) {
+      isFreed = true;
+      enqueue(output, cipher.finish());
+    },
+    // Where the platform never calls this, the cipher is wiped when it is collected.
+    cancel() {
+      if (!isFreed) cipher.free();
+    },
   };
   return new TransformStream(transformer);
 }

@@ -71,7 +71,8 @@ def decrypt(
     the contents of a file of identities. Classical identities open old files, and so does a
     passphrase, with which identities may be empty.
 
-    A file that was altered or truncated, or is for other keys, raises RejectedError.
+    A file that was altered or truncated, or is for other keys, raises RejectedError, or plain
+    InputError if it does not even begin like an age file.
     """
     plaintext = io.BytesIO()
     source = _reader(file.encode(errors="replace") if isinstance(file, str) else file)
