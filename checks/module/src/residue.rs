@@ -5,8 +5,8 @@ use std::hint::black_box;
 use kemkit::RandomSource;
 use kemkit::any::{Algorithm, EphemeralKey};
 use kemkit::mkem::Setup;
+use kemkit_kernels::protect;
 use kemkit_kernels::protect::WRAPPER_STACK;
-use kemkit_kernels::{Backend, protect};
 
 use crate::Secrets;
 
@@ -41,12 +41,14 @@ extern "C" fn protected_calls() {
     }
 }
 
-/// The control: its allowance does not cover the kernel's frames.
+/// The control, which leaves a secret below the part of the stack that is wiped.
 #[unsafe(no_mangle)]
 extern "C" fn call_with_too_short_a_wipe() {
-    call(|| {
-        let mut scalar = [0; 32];
-        Secrets.fill(&mut scalar).unwrap();
-        black_box(black_box(Backend::x25519_base as fn(_, &_) -> _)(Backend::current(), &scalar));
-    });
+    #[inline(never)]
+    fn leak() {
+        let mut frame = [0; 8 << 10];
+        Secrets.fill(&mut frame[..1]).unwrap();
+        black_box(&frame);
+    }
+    call(leak);
 }

@@ -32,11 +32,14 @@ pub(super) fn unpack<const D: usize>(bytes: &[u8], out: &mut [i16]) {
 }
 
 pub(super) fn encode(f: &mut [Segment], out: &mut [EncodedSegment]) {
+    // A compiler that sees the sign become a mask may turn it into a selection.
+    let mut sign_shift = 15;
+    hide(&mut sign_shift);
     for x in f.as_flattened_mut() {
         // The estimate is exact, except that a negative multiple of q leaves q instead of 0.
         let quotient = mulhi(*x, const { reciprocal(26) }) >> 10;
         let excess = x.wrapping_sub(quotient.wrapping_mul(Q)) - Q;
-        *x = excess + ((excess >> 15) & Q);
+        *x = excess + ((excess >> sign_shift) & Q);
     }
     pack::<12>(f.as_flattened(), out.as_flattened_mut());
 }
