@@ -180,6 +180,7 @@ impl DecapsulationKey {
     ///
     /// This is for kemkit's bindings, and is not part of the stable API.
     #[doc(hidden)]
+    #[cfg(feature = "hpke")]
     pub fn decapsulate_batch(
         &self,
         ciphertexts: &[&[u8]],

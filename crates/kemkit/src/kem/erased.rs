@@ -106,6 +106,8 @@ pub(crate) trait Ephemeral: Send + Sync {
 pub(crate) trait Reusable: Any + Ephemeral {
     fn seed(&self) -> Option<&[u8]>;
     fn to_expanded(&self) -> Option<Zeroizing<Vec<u8>>>;
+    /// A program links every method of this trait, so the smallest builds do without this one.
+    #[cfg(feature = "hpke")]
     fn decapsulate_batch(&self, ciphertexts: &[&[u8]]) -> Result<Vec<Option<SharedSecret>>, Error>;
 }
 
@@ -154,6 +156,7 @@ impl<K: Storage> Reusable for PrivateKey<K> {
         protect!(K::STACK.decapsulate, || K::to_expanded(self.get()))
     }
 
+    #[cfg(feature = "hpke")]
     fn decapsulate_batch(&self, ciphertexts: &[&[u8]]) -> Result<Vec<Option<SharedSecret>>, Error> {
         self.decapsulate_batch(ciphertexts)
     }

@@ -72,6 +72,7 @@ impl<K: Kem> PrivateKey<K> {
     }
 
     /// The secret of each ciphertext, or `None` for a malformed one.
+    #[cfg_attr(not(feature = "hpke"), allow(dead_code))]
     pub fn decapsulate_batch(
         &self,
         ciphertexts: &[&[u8]],
