@@ -113,6 +113,9 @@ def main() -> None:
 
     print(f"\n| Operation | In a batch of {BATCH}, µs | Single calls, µs | Times as fast |")
     print("|---|--:|--:|--:|")
+    # Once glibc has freed a block this large, it keeps freed memory. Otherwise whichever call
+    # comes first in a turn would pay for the page faults of both.
+    bytearray(16 << 20)
     for algorithm in BATCHED:
         batch_turns = [batch_turn(algorithm) for _ in range(TURNS)]
         for name in batch_turns[0]:
