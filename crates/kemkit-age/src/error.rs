@@ -145,9 +145,9 @@ impl fmt::Display for Error {
             Self::Truncated => f.write_str("the file is truncated"),
             Self::DamagedHeader => f.write_str("the file's header is damaged, or was altered"),
             Self::DamagedContents => f.write_str("the file was altered, or is truncated"),
-            Self::OutOfMemory => {
-                f.write_str("there is not enough memory for the file's header, or for its scrypt")
-            }
+            Self::OutOfMemory => f.write_str(
+                "there is not enough memory for the file's recipients or header, or for its scrypt",
+            ),
             Self::Read(error) => write!(f, "cannot read the input: {error}"),
             Self::Write(error) => write!(f, "cannot write the output: {error}"),
             Self::Kem(error) => error.fmt(f),

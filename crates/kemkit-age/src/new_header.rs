@@ -15,7 +15,7 @@ use crate::file_key::FileKey;
 use crate::format::write_stanza;
 use crate::header::{HEADER_STACK, VERSION_LINE, mac};
 use crate::payload::{NONCE_LEN, PayloadKey};
-use crate::{Error, Recipients};
+use crate::{Error, Recipients, memory};
 
 /// Draws a file key, and writes all that comes before the payload's first chunk.
 pub(crate) fn write_header(
@@ -33,6 +33,11 @@ fn write_with_new_key(
     OsRandom.fill(file_key.expose_secret_mut())?;
     OsRandom.fill(&mut nonce)?;
 
+    // The ciphertexts, their Base64 and the header are made by code that aborts if it cannot allocate.
+    // The rest is for the stack of a thread, and for the buffers of the contents.
+    if recipients.len() > 32 && !memory::is_available(4 * recipients.header_len() + (4 << 20)) {
+        return Err(Error::OutOfMemory);
+    }
     let mut header = String::with_capacity(recipients.header_len() + NONCE_LEN);
     header.push_str(VERSION_LINE);
     for stanza in recipients.stanzas(&file_key)? {

@@ -12,7 +12,7 @@ use crate::format::Stanza;
 use crate::header::{MAC_LINE_LEN, VERSION_LINE};
 use crate::limits::MAX_HEADER_LEN;
 use crate::strings::{X_WING, ensure_usable};
-use crate::{Error, native, stanza, tagged};
+use crate::{Error, memory, native, stanza, tagged};
 
 const OVERHEAD: usize = VERSION_LINE.len() + MAC_LINE_LEN;
 const NATIVE_STANZA_LEN: usize = 1557;
@@ -44,6 +44,7 @@ impl Recipients {
         if self.fingerprints.contains(&fingerprint) {
             return Ok(());
         }
+        self.check_memory_for_more()?;
         let room = MAX_HEADER_LEN - self.header_len();
         if algorithm == X_WING {
             if native::ends_in_small_order(key.as_bytes()) {
@@ -75,6 +76,16 @@ impl Recipients {
         }
         self.fingerprints.insert(fingerprint);
         Ok(())
+    }
+
+    /// Reading and keeping a key aborts the process if it cannot allocate. So every few keys, this tries
+    /// for the memory that the next few will take, with that of the tables if they double.
+    fn check_memory_for_more(&self) -> Result<(), Error> {
+        let is_due = self.len() % 32 == 31;
+        match !is_due || memory::is_available(192 * self.len() + (1 << 20)) {
+            true => Ok(()),
+            false => Err(Error::OutOfMemory),
+        }
     }
 
     /// Reports the slots of each mKEM's stanza as they are filled, as [`Setup::with_progress`] does.
