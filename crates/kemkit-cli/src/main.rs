@@ -1,6 +1,7 @@
 //! The `kemkit` command.
 
-#![forbid(unsafe_code)]
+#![cfg_attr(not(windows), forbid(unsafe_code))]
+#![cfg_attr(windows, deny(unsafe_code))]
 
 mod address;
 mod age;

@@ -3,15 +3,16 @@
 use std::cell::Cell;
 use std::ffi::c_int;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{fs, io, thread};
-
-use signal_hook::consts::TERM_SIGNALS;
 
 /// It is locked for the length of a [`hold`], so that the watching thread waits for the end of it.
 static HOLD: Mutex<()> = Mutex::new(());
 /// The files that an interrupt removes. It is `None` until the watching thread has been started.
 static TO_REMOVE: Mutex<Option<Vec<PathBuf>>> = Mutex::new(None);
+/// The interrupt that has been caught since then, or zero.
+static INTERRUPT: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
     static IS_HOLDING: Cell<bool> = const { Cell::new(false) };
@@ -45,6 +46,9 @@ pub fn hold<T>(steps: impl FnOnce() -> T) -> T {
     let mask =
         nix::sys::signal::SigSet::all().thread_swap_mask(nix::sys::signal::SigmaskHow::SIG_BLOCK);
     let held = lock(&HOLD);
+    // The interrupt may also have ended the writer of a pipe. A draft of what that wrote must not
+    // take its name because the watching thread is slow to wake.
+    end_if_interrupted();
     let result = steps();
     drop(held);
     IS_HOLDING.set(false);
@@ -71,44 +75,72 @@ pub fn keep_on_interrupt(path: &Path) {
     lock(&TO_REMOVE).iter_mut().for_each(|paths| paths.retain(|other| other != path));
 }
 
+#[cfg(unix)]
 fn watch() -> io::Result<()> {
-    let wait = listen()?;
+    use std::io::IsTerminal;
+
+    use signal_hook::consts::{SIGHUP, TERM_SIGNALS};
+
+    // `nohup` moves stderr off the terminal, and then a hangup must stay ignored.
+    let signals = TERM_SIGNALS.iter().chain(io::stderr().is_terminal().then_some(&SIGHUP));
+    for &signal in signals.clone() {
+        signal_hook::flag::register_usize(signal, &INTERRUPT, signal as usize)?;
+    }
+    let mut signals = signal_hook::iterator::Signals::new(signals)?;
+    end_after(move || _ = signals.forever().next())
+}
+
+#[cfg(windows)]
+fn watch() -> io::Result<()> {
+    use tokio::signal::windows::{ctrl_break, ctrl_c};
+
+    const SIGINT: usize = 2;
+
+    let (mut ctrl_c, mut ctrl_break) = (ctrl_c()?, ctrl_break()?);
+    let runtime = tokio::runtime::Builder::new_current_thread().build()?;
+    end_after(move || {
+        runtime.block_on(async {
+            tokio::select! { _ = ctrl_c.recv() => {}, _ = ctrl_break.recv() => {} }
+        });
+        INTERRUPT.store(SIGINT, Ordering::SeqCst);
+    })
+}
+
+/// Starts the watching thread. `wait` returns once [`INTERRUPT`] is set.
+fn end_after(wait: impl FnOnce() + Send + 'static) -> io::Result<()> {
     let watcher = move || {
-        let signal = wait();
-        // It stays locked, so that no other file is made or renamed.
+        wait();
         let _held = lock(&HOLD);
-        lock(&TO_REMOVE).iter().flatten().for_each(|path| drop(fs::remove_file(path)));
-        let _ = signal_hook::low_level::emulate_default_handler(signal);
-        std::process::exit(128 + signal)
+        end_if_interrupted();
     };
     thread::Builder::new().spawn(watcher).map(drop)
 }
 
-/// Starts to catch interrupts at once. The function that it returns waits for the first.
-#[cfg(unix)]
-fn listen() -> io::Result<impl FnOnce() -> c_int> {
-    use std::io::IsTerminal;
-
-    // `nohup` moves stderr off the terminal, and then a hangup must stay ignored.
-    let hangup = io::stderr().is_terminal().then_some(&signal_hook::consts::SIGHUP);
-    let mut signals = signal_hook::iterator::Signals::new(TERM_SIGNALS.iter().chain(hangup))?;
-    Ok(move || signals.forever().next().unwrap_or(TERM_SIGNALS[0]))
+/// The caller has locked [`HOLD`], so that no other file is made or renamed.
+fn end_if_interrupted() {
+    let signal @ 1.. = INTERRUPT.load(Ordering::SeqCst) as c_int else { return };
+    lock(&TO_REMOVE).iter().flatten().for_each(|path| drop(fs::remove_file(path)));
+    #[cfg(unix)]
+    let _ = signal_hook::low_level::emulate_default_handler(signal);
+    std::process::exit(128 + signal)
 }
 
-/// On Windows, `signal-hook` can only set a flag.
-#[cfg(not(unix))]
-fn listen() -> io::Result<impl FnOnce() -> c_int> {
-    use std::sync::Arc;
-    use std::sync::atomic::{AtomicUsize, Ordering};
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::Command;
 
-    let caught = Arc::new(AtomicUsize::new(0));
-    for &signal in TERM_SIGNALS {
-        signal_hook::flag::register_usize(signal, caught.clone(), signal as usize)?;
-    }
-    Ok(move || {
-        while caught.load(Ordering::SeqCst) == 0 {
-            thread::sleep(std::time::Duration::from_millis(50));
+    use super::*;
+
+    /// It starts a copy of itself, in which no thread watches.
+    #[test]
+    fn no_hold_begins_after_an_interrupt() {
+        if std::env::var_os("ACT_INTERRUPTED").is_some() {
+            INTERRUPT.store(libc::SIGTERM as usize, Ordering::SeqCst);
+            return hold(|| ());
         }
-        caught.load(Ordering::SeqCst) as c_int
-    })
+        let mut copy = Command::new(std::env::current_exe().unwrap());
+        let output = copy.arg("no_hold_begins").env("ACT_INTERRUPTED", "").output().unwrap();
+        assert_eq!(output.status.signal(), Some(libc::SIGTERM));
+    }
 }

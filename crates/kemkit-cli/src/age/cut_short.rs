@@ -32,7 +32,7 @@ pub struct Watched<'a, R> {
 
 impl<'a, R> Watched<'a, R> {
     pub fn new(reader: R, input: &Path, output: &'a Path) -> Self {
-        let is_at_risk = is_pipe(input) && output.is_file() && !files::is_stream(output);
+        let is_at_risk = files::is_pipe(input) && !files::is_stream(output) && output.is_file();
         Self { reader, replaced: is_at_risk.then_some(output), len: 0, was_being_decrypted: false }
     }
 
@@ -70,17 +70,4 @@ fn is_age_file_of_over(path: &Path, len: u64) -> bool {
     let file = File::open(path).map_err(Error::Read).and_then(Sealed::read);
     let is_longer = file.and_then(|file| file.holds_over(len));
     is_longer.unwrap_or_else(|error| !matches!(error, Error::NotAge))
-}
-
-/// Some shells make their pipes of sockets.
-#[cfg(unix)]
-fn is_pipe(input: &Path) -> bool {
-    use std::os::unix::fs::FileTypeExt;
-    let path = if files::is_standard_stream(input) { Path::new("/dev/stdin") } else { input };
-    path.metadata().is_ok_and(|found| found.file_type().is_fifo() || found.file_type().is_socket())
-}
-
-#[cfg(not(unix))]
-fn is_pipe(input: &Path) -> bool {
-    files::is_standard_stream(input)
 }

@@ -48,14 +48,15 @@ impl Encrypt {
         }
         self.streams.check(self.audience.paths())?;
         let recipients = self.audience.gather(self.algorithm, output)?;
-        self.streams.read(|reader, is_ready| {
+        let written = self.streams.read(|reader, is_ready| {
             let mut reader = Watched::new(reader, input, output);
-            files::write_with(output, Access::Anyone, *force, |sink| {
+            files::stage_with(output, Access::Anyone, *force, |sink| {
                 let result = self.encrypt(&recipients, &mut reader, is_ready, sink);
                 result.map_err(|error| self.streams.explain(error))?;
                 reader.ensure_not_cut_short()
             })
-        })
+        })?;
+        written.commit()
     }
 
     fn encrypt(

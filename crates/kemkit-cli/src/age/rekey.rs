@@ -75,10 +75,10 @@ impl Rekey {
             "{}: it is the key or the password that this command reads",
             path.display()
         );
-        let old =
+        let (old, file) =
             Rewrite::open(path).with_context(|| format!("cannot rekey {}", path.display()))?;
         let explain = |error| explain(error, path, path);
-        let file = Sealed::read(Reading::new(old.file(), Some(old.size()))?).map_err(explain)?;
+        let file = Sealed::read(Reading::new(file, Some(old.size()))?).map_err(explain)?;
         let key = keyring.unlock(&file, path).with_context(|| files::name(path))?;
         old.replace(|sink| {
             let around = file.rekey(&key, recipients, &|| true, sink).map_err(explain)?;

@@ -37,10 +37,10 @@ impl Streams {
     }
 
     /// Gives `work` the input, and a test of whether its next read is sure not to wait.
-    pub fn read(
+    pub fn read<T>(
         &self,
-        work: impl FnOnce(&mut dyn Read, &dyn Fn() -> bool) -> Result<()>,
-    ) -> Result<()> {
+        work: impl FnOnce(&mut dyn Read, &dyn Fn() -> bool) -> Result<T>,
+    ) -> Result<T> {
         let (source, size) = files::open(&self.input)?;
         let is_ready = || source.is_ready();
         if files::is_standard_stream(&self.input) && stdin().is_terminal() {

@@ -121,8 +121,8 @@ impl Command {
         };
         let name = files::name(list);
         let cannot_change = || format!("cannot change {name}");
-        let rewrite = Rewrite::open(list).with_context(cannot_change)?;
-        let mut file = BufReader::new(rewrite.file());
+        let (rewrite, file) = Rewrite::open(list).with_context(cannot_change)?;
+        let mut file = BufReader::new(file);
         ensure!(
             is_team(file.fill_buf().with_context(|| format!("cannot read {name}"))?),
             "{name} is not a team's file, so it is not changed in place; name a new one with -o"

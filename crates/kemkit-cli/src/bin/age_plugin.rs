@@ -48,11 +48,7 @@ fn main() -> ExitCode {
 }
 
 fn run(state_machine: StateMachine) -> io::Result<()> {
-    #[cfg(unix)]
-    let input = standard::input()?;
-    #[cfg(not(unix))]
-    let input = io::stdin();
-    let output = standard::output()?;
+    let (input, output) = (standard::input()?, standard::output()?);
     match state_machine {
         StateMachine::IdentityV1 => identity_v1(input, output),
         StateMachine::RecipientV1 => recipient_v1(input, output, &|id| {

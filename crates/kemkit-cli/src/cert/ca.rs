@@ -100,14 +100,14 @@ impl Ca {
         certificates[0] = authority.certificate().clone();
         let pem = String::from_iter(certificates.iter().map(Certificate::to_pem));
         let name = ca.certificate.display();
-        files::update(&ca.certificate, pem.as_bytes(), Access::Anyone)
+        files::update(&ca.certificate, pem.as_bytes(), Access::AsBefore)
             .with_context(|| format!("cannot write {name}"))?;
         output::note(format_args!("renewed {name} until {}; give it to the peers", date(end)));
         Ok(())
     }
 }
 
-/// An authority has a list from the start, so `cert revoke` knows that a missing one is lost.
+/// An authority has a list from the start, so a missing one is known to be lost.
 fn first_list(authority: &Authority) -> Result<String> {
     Ok(authority.revoke(None, &[], validity(LIST_DAYS))?.to_pem())
 }

@@ -19,7 +19,7 @@ pub enum Cert {
     Issue(issue::Issue),
     /// Add certificates to the revocation list CA.crl
     Revoke(revoke::Revoke),
-    /// Renew the revocation list CA.crl before it goes stale, or create it
+    /// Renew the revocation list CA.crl before it goes stale
     Crl(revoke::Renew),
 }
 

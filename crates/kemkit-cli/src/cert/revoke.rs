@@ -4,14 +4,14 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use kemkit::keyfile;
 use kemkit_tls::cert::{Authority, Certificate, Crl, Error};
 
 use super::dates::{LIST_DAYS, date, days_of, days_parser, validity};
 use super::input::{AuthorityFiles, explain, read_certificates};
-use crate::files::{self, Access, Staged};
+use crate::files::{self, Access, Lock, Staged};
 use crate::output;
 
 #[derive(Args)]
@@ -20,11 +20,20 @@ pub struct Revoke {
     #[arg(value_name = "CERT", required = true)]
     certificates: Vec<PathBuf>,
     #[command(flatten)]
-    list: Renew,
+    list: List,
 }
 
 #[derive(Args)]
 pub struct Renew {
+    #[command(flatten)]
+    list: List,
+    /// Begin an empty list where there is none. What a lost list revoked is then valid again
+    #[arg(long)]
+    new: bool,
+}
+
+#[derive(Args)]
+struct List {
     /// The authority's private key, with CA.crt and CA.crl beside it
     #[arg(long, value_name = "CA")]
     ca: PathBuf,
@@ -45,15 +54,7 @@ impl Revoke {
                 .with_context(|| format!("cannot revoke {}", files::name(path)))
         };
         let certificates = self.certificates.iter().map(read).collect::<Result<Vec<_>>>()?;
-        if !self.list.update(&ca.list, &authority, &certificates)? {
-            bail!(
-                "{} is missing, and a new list would forget what was revoked before; restore it, or \
-                 if nothing was, create it with `kemkit cert crl --ca {}`",
-                ca.list.display(),
-                ca.key.display()
-            );
-        }
-        Ok(())
+        self.list.update(&ca, &authority, &certificates)
     }
 }
 
@@ -68,17 +69,21 @@ fn revocable(mut chain: Vec<Certificate>, authority: &Authority) -> Result<Certi
 
 impl Renew {
     pub fn run(self) -> Result<()> {
-        let (ca, authority) = self.open()?;
-        if !self.update(&ca.list, &authority, &[])? {
-            let list = authority.revoke(None, &[], validity(self.days.unwrap_or(LIST_DAYS)))?;
-            // This replaces no list that another command has made in the meantime.
-            Staged::new(&ca.list, list.to_pem().as_bytes(), Access::Anyone, false)?.commit()?;
-            report("created", &ca.list, &list);
-            output::note("warning: if an earlier list was lost, this one lacks its revocations");
+        let (ca, authority) = self.list.open()?;
+        if !self.new {
+            return self.list.update(&ca, &authority, &[]);
         }
+        let name = ca.list.display();
+        ensure!(!ca.list.exists(), "{name} exists; to renew it, leave out --new");
+        let list = authority.revoke(None, &[], validity(self.list.days.unwrap_or(LIST_DAYS)))?;
+        // This replaces no list that another command has made in the meantime.
+        Staged::new(&ca.list, list.to_pem().as_bytes(), Access::Anyone, false)?.commit()?;
+        report("created", &ca.list, &list);
         Ok(())
     }
+}
 
+impl List {
     fn open(&self) -> Result<(AuthorityFiles, Authority)> {
         let ca = AuthorityFiles::of(&self.ca)?;
         let authority = ca.open(self.password_file.clone())?;
@@ -88,19 +93,29 @@ impl Renew {
         Ok((ca, authority))
     }
 
-    /// Replaces the list with its successor, while other commands wait. It returns false if there is
-    /// no list.
-    fn update(&self, name: &Path, authority: &Authority, added: &[Certificate]) -> Result<bool> {
-        let (path, locked) = match files::lock(name) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
+    /// Replaces the list with its successor, while other commands wait.
+    fn update(
+        &self,
+        ca: &AuthorityFiles,
+        authority: &Authority,
+        added: &[Certificate],
+    ) -> Result<()> {
+        let name = &ca.list;
+        let (mut lock, file) = match Lock::take(name) {
+            Err(error) if error.kind() == ErrorKind::NotFound => bail!(
+                "{} is missing, and a new list would forget what was revoked before; restore it, or \
+                 if nothing was, create it with `kemkit cert crl --new --ca {}`",
+                name.display(),
+                ca.key.display()
+            ),
             locked => locked.with_context(|| format!("cannot open {}", name.display()))?,
         };
-        let old = read_own(&locked, authority).map_err(|error| {
+        let old = read_own(file, authority).map_err(|error| {
             anyhow!("{}: {error}. It is unchanged; restore it from a good copy", name.display())
         })?;
         let days = self.days.unwrap_or_else(|| days_of(old.validity()));
         let new = authority.revoke(Some(&old), added, validity(days)).map_err(explain)?;
-        files::update(&path, new.to_pem().as_bytes(), Access::Anyone)
+        lock.replace(new.to_pem().as_bytes(), Access::AsBefore)
             .with_context(|| format!("cannot write {}", name.display()))?;
 
         for certificate in added {
@@ -109,13 +124,12 @@ impl Renew {
             output::note(format_args!("{verb} {subject}, serial number {serial}"));
         }
         report("wrote", name, &new);
-        Ok(true)
+        Ok(())
     }
 }
 
-/// It reads through the locked handle, because Windows lets no other handle read.
-fn read_own(locked: &File, authority: &Authority) -> Result<Crl> {
-    let file = files::read_from(locked, Some(locked.metadata()?.len()), keyfile::MAX_LEN)?;
+fn read_own(file: File, authority: &Authority) -> Result<Crl> {
+    let file = files::read_from(&file, Some(file.metadata()?.len()), keyfile::MAX_LEN)?;
     let Ok([list]) = <[Crl; 1]>::try_from(Crl::read_all(&file)?) else {
         bail!("the file holds several revocation lists");
     };

@@ -3,7 +3,7 @@
 //! On Linux it has no name while it is written, so even a killed process leaves no part of it.
 //! Elsewhere, and on file systems without `O_TMPFILE`, it has a hidden name from the start.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -16,9 +16,12 @@ use crate::signals;
 pub enum Access {
     Owner,
     Anyone,
+    /// Those who may read the file that it replaces. On Unix the caller copies the permissions, and
+    /// until then it is the owner's.
+    AsBefore,
 }
 
-/// Its file stays locked until every handle to it is closed.
+/// Its file stays [claimed](super::hidden) until every handle to it is closed.
 pub struct Draft {
     pub file: File,
     hidden_name: Option<HiddenName>,
@@ -33,32 +36,25 @@ impl Draft {
     }
 
     fn with(
-        create_nameless: fn(OpenOptions, &Path) -> Option<File>,
+        create_nameless: fn(&Path, Access) -> Option<File>,
         path: &Path,
         access: Access,
         may_replace: bool,
     ) -> io::Result<Self> {
         // The file that a link points to is replaced, and the link stays.
         let path = if path.is_symlink() { fs::canonicalize(path)? } else { path.to_owned() };
+        #[cfg(windows)]
+        let path = super::paths::of_any_length(path);
         let folder = folder_of(&path);
         remove_leftovers(folder);
-        let mut options = File::options();
-        options.read(true).write(true);
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(
-            &mut options,
-            if access == Access::Owner { 0o600 } else { 0o666 },
-        );
-        #[cfg(not(unix))]
-        let _ = access; // The file inherits its folder's access list.
 
-        if let Some(file) = create_nameless(options.clone(), folder) {
+        if let Some(file) = create_nameless(folder, access) {
             // On a file system without locks, no other command can lock it and remove it either.
             let _ = file.try_lock();
             return Ok(Self { file, hidden_name: None, path, may_replace });
         }
         let name = signals::hold(|| {
-            let name = HiddenName::take(folder, |name| options.create_new(true).open(name))?;
+            let name = HiddenName::take(folder, |name| create(name, access, &path))?;
             name.remove_on_interrupt().map(|()| name)
         })?;
         Ok(Self { file: name.file().try_clone()?, hidden_name: Some(name), path, may_replace })
@@ -89,9 +85,13 @@ impl Draft {
         })
     }
 
-    /// Makes the new name survive a power cut. Not every system can sync a folder.
+    /// Makes the new name survive a power cut. Not every system can sync a folder, and Windows writes a
+    /// file's name out with the file.
     pub fn sync_folder(&self) {
-        let _ = File::open(folder_of(&self.path)).and_then(|folder| folder.sync_all());
+        let _ = match cfg!(windows) {
+            true => self.file.sync_all(),
+            false => File::open(folder_of(&self.path)).and_then(|folder| folder.sync_all()),
+        };
     }
 
     /// Gives the draft the owner and the group of the file that it replaces. Otherwise a command
@@ -122,9 +122,38 @@ impl Draft {
     }
 }
 
+#[cfg(unix)]
+fn options(access: Access) -> fs::OpenOptions {
+    use std::os::unix::fs::OpenOptionsExt;
+    let mode = if access == Access::Anyone { 0o666 } else { 0o600 };
+    File::options().read(true).write(true).mode(mode).clone()
+}
+
+/// Creates the draft `name`, which must not exist, for the file at `path`.
+#[cfg(unix)]
+fn create(name: &Path, access: Access, _path: &Path) -> io::Result<File> {
+    options(access).create_new(true).open(name)
+}
+
+#[cfg(windows)]
+fn create(name: &Path, access: Access, path: &Path) -> io::Result<File> {
+    use super::access_list::AccessList;
+
+    // Windows would refuse only the rename, after all the work, and would not say why.
+    if path.metadata().is_ok_and(|old| old.permissions().readonly()) {
+        return Err(io::Error::other("it is read-only; `attrib -r` makes it writable"));
+    }
+    let list = match access {
+        Access::Owner => AccessList::private()?,
+        Access::Anyone => AccessList::inherited(),
+        Access::AsBefore => AccessList::of(path)?,
+    };
+    list.create(name)
+}
+
 #[cfg(target_os = "linux")]
 mod nameless {
-    use std::fs::{File, OpenOptions};
+    use std::fs::File;
     use std::io;
     use std::os::fd::AsRawFd;
     use std::os::unix::fs::OpenOptionsExt;
@@ -132,12 +161,14 @@ mod nameless {
 
     use rustix::fs::{AtFlags, CWD, OFlags, linkat};
 
+    use super::{Access, options};
+
     fn handle(file: &File) -> PathBuf {
         format!("/proc/self/fd/{}", file.as_raw_fd()).into()
     }
 
-    pub fn create(mut options: OpenOptions, folder: &Path) -> Option<File> {
-        let file = options.custom_flags(OFlags::TMPFILE.bits() as i32).open(folder).ok()?;
+    pub fn create(folder: &Path, access: Access) -> Option<File> {
+        let file = options(access).custom_flags(OFlags::TMPFILE.bits() as i32).open(folder).ok()?;
         handle(&file).exists().then_some(file)
     }
 
@@ -148,11 +179,11 @@ mod nameless {
 
 #[cfg(not(target_os = "linux"))]
 mod nameless {
-    use std::fs::{File, OpenOptions};
+    use std::fs::File;
     use std::io;
     use std::path::Path;
 
-    pub fn create(_: OpenOptions, _: &Path) -> Option<File> {
+    pub fn create(_: &Path, _: super::Access) -> Option<File> {
         None
     }
 
@@ -176,7 +207,7 @@ mod tests {
 
     #[test]
     fn either_kind_of_draft_is_private_whole_and_replaces_only_if_it_may() {
-        for create in [nameless::create, |_, _: &Path| None] {
+        for create in [nameless::create, |_: &Path, _| None] {
             let folder = tempfile::tempdir().unwrap();
             let path = folder.path().join("key");
             let draft = |contents: &str, may_replace| {

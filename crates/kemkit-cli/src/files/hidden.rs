@@ -2,7 +2,8 @@
 //!
 //! The names are numbered from zero in each folder, so a later command finds what a killed one left
 //! without listing the folder. A command keeps its draft locked, and the system releases the lock
-//! when the command dies. So a draft that can be locked is a leftover.
+//! when the command dies. So a draft that can be locked is a leftover. On Windows, where a lock would
+//! shut out the finished file's readers, a command claims its draft by letting nobody open it for writing.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
@@ -27,7 +28,7 @@ pub fn has_name(file: &File, path: &Path) -> io::Result<bool> {
         use std::os::unix::fs::MetadataExt;
         file.metadata().map(|open| (open.dev(), open.ino()) == (named.dev(), named.ino()))
     });
-    #[cfg(not(unix))]
+    #[cfg(windows)]
     let is_same = same_file::Handle::from_path(path)
         .and_then(|named| Ok(named == same_file::Handle::from_file(file.try_clone()?)?));
     match is_same {
@@ -82,7 +83,7 @@ impl HiddenName {
             };
             // Until the file is locked, another command may take it for a leftover and remove it.
             // On a file system without locks, no command can do so.
-            let is_taken = matches!(file.try_lock(), Err(TryLockError::WouldBlock));
+            let is_taken = cfg!(unix) && matches!(file.try_lock(), Err(TryLockError::WouldBlock));
             if !is_taken && has_name(&file, &path)? {
                 return Ok(Self { path, file });
             }

@@ -25,6 +25,9 @@ pub fn folder_of(path: &Path) -> &Path {
 
 /// The entry in `/dev/fd` or `/proc/PID/fd` that `path` is or links to, as `/dev/stdout` does.
 pub(super) fn descriptor_of(path: &Path) -> Option<PathBuf> {
+    if cfg!(windows) {
+        return None;
+    }
     let follow = |link: &PathBuf| Some(folder_of(link).join(link.read_link().ok()?));
     successors(Some(path.to_owned()), follow).take(MAX_LINKS).find(|entry| {
         folder_of(entry).canonicalize().is_ok_and(|folder| {
@@ -48,7 +51,58 @@ pub fn is_stream(path: &Path) -> bool {
             return true;
         }
     }
+    #[cfg(windows)]
+    if is_device(path, &["NUL", "CON", "CONOUT$", "pipe"]) {
+        return true;
+    }
     is_standard_stream(path) || is_descriptor(path)
+}
+
+/// Whether Windows takes `path` for one of these devices, as it takes `nul` for `\\.\NUL`. Nothing is
+/// opened, because that would use up a named pipe.
+#[cfg(windows)]
+fn is_device(path: &Path, devices: &[&str]) -> bool {
+    use std::path::{Component, Prefix, absolute};
+    absolute(path).is_ok_and(|path| {
+        matches!(path.components().next(), Some(Component::Prefix(prefix))
+            if matches!(prefix.kind(), Prefix::DeviceNS(name)
+                if devices.iter().any(|device| name.eq_ignore_ascii_case(device))))
+    })
+}
+
+/// The form of `path` to which the limit of 260 characters does not apply. The standard library
+/// makes it for its own calls only.
+#[cfg(windows)]
+pub(super) fn of_any_length(path: PathBuf) -> PathBuf {
+    let long = std::path::absolute(&path)
+        .ok()
+        .and_then(|path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)));
+    long.unwrap_or(path)
+}
+
+/// Whether an open file is one on a disk. On Windows, the metadata of a pipe claims so too.
+pub fn is_regular(file: &File) -> bool {
+    #[cfg(windows)]
+    if !winapi_util::file::typ(file).is_ok_and(|kind| kind.is_disk()) {
+        return false;
+    }
+    file.metadata().is_ok_and(|metadata| metadata.is_file())
+}
+
+/// Whether an input is a pipe. Some shells make theirs of sockets.
+#[cfg(unix)]
+pub fn is_pipe(input: &Path) -> bool {
+    use std::os::unix::fs::FileTypeExt;
+    let path = if is_standard_stream(input) { Path::new("/dev/stdin") } else { input };
+    path.metadata().is_ok_and(|found| found.file_type().is_fifo() || found.file_type().is_socket())
+}
+
+#[cfg(windows)]
+pub fn is_pipe(input: &Path) -> bool {
+    match is_standard_stream(input) {
+        true => winapi_util::file::typ(io::stdin()).is_ok_and(|kind| kind.is_pipe()),
+        false => is_device(input, &["pipe"]),
+    }
 }
 
 /// Whether `path` and `device` lead to the same thing. Unlike [`is_same_file`] it opens neither,
@@ -60,7 +114,7 @@ pub(super) fn leads_to(path: &Path, device: &str) -> bool {
     identity(path).is_some_and(|found| identity(device.as_ref()) == Some(found))
 }
 
-#[cfg(not(unix))]
+#[cfg(windows)]
 pub(super) fn leads_to(_: &Path, _: &str) -> bool {
     false
 }
@@ -80,9 +134,11 @@ pub fn is_same_file(input: &Path, output: &Path) -> bool {
     let open = |path: &Path, standard: fn() -> io::Result<Handle>| {
         let handle = match is_standard_stream(path) {
             true => standard().ok()?,
+            #[cfg(windows)]
+            false if is_stream(path) => return None,
             false => path.is_file().then(|| Handle::from_path(path).ok())??,
         };
-        handle.as_file().metadata().ok()?.is_file().then_some(handle)
+        is_regular(handle.as_file()).then_some(handle)
     };
     open(input, Handle::stdin).is_some_and(|input| open(output, Handle::stdout) == Some(input))
 }
@@ -104,6 +160,10 @@ pub fn is_terminal(path: &Path) -> bool {
     if path.metadata().is_ok_and(|m| std::os::unix::fs::FileTypeExt::is_char_device(&m.file_type()))
     {
         return File::options().write(true).open(path).is_ok_and(|file| file.is_terminal());
+    }
+    #[cfg(windows)]
+    if is_device(path, &["CON", "CONOUT$"]) {
+        return true;
     }
     false
 }

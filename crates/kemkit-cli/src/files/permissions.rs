@@ -3,7 +3,8 @@
 use std::fs::File;
 use std::io;
 
-/// The caller has already tried to give `new` the owner and the group of `old`.
+/// The caller has already tried to give `new` the owner and the group of `old`. On Windows,
+/// `new` was created with the access list of `old`.
 pub(super) fn copy(old: &File, new: &File) -> io::Result<()> {
     let metadata = old.metadata()?;
     #[cfg(unix)]

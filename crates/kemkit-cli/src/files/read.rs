@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use zeroize::Zeroizing;
 
-use super::paths::{is_standard_stream, name};
+use super::paths::{is_regular, is_standard_stream, name};
 
 /// The first buffer for an input of unknown size.
 const FIRST_LEN: u64 = 64 << 10;
@@ -15,16 +15,17 @@ const FIRST_LEN: u64 = 64 << 10;
 /// An open file or stdin.
 pub enum Source {
     File(File),
-    #[cfg(not(unix))]
-    Stdin,
+    #[cfg(windows)]
+    Console,
 }
 
 impl Source {
     fn stdin() -> io::Result<Self> {
-        #[cfg(unix)]
-        return super::standard::input().map(Self::File);
-        #[cfg(not(unix))]
-        return Ok(Self::Stdin);
+        #[cfg(windows)]
+        if io::IsTerminal::is_terminal(&io::stdin()) {
+            return Ok(Self::Console);
+        }
+        super::standard::input().map(Self::File)
     }
 
     /// Whether the next read is sure not to wait. The writer of an empty pipe gets a millisecond to
@@ -40,9 +41,9 @@ impl Source {
             && polled[0].revents().is_some_and(|events| events.contains(PollFlags::POLLIN))
     }
 
-    #[cfg(not(unix))]
+    #[cfg(windows)]
     pub fn is_ready(&self) -> bool {
-        matches!(self, Self::File(file) if size_of(file).is_some())
+        matches!(self, Self::File(file) if is_regular(file))
     }
 }
 
@@ -50,14 +51,14 @@ impl Read for &Source {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         match self {
             Source::File(file) => (&*file).read(out),
-            #[cfg(not(unix))]
-            Source::Stdin => io::stdin().read(out),
+            #[cfg(windows)]
+            Source::Console => io::stdin().read(out),
         }
     }
 }
 
 fn size_of(file: &File) -> Option<u64> {
-    file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len())
+    file.metadata().ok().filter(|_| is_regular(file)).map(|metadata| metadata.len())
 }
 
 /// Opens a file or stdin, and returns its size too if that is known.

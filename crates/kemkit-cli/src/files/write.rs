@@ -8,7 +8,9 @@ use anyhow::{Result, ensure};
 
 use super::checks::{ensure_writable, explain, protected, secret_at};
 use super::draft::{Access, Draft};
-use super::paths::{is_descriptor, is_same_file, is_stream, is_written_to_stdout, leads_to};
+use super::paths::{
+    is_descriptor, is_same_file, is_stream, is_terminal, is_written_to_stdout, leads_to,
+};
 use super::secret::Secret;
 use super::standard;
 use super::writeback::Writeback;
@@ -40,13 +42,24 @@ fn finish(path: &Path, draft: &Draft) -> Result<()> {
 }
 
 /// Opens a stream so that nothing that is already in it, if it leads to a file, is overwritten.
-fn open_stream(path: &Path) -> io::Result<Box<dyn Write>> {
-    Ok(if is_written_to_stdout(path) {
-        Box::new(standard::output()?)
-    } else if is_descriptor(path) && leads_to(path, "/dev/stderr") {
+pub fn open_stream(path: &Path) -> io::Result<File> {
+    match is_written_to_stdout(path) {
+        true => standard::output(),
+        // On Windows a stream's name never leads to a file, and a pipe refuses one who may only append.
+        false => File::options().write(true).append(cfg!(unix)).open(path),
+    }
+}
+
+fn writer_to(stream: &Path) -> io::Result<Box<dyn Write>> {
+    Ok(if is_written_to_stdout(stream) {
+        match cfg!(windows) && is_terminal(stream) {
+            true => Box::new(io::stdout()),
+            false => Box::new(standard::output()?),
+        }
+    } else if is_descriptor(stream) && leads_to(stream, "/dev/stderr") {
         Box::new(io::stderr())
     } else {
-        Box::new(File::options().append(true).open(path)?)
+        Box::new(open_stream(stream)?)
     })
 }
 
@@ -73,7 +86,7 @@ impl<'a> Staged<'a> {
         match draft {
             Some(mut draft) => explain(&path, draft.put_in_place()).map(|()| draft.sync_folder()),
             None if is_written_to_stdout(&path) => output::bytes(contents),
-            None => explain(&path, open_stream(&path).and_then(|mut to| to.write_all(contents))),
+            None => explain(&path, writer_to(&path).and_then(|mut to| to.write_all(contents))),
         }
     }
 
@@ -137,6 +150,8 @@ fn restore(mut removed: File, path: &Path) -> io::Result<()> {
     let mut draft = Draft::new(path, Access::Anyone, false)?;
     draft.file.set_permissions(removed.metadata()?.permissions())?;
     io::copy(&mut removed, &mut draft.file)?;
+    // On Windows the name may stay taken for as long as the file is open.
+    drop(removed);
     draft.file.sync_all().and_then(|()| draft.put_in_place())
 }
 
@@ -147,8 +162,20 @@ pub fn write_with(
     force: bool,
     write: impl FnOnce(&mut dyn Write) -> Result<()>,
 ) -> Result<()> {
-    let Some(mut draft) = draft_for(path, access, force)? else {
-        return write(&mut explain(path, open_stream(path))?);
+    stage_with(path, access, force, write)?.commit()
+}
+
+/// The same in two steps, for an output that may replace its own input. The caller closes that in
+/// between, because on Windows only NTFS can replace a file that is open.
+pub fn stage_with(
+    path: &Path,
+    access: Access,
+    force: bool,
+    write: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<Written<'_>> {
+    let Some(draft) = draft_for(path, access, force)? else {
+        write(&mut explain(path, writer_to(path))?)?;
+        return Ok(Written { path, draft: None });
     };
     // A public output is never a key, so it can be refused before the work is done.
     if access == Access::Anyone
@@ -158,16 +185,30 @@ pub fn write_with(
     }
     write(&mut Writeback::new(&draft.file))?;
     finish(path, &draft)?;
-    explain(path, draft.put_in_place()).map(|()| draft.sync_folder())
+    Ok(Written { path, draft: Some(draft) })
 }
 
-/// Replaces a file with a new version of itself, in one step and durably. It keeps the owner, and a
-/// public file's permissions, which a stricter umask must not take from its readers.
-/// It returns the new file, which has been locked since before it took the name.
+/// An output that a stream has taken already, or that is complete but not yet in place.
+#[must_use]
+pub struct Written<'a> {
+    path: &'a Path,
+    draft: Option<Draft>,
+}
+
+impl Written<'_> {
+    pub fn commit(self) -> Result<()> {
+        let Some(mut draft) = self.draft else { return Ok(()) };
+        explain(self.path, draft.put_in_place()).map(|()| draft.sync_folder())
+    }
+}
+
+/// Replaces a file with a new version of itself, in one step and durably. It keeps the owner. A public
+/// file takes [`Access::AsBefore`], so that a stricter umask does not take it from its readers.
+/// It returns the new file, which on Unix has been locked since before it took the name.
 pub fn update(path: &Path, contents: &[u8], access: Access) -> io::Result<File> {
     let mut draft = Draft::new(path, access, true)?;
     draft.keep_owner()?;
-    if access == Access::Anyone {
+    if access == Access::AsBefore {
         draft.file.set_permissions(path.metadata()?.permissions())?;
     }
     draft.file.write_all(contents)?;

@@ -20,14 +20,8 @@ pub fn text(output: &Path, text: &[u8], force: bool) -> Result<()> {
             false => explain(output, write_all(sink, text)),
         });
     }
-    let stream = match files::is_written_to_stdout(output) {
-        true => Handle::stdout(),
-        false => File::options().append(true).open(output).and_then(Handle::from_file),
-    };
-    let delivered = stream.and_then(|mut stream| {
-        stream.as_file_mut().write_all(text)?;
-        settle(stream.as_file())
-    });
+    let delivered = files::open_stream(output)
+        .and_then(|mut stream| stream.write_all(text).and_then(|()| settle(&stream)));
     explain(output, delivered)
 }
 
@@ -52,12 +46,11 @@ pub fn explain(output: &Path, result: io::Result<()>) -> Result<()> {
 /// A write to a stream succeeds as soon as the system has the bytes. This waits until they are on the
 /// disk, if the stream is redirected to a file, or until they are read, if it is a pipe.
 fn settle(stream: &File) -> io::Result<()> {
-    let kind = stream.metadata()?.file_type();
     #[cfg(target_os = "linux")]
-    if std::os::unix::fs::FileTypeExt::is_fifo(&kind) {
+    if std::os::unix::fs::FileTypeExt::is_fifo(&stream.metadata()?.file_type()) {
         return wait_for_reader(stream);
     }
-    if kind.is_file() { stream.sync_all() } else { Ok(()) }
+    if files::is_regular(stream) { stream.sync_all() } else { Ok(()) }
 }
 
 /// Fails if the pipe's reader leaves with bytes unread, as a mistyped command does. The wait is

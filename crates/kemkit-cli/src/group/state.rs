@@ -1,7 +1,6 @@
 //! A member's state on disk: its password, locking it, and replacing it in one step.
 
 use std::cell::{Cell, OnceCell};
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -10,7 +9,7 @@ use kemkit_group::{Candidate, Error, Group, Kind, StateKey};
 
 use super::failure::{Cause, Named};
 use super::input::{self, Bytes};
-use crate::files::{self, Access, Staged};
+use crate::files::{self, Access, Lock, Staged};
 use crate::usage::usage;
 use crate::{output, password};
 
@@ -188,29 +187,26 @@ pub fn create(path: &Path, bytes: &[u8], package: Staged<'_>, force: bool) -> Re
 /// A state that no other command can change until this is dropped.
 pub struct Locked<'a> {
     name: &'a Path,
-    /// The name with its links resolved, so that the file that was locked is the one replaced.
-    path: PathBuf,
-    file: File,
+    lock: Lock,
     /// The key that the state is saved under, if it has a password.
     pub key: Option<&'a StateKey>,
 }
 
 impl<'a> Locked<'a> {
-    /// It reads through the locked handle, because Windows lets no other handle read.
     fn new(name: &'a Path) -> Result<(Self, Bytes)> {
         ensure_file(name)?;
-        let (path, file) = files::lock(name)
+        let (lock, file) = Lock::take(name)
             .with_context(|| format!("cannot open {}", name.display()))
             .named(Cause::CannotRead)?;
         let size = file.metadata().ok().map(|metadata| metadata.len());
         let bytes = input::read_from(name, &file, size, is_state)?;
-        Ok((Self { name, path, file, key: None }, bytes))
+        Ok((Self { name, lock, key: None }, bytes))
     }
 
     /// Replaces the state in one step, durably, and keeps it locked.
     pub fn replace(&mut self, saved: &[u8]) -> Result<()> {
         let encrypted = self.key.map(|key| key.encrypt(saved)).transpose()?;
-        self.file = files::update(&self.path, encrypted.as_deref().unwrap_or(saved), Access::Owner)
+        (self.lock.replace(encrypted.as_deref().unwrap_or(saved), Access::Owner))
             .with_context(|| format!("cannot write {}", self.name.display()))
             .named(Cause::CannotWrite)?;
         Ok(())

@@ -89,8 +89,10 @@ fn a_list_that_is_missing_or_not_the_authoritys_is_not_replaced() {
     std::fs::remove_file(folder.0.path().join("ca.crl")).unwrap();
     folder.succeed("cert ca --renew -o ca");
     folder.fail("cert revoke 1.crt --ca ca", 1, "ca.crl is missing");
-    folder.succeed("cert crl --ca ca");
+    folder.fail("cert crl --ca ca", 1, "ca.crl is missing");
+    folder.succeed("cert crl --new --ca ca");
     folder.succeed("cert revoke 1.crt --ca ca");
+    folder.fail("cert crl --new --ca ca", 1, "leave out --new");
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The `kemkit` command, run as a user runs it.
 
+#![cfg_attr(not(target_os = "linux"), allow(unused, reason = "many tests need Linux"))]
+
 mod age;
 mod arguments;
 #[cfg(target_os = "linux")]

@@ -69,8 +69,6 @@ async fn race(addresses: Vec<SocketAddr>) -> io::Result<Socket> {
 
 #[cfg(test)]
 mod tests {
-    use socket2::{Domain, Type};
-
     use super::*;
 
     #[test]
@@ -85,8 +83,10 @@ mod tests {
     }
 
     /// A port on loopback that refuses connections until it is told to listen.
+    #[cfg(target_os = "linux")]
     fn port() -> (socket2::Socket, SocketAddr) {
-        let socket = socket2::Socket::new(Domain::IPV4, Type::STREAM, None).unwrap();
+        let socket =
+            socket2::Socket::new(socket2::Domain::IPV4, socket2::Type::STREAM, None).unwrap();
         socket.bind(&SocketAddr::from(([127, 0, 0, 1], 0)).into()).unwrap();
         let address = socket.local_addr().unwrap().as_socket().unwrap();
         (socket, address)

@@ -22,6 +22,7 @@ impl Endpoint {
         // A host may be called `unix` or `systemd`, so a port after the colon decides.
         let prefixed = text.split_once(':').filter(|(_, rest)| rest.parse::<u16>().is_err());
         match prefixed {
+            Some(("unix", _)) if cfg!(windows) => Err("`unix:` needs a Unix system"),
             Some(("unix", "")) => Err("expected a path after `unix:`"),
             Some(("unix", path)) => Ok(Self::Unix(path.into())),
             Some(("systemd", name)) => Ok(Self::Systemd(Some(name.to_owned()))),

@@ -69,6 +69,7 @@ pub struct Listener {
 
 impl Listener {
     pub const SYSTEMD: &str = "systemd:";
+    #[cfg(unix)]
     pub const UNIX: &str = "unix:";
 
     /// A Unix socket of the tunnel's own has its full path in `origin`.

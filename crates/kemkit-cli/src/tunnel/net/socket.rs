@@ -23,6 +23,11 @@ const KEEPALIVE: TcpKeepalive =
 /// How long a reset is put off, so that TCP can retransmit what a network has lost.
 const RETRANSMISSION_TIME: Duration = Duration::from_secs(1);
 
+fn set_options(socket: &socket2::Socket) -> io::Result<()> {
+    socket.set_tcp_nodelay(true)?;
+    socket.set_tcp_keepalive(&KEEPALIVE)
+}
+
 pub struct Socket {
     stream: Stream,
     /// The system reports a reset only once, and reads then look like a clean end of the stream.
@@ -33,12 +38,13 @@ pub struct Socket {
 
 impl Socket {
     pub fn new(stream: Stream) -> io::Result<Self> {
-        if let Some(stream) = stream.as_tcp() {
-            stream.set_nodelay(true)?;
-            SockRef::from(stream).set_tcp_keepalive(&KEEPALIVE)?;
-        }
+        stream.as_tcp().map(SockRef::from).map_or(Ok(()), |socket| set_options(&socket))?;
+        Ok(Self::with_options_set(stream))
+    }
+
+    fn with_options_set(stream: Stream) -> Self {
         let [was_reset, has_received, has_written] = [false; 3].map(AtomicBool::new);
-        Ok(Self { stream, was_reset, has_received, has_written })
+        Self { stream, was_reset, has_received, has_written }
     }
 
     /// A service may accept, reply and reset before this task runs again. Tokio's `connect` would
@@ -46,13 +52,15 @@ impl Socket {
     pub async fn connect(address: SocketAddr) -> io::Result<Self> {
         let socket = socket2::Socket::new(Domain::for_address(address), Type::STREAM, None)?;
         socket.set_nonblocking(true)?;
+        // Windows takes no option while a socket connects, and macOS none once it has been refused.
+        set_options(&socket)?;
         match socket.connect(&address.into()) {
             #[cfg(unix)]
             Err(error) if error.raw_os_error() == Some(libc::EINPROGRESS) => {}
             Err(error) if error.kind() == ErrorKind::WouldBlock => {}
             result => result?,
         }
-        let socket = Self::new(Stream::Tcp(TcpStream::from_std(socket.into())?))?;
+        let socket = Self::with_options_set(Stream::Tcp(TcpStream::from_std(socket.into())?));
         poll_fn(|cx| socket.stream.poll_write_ready(cx)).await?;
         match socket.stream.raw().take_error()? {
             Some(error)

@@ -5,7 +5,7 @@ use socket2::Socket;
 
 pub enum State<'a> {
     /// With a line for `systemctl status`.
-    Ready(&'a str),
+    Ready(#[cfg_attr(not(unix), expect(dead_code))] &'a str),
     Reloading,
     Stopping,
 }

@@ -46,6 +46,7 @@ pub struct Loaded {
     pub name: Option<String>,
     pub settings: Arc<Settings>,
     pub site: Site,
+    #[cfg_attr(not(unix), expect(dead_code))]
     pub socket_mode: u32,
     pub max_connections: u32,
     pub expiries: Vec<Expiry>,
