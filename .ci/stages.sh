@@ -12,6 +12,7 @@ stage() {
 }
 
 x86=x86_64-unknown-linux-musl arm=aarch64-unknown-linux-musl thumb=thumbv7em-none-eabihf
+windows=x86_64-pc-windows-gnu macos=aarch64-apple-darwin
 lint() { cargo clippy --locked --quiet "$@" -- -D warnings; }
 
 stage format debug 'rustfmt, in every workspace' component:rustfmt
@@ -48,6 +49,9 @@ run_lint-targets() {
         lint --no-default-features -p kemkit --features "$features" --target $thumb
     done
 }
+
+stage lint-ports debug 'clippy, on the crates and their tests, for Windows and macOS' component:clippy target:{$windows,$macos}
+run_lint-ports() { lint --all-targets --workspace --all-features --target $windows --target $macos; }
 
 stage api debug 'the public API against api/, and the links in its documentation' apt:build-essential
 run_api() { checks/api; }
@@ -152,6 +156,10 @@ run_fuzz() { fuzz/run 3; }
 
 stage languages last 'one group of the command, Python and Node, with the builds of `python` and `javascript`'
 run_languages() { interop/groups; }
+
+stage wine on-request 'the Windows build under Wine, against the Linux one' \
+    apt:{gcc-mingw-w64-x86-64-win32,jq,wine64} target:$windows age vectors
+run_wine() { PATH=$tools/age/bin:$PATH checks/wine; }
 
 stage dist on-request "a release's files, built and then installed where there is no Rust; it needs root"
 run_dist() {
