@@ -58,18 +58,6 @@ test("a slow store cannot write an older state over a newer one", async () => {
   );
 });
 
-test("an opened message is not marked as read until save()", async () => {
-  const stored = [];
-  const [alice, bob] = await groupOf(["alice", "bob"], { store: (state) => stored.push(state) });
-  const message = await bob.seal(utf8("hello"));
-  await alice.save();
-  alice.open(message);
-  await setImmediate();
-  assert.deepEqual(Group.load(stored.at(-1), IN_MEMORY).open(message).text, utf8("hello"));
-  await alice.save();
-  assert.throws(() => Group.load(stored.at(-1), IN_MEMORY).open(message), group.TooLateError);
-});
-
 test("a password passes from a candidate to its group", async () => {
   const encrypted = fixture("encrypted.state");
   assert.throws(() => Candidate.load(encrypted), PasswordError);
@@ -128,7 +116,7 @@ test("a state has no copy, and can be freed", async () => {
     DeliveryService.load(member.publicState()),
     member,
   ]) {
-    assert.throws(() => JSON.stringify({ state }), /TypeError: .* save\(\) exports it/);
+    assert.throws(() => JSON.stringify({ state }), /TypeError: .* cannot be serialized/);
     assert.throws(() => structuredClone(state), { name: "DataCloneError" });
     state.free();
     await assert.rejects(async () => state.save(), FreedError);

@@ -205,3 +205,14 @@ test("bad input is named, and changes nothing", async () => {
   }
   assert.deepEqual(await alice.save(), before);
 });
+
+test("a label, a name or a password with a lone surrogate is refused", () => {
+  const member = Candidate.generate("\u{1f511}").create({ store: null });
+  for (const call of [
+    (text) => member.export(text),
+    (text) => member.setPassword(text),
+    (text) => Candidate.generate(text),
+  ]) {
+    assert.throws(() => call("a\ud800"), /InputError: .* has a lone surrogate/);
+  }
+});

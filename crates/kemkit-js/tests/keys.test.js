@@ -114,8 +114,14 @@ for (const [entry, { algorithms, PrivateKey, PublicKey }] of Object.entries({ fu
 
     test("logging and serializing show no secret", () => {
       const key = PrivateKey.generate("X-Wing");
-      assert.equal(JSON.stringify(key), '{"algorithm":"X-Wing"}');
-      assert.equal(inspect(key), "PrivateKey { algorithm: 'X-Wing' }");
+      for (const it of [key, key.publicKey()]) {
+        assert.throws(() => JSON.stringify({ it }), /TypeError: a P\w+Key cannot be serialized/);
+        assert.throws(() => structuredClone(it), { name: "DataCloneError" });
+      }
+      assert.equal(
+        inspect(key, { breakLength: Infinity }),
+        "PrivateKey { toJSON: [Function: refuseToSerialize], algorithm: 'X-Wing' }",
+      );
       const sent = key.publicKey().encapsulate();
       assert.deepEqual(Object.keys(JSON.parse(JSON.stringify(sent))), ["ciphertext"]);
       assert.doesNotMatch(inspect(sent), /secret/i);

@@ -36,12 +36,18 @@ export function bytes(value: unknown, what: string, expected = "a Uint8Array"): 
   return array;
 }
 
+/** UTF-8 has the same replacement for every lone surrogate, so different strings would be equal. */
+function wellFormed(text: string, what: string): string {
+  if (!text.isWellFormed()) throw new InputError(`${what} has a lone surrogate`);
+  return text;
+}
+
 /**
  * Bytes as they are, and a string as UTF-8.
  * @internal
  */
 export function bytesOrText(value: unknown, what: string): Bytes {
-  if (typeof value === "string") return new TextEncoder().encode(value);
+  if (typeof value === "string") return new TextEncoder().encode(wellFormed(value, what));
   return bytes(value, what, "a string or a Uint8Array");
 }
 
@@ -49,7 +55,7 @@ export function bytesOrText(value: unknown, what: string): Bytes {
 export function name(value: unknown, what: string): string {
   if (typeof value !== "string") throw wrongType(what, "a string", value);
   if (value.length > MAX_NAME_LENGTH) throw new InputError(`${what} is too long`);
-  return value;
+  return wellFormed(value, what);
 }
 
 /** @internal */

@@ -33,10 +33,19 @@ export class Kind<T extends Native> {
   }
 }
 
+function refuseToSerialize(this: Resource): never {
+  throw new TypeError(`a ${this[Symbol.toStringTag]} cannot be serialized, and would be lost`);
+}
+
 /** An object that lives in the module's memory, where logging and serializing cannot reach it. */
 export abstract class Resource {
   readonly #kind: Kind<Native>;
   #native: Native | undefined;
+  /**
+   * It throws, because whoever stored the result would have stored nothing. As an own property that is a
+   * function, it makes `structuredClone` and IndexedDB refuse the object too.
+   */
+  readonly toJSON: () => never = refuseToSerialize;
 
   static {
     contentsOf = (value) => (#kind in value ? [value.#kind, value.#native] : undefined);

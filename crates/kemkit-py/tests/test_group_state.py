@@ -13,7 +13,7 @@ import pytest
 
 from groups import fixture, group_of, names, refused
 from kemkit import PasswordError, SingleUseError
-from kemkit.group import Candidate, DeliveryService, Group, TooLateError, inspect_package
+from kemkit.group import Candidate, DeliveryService, Group, inspect_package
 from test_fork import in_child
 from test_gil import another_thread_runs_during
 
@@ -57,18 +57,6 @@ def test_an_async_store_is_refused():
 
     with pytest.raises(TypeError, match="async"):
         Candidate.generate("alice").create(store=store).update()
-
-
-def test_an_opened_message_is_not_marked_as_read_until_save():
-    stored = []
-    alice, bob = group_of("alice", "bob", store=stored.append)
-    message = bob.seal(b"hello")
-    alice.save()
-    alice.open(message)
-    assert Group.load(stored[-1], store=None).open(message).text == b"hello"
-    alice.save()
-    with refused("replayed", TooLateError):
-        Group.load(stored[-1], store=None).open(message)
 
 
 def test_a_password_passes_from_a_candidate_to_its_group():

@@ -3,9 +3,9 @@ import { type Bytes, bytes, bytesOrText, optional } from "../arguments.js";
 import { codeOf } from "../core/algorithms.js";
 import { wasm } from "../core/wasm.js";
 import { InputError } from "../errors.js";
-import { Kind } from "../resource.js";
+import { Kind, Resource } from "../resource.js";
+import { newPassword, storeOf } from "./arguments.js";
 import { Group } from "./group.js";
-import { newPassword, State, storeOf } from "./state.js";
 import type { Identity, PasswordOptions, StoreOptions } from "./types.js";
 
 const CANDIDATE = new Kind("Candidate", wasm.CandidateState);
@@ -14,7 +14,7 @@ const CANDIDATE = new Kind("Candidate", wasm.CandidateState);
  * The private half of a package. Creating or joining a group uses it up, and any later call throws
  * `SingleUseError`. If that fails, it can try again.
  */
-export class Candidate extends State {
+export class Candidate extends Resource {
   private constructor(native: wasm.CandidateState) {
     super(CANDIDATE, native);
   }

@@ -1,13 +1,15 @@
 import * as check from "../arguments.js";
 import { type Bytes, bytes, bytesOrText, EMPTY, optional } from "../arguments.js";
 import { wasm } from "../core/wasm.js";
-import { Kind } from "../resource.js";
-import { newPassword, State, storeOf } from "./state.js";
+import { Kind, Resource } from "../resource.js";
+import { newPassword, storeOf } from "./arguments.js";
+import { Storage } from "./storage.js";
 import type {
   Addition,
   Applied,
   Change,
   Identity,
+  Keep,
   PasswordOptions,
   Received,
   Store,
@@ -20,20 +22,18 @@ const GROUP = new Kind("Group", wasm.GroupState);
  * One member's state. Get one from a `Candidate`, or from `load()`.
  *
  * A call that makes a commit or a message awaits `store` first, and gives nothing to send if that fails.
- * After any other change, keep what the call returned, and then await `save()`.
+ * After any other change, await `save()`. Neither `store` nor `keep` may await a call of the group.
  *
  * A commit is pending until it is applied, by its author too. Apply only the commits that the delivery
  * service has accepted, in their order.
  */
-export class Group extends State {
-  readonly #store: Store | null;
-  /** The last call of `store`. The next waits for it, so that an older state cannot replace a newer one. */
-  #storing: Promise<unknown> = Promise.resolve();
+export class Group extends Resource {
+  readonly #storage: Storage;
 
   /** @internal */
   constructor(native: wasm.GroupState, store: Store | null) {
     super(GROUP, native);
-    this.#store = store;
+    this.#storage = new Storage(() => GROUP.of(this), store);
   }
 
   /** Loads the last saved state. Later copies are saved under the same password. */
@@ -43,18 +43,19 @@ export class Group extends State {
     return new Group(wasm.GroupState.load(bytes(state, "state"), password), store);
   }
 
-  /** Passes the state to `store`, if there is one, and returns it. It is secret. */
+  /** Passes the state to `store`, if there is one, and returns another copy. It is secret. */
   async save(): Promise<Bytes> {
-    const [state, store] = [GROUP.of(this).save(), this.#store];
-    const stored = this.#storing.then(() => store?.(state));
-    this.#storing = Promise.allSettled([stored]).then(() => undefined);
-    await stored;
-    return state;
+    return this.#storage.save();
   }
 
-  async #afterStoring<T>(outgoing: T): Promise<T> {
-    if (this.#store !== null) await this.save();
-    return outgoing;
+  /**
+   * Frees the group without saving, and waits for a `store` or `keep` that is under way. After that the
+   * state can be loaded again. As with `free()`, calls that have not finished reject with `FreedError`.
+   */
+  async close(): Promise<void> {
+    const idle = this.#storage.inTurn(() => undefined);
+    this.free();
+    await idle;
   }
 
   /** Sets, changes or removes the password of the copies that are saved from now on. */
@@ -127,7 +128,8 @@ export class Group extends State {
    * name, so check each fingerprint with `inspectPackage()` first.
    */
   async add(...packages: Uint8Array[]): Promise<Addition> {
-    return this.#afterStoring(GROUP.of(this).add(packages.map((it) => bytes(it, "a package"))));
+    const copies = packages.map((it) => new Uint8Array(bytes(it, "a package")));
+    return this.#storage.send((state) => state.add(copies));
   }
 
   /**
@@ -135,17 +137,18 @@ export class Group extends State {
    * some commit has removed them.
    */
   async remove(...names: string[]): Promise<Bytes> {
-    return this.#afterStoring(GROUP.of(this).remove(names.map((it) => check.name(it, "a name"))));
+    const checked = names.map((it) => check.name(it, "a name"));
+    return this.#storage.send((state) => state.remove(checked));
   }
 
   /** Makes a commit that replaces this member's keys, except its signing key. */
   async update(): Promise<Bytes> {
-    return this.#afterStoring(GROUP.of(this).update());
+    return this.#storage.send((state) => state.update());
   }
 
   /** Makes a commit that replaces all of this member's keys, and so its fingerprint. */
   async replaceSigningKey(): Promise<Bytes> {
-    return this.#afterStoring(GROUP.of(this).replaceSigningKey());
+    return this.#storage.send((state) => state.replaceSigningKey());
   }
 
   /** Gives up all pending removals, and returns whom they were for. A sent commit can still be applied. */
@@ -173,13 +176,32 @@ export class Group extends State {
     options: { associatedData?: Uint8Array | undefined } = {},
   ): Promise<Bytes> {
     const { associatedData = EMPTY } = check.options(options, ["associatedData"]);
-    const data = bytes(associatedData, "associatedData");
-    return this.#afterStoring(GROUP.of(this).seal(bytes(text, "text"), data));
+    // The caller may change or wipe its arrays while this call waits for its turn.
+    const data = new Uint8Array(bytes(associatedData, "associatedData"));
+    const copy = new Uint8Array(bytes(text, "text"));
+    try {
+      return await this.#storage.send((state) => state.seal(copy, data));
+    } finally {
+      copy.fill(0);
+    }
   }
 
-  /** Decrypts and verifies another member's message. It opens once, so keep the text. */
-  open(message: Uint8Array): Received {
-    return GROUP.of(this).open(bytes(message, "message"));
+  /**
+   * Decrypts and verifies another member's message, and awaits `keep`. A message opens once, so no state
+   * is stored until `keep` has succeeded. If it fails, the next `open` or store tries it again.
+   */
+  open(message: Uint8Array, keep: Keep): Promise<Received>;
+  /** Decrypts and verifies another member's message, in a group that has no `store`. It opens once. */
+  open(message: Uint8Array): Received;
+  open(message: Uint8Array, keep?: Keep): Received | Promise<Received> {
+    const open = (state: wasm.GroupState) => state.open(bytes(message, "message"));
+    if (typeof keep === "function") return this.#storage.receive(open, keep);
+    if (keep === undefined && this.#storage.isInMemory) return open(GROUP.of(this));
+    throw check.wrongType(
+      "keep",
+      "a function that writes the text before the state is stored",
+      keep,
+    );
   }
 
   /**

@@ -3,8 +3,7 @@
 import * as check from "../arguments.js";
 import { type Bytes, bytes, integer, optional } from "../arguments.js";
 import { wasm } from "../core/wasm.js";
-import { Kind } from "../resource.js";
-import { State } from "./state.js";
+import { Kind, Resource } from "../resource.js";
 import type { Identity } from "./types.js";
 
 const SERVICE = new Kind("DeliveryService", wasm.ServiceState);
@@ -21,7 +20,7 @@ export function cut(commit: Uint8Array, leaves: Iterable<number>): Bytes[] {
  * It accepts one commit for each epoch, and cuts each member's part of it. You add the transport, the
  * storage, and who may connect.
  */
-export class DeliveryService extends State {
+export class DeliveryService extends Resource {
   private constructor(native: wasm.ServiceState) {
     super(SERVICE, native);
   }

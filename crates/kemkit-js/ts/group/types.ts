@@ -3,6 +3,9 @@ import type { Bytes } from "../arguments.js";
 /** Writes a group's state durably, over the last copy. A promise that it returns is awaited. */
 export type Store = (state: Bytes) => unknown;
 
+/** Writes an opened message durably. After a failure or a crash it gets the same message again. */
+export type Keep = (received: Received) => unknown;
+
 export interface StoreOptions {
   /** It runs before a commit or a message is returned, and in `save()`. `null` is for a group in memory. */
   store: Store | null;

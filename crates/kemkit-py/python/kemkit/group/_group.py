@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypeAlias, TypeVar, final
+from typing import TYPE_CHECKING, TypeVar, final
 
 from .. import _native
 from ._guard import Guard, Unique, unsigned
 from ._inspect import Identity, identities
+from ._storage import Opened, Storage, Store, check_store
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
-Store: TypeAlias = Callable[[bytes], object]
 _Outgoing = TypeVar("_Outgoing")
-
-
-def check_store(store: Store | None) -> None:
-    if store is not None and not callable(store):
-        raise TypeError(f"store must be a function or None, not '{type(store).__name__}'")
 
 
 @dataclass(frozen=True)
@@ -71,14 +65,19 @@ class Received:
     text: bytes = field(repr=False)
 
 
+def _received(opened: Opened) -> Received:
+    sender, has_replaced_key, epoch, associated_data, text = opened
+    return Received(Identity(*sender), has_replaced_key, epoch, associated_data, text)
+
+
 @final
 class Group(Unique):
     """One member's state. Get one from Candidate.create(), Candidate.join() or load().
 
     Each takes store, a function that writes the state's bytes durably over the last copy. A call
     that makes a commit or a message runs it first, and returns nothing to send if it raises.
-    After any other change, keep what the call returned, and then call save(). With store=None
-    the group lives in memory.
+    After any other change, call save(). With store=None the group lives in memory. store and
+    open()'s keep may look at the group, but get RuntimeError if they change or save it.
 
     A commit is pending until it is applied, by its author too. Apply only the commits that the
     delivery service has accepted, in their order.
@@ -87,14 +86,15 @@ class Group(Unique):
     and is wiped when it is freed.
     """
 
-    __slots__ = ("__weakref__", "_guard", "_store")
-    _guard: Guard[_native.GroupState]
-    _store: Store | None
+    __slots__ = ("__weakref__", "_guard", "_state", "_storage")
+    _guard: Guard
+    _state: _native.GroupState
+    _storage: Storage
 
     @staticmethod
     def _wrap(state: _native.GroupState, store: Store | None) -> Group:
         group = Group.__new__(Group)
-        group._guard, group._store = Guard(state), store
+        group._guard, group._state, group._storage = Guard(), state, Storage(state, store)
         return group
 
     @staticmethod
@@ -106,96 +106,93 @@ class Group(Unique):
     def save(self) -> bytes:
         """Pass the state to store, if there is one, and return it. It is secret."""
         # The lock is held throughout, so that an older state cannot be written over a newer one.
-        with self._guard as state:
-            saved = state.save()
-            if self._store is not None and inspect.isawaitable(self._store(saved)):
-                raise TypeError("store must have written the state when it returns; it is async")
-            return saved
+        with self._guard.lock():
+            return self._storage.save()
 
     def _send(self, make: Callable[[_native.GroupState], _Outgoing]) -> _Outgoing:
-        with self._guard as state:
-            outgoing = make(state)
-            if self._store is not None:
-                self.save()
-            return outgoing
+        with self._guard.lock():
+            return self._storage.send(make)
 
     def set_password(self, password: Buffer | None) -> None:
         """Set, change or remove the password of the copies that are saved from now on."""
-        with self._guard as state:
-            state.set_password(password)
+        with self._guard.lock():
+            self._storage.refuse_callback()
+            self._state.set_password(password)
 
     def close(self) -> None:
         """Wipe the secrets now, without saving."""
-        with self._guard as state:
-            state.close()
+        with self._guard.lock():
+            self._storage.refuse_callback()
+            self._state.close()
 
     @property
     def id(self) -> bytes:
         """The group's identifier, which is public and never changes."""
-        with self._guard as state:
-            return state.id()
+        with self._guard.lock():
+            return self._state.id()
 
     @property
     def algorithm(self) -> str:
         """The name of the group's KEM."""
-        with self._guard as state:
-            return state.algorithm()
+        with self._guard.lock():
+            return self._state.algorithm()
 
     @property
     def arity(self) -> int:
         """The most children of a node in the tree."""
-        with self._guard as state:
-            return state.arity()
+        with self._guard.lock():
+            return self._state.arity()
 
     @property
     def epoch(self) -> int:
         """The number of commits so far."""
-        with self._guard as state:
-            return state.epoch()
+        with self._guard.lock():
+            return self._state.epoch()
 
     @property
     def identity(self) -> Identity:
         """This member."""
-        with self._guard as state:
-            return Identity(*state.identity())
+        with self._guard.lock():
+            return Identity(*self._state.identity())
 
     @property
     def pending_commits(self) -> int:
         """How many of its commits for the next epoch this member can apply: the last 64."""
-        with self._guard as state:
-            return state.pending_commits()
+        with self._guard.lock():
+            return self._state.pending_commits()
 
     @property
     def pending_removals(self) -> tuple[str, ...]:
         """The names that were passed to remove(), and that no commit has removed yet."""
-        with self._guard as state:
-            return tuple(state.pending_removals())
+        with self._guard.lock():
+            return tuple(self._state.pending_removals())
 
     @property
     def late_epochs(self) -> int:
         """For how many epochs after its own a message still opens. It is 2 at first."""
-        with self._guard as state:
-            return state.late_epochs()
+        with self._guard.lock():
+            return self._state.late_epochs()
 
     def set_late_epochs(self, epochs: int) -> None:
         """Set late_epochs, from 0 to 16. A thief of the state can open the same messages."""
-        with self._guard as state:
-            state.set_late_epochs(unsigned("epochs", epochs))
+        with self._guard.lock():
+            self._storage.refuse_callback()
+            self._state.set_late_epochs(unsigned("epochs", epochs))
 
     def members(self) -> tuple[Identity, ...]:
         """Return all members, this one too, in the order of their leaves."""
-        with self._guard as state:
-            return identities(state.members())
+        with self._guard.lock():
+            return identities(self._state.members())
 
     def leaf_of(self, name: str) -> int | None:
         """Return the leaf for which a member's parts are cut, or None if it is no member."""
-        with self._guard as state:
-            return state.leaf_of(name)
+        with self._guard.lock():
+            return self._state.leaf_of(name)
 
     def public_state(self) -> bytes:
         """Return the public tree, from which a DeliveryService starts."""
-        with self._guard as state:
-            return state.public_state()
+        with self._guard.lock():
+            return self._state.public_state()
 
     def add(self, *packages: Buffer) -> Addition:
         """Make a commit that adds the packages' owners, and one welcome for them all.
@@ -224,19 +221,21 @@ class Group(Unique):
 
         A commit that has been sent can still be applied.
         """
-        with self._guard as state:
-            return identities(state.withdraw_removals())
+        with self._guard.lock():
+            self._storage.refuse_callback()
+            return identities(self._state.withdraw_removals())
 
     def check(self, commit: Buffer) -> Change:
         """Verify a commit or this member's part of one, and return what it would do."""
-        with self._guard as state:
-            author, added, removed, new_fingerprint = state.check(commit)
+        with self._guard.lock():
+            author, added, removed, new_fingerprint = self._state.check(commit)
         return Change(Identity(*author), identities(added), identities(removed), new_fingerprint)
 
     def apply(self, commit: Buffer) -> Applied:
         """Verify a commit or this member's part of one, and enter the epoch that it starts."""
-        with self._guard as state:
-            (author, added, removed, new), (kept, readmitted, unknown) = state.apply(commit)
+        with self._guard.lock():
+            self._storage.refuse_callback()
+            (author, added, removed, new), (kept, readmitted, unknown) = self._state.apply(commit)
         change = Identity(*author), identities(added), identities(removed), new
         return Applied(*change, identities(kept), identities(readmitted), unknown)
 
@@ -247,26 +246,36 @@ class Group(Unique):
         """
         return self._send(lambda state: state.seal(text, associated_data))
 
-    def open(self, message: Buffer) -> Received:
-        """Decrypt and verify another member's message. It opens once, so keep the text."""
-        with self._guard as state:
-            sender, has_replaced_key, epoch, associated_data, text = state.open(message)
-        return Received(Identity(*sender), has_replaced_key, epoch, associated_data, text)
+    def open(self, message: Buffer, keep: Callable[[Received], object] | None = None) -> Received:
+        """Decrypt and verify another member's message, and pass it to keep, which writes it.
+
+        A message opens once, so no state is stored until keep has succeeded. If it raises, the
+        next open() or store tries it again. Only a group without a store may leave it out.
+        """
+        with self._guard.lock():
+            if keep is None and self._storage.is_in_memory:
+                return _received(self._storage.receive(message, lambda _: None))
+            if not callable(keep):
+                raise TypeError(
+                    "keep must be a function that writes the text before the state is stored, "
+                    f"not '{type(keep).__name__}'"
+                )
+            return _received(self._storage.receive(message, lambda it: keep(_received(it))))
 
     def export(self, label: Buffer, *, context: Buffer = b"", length: int = 32) -> bytes:
         """Return a secret that every member of this epoch gets, and nobody else.
 
         Each label, context and length gives an unrelated one, of up to 1 MiB.
         """
-        with self._guard as state:
-            return state.export(label, context, unsigned("length", length))
+        with self._guard.lock():
+            return self._state.export(label, context, unsigned("length", length))
 
     def ask_to_leave(self) -> bytes:
         """Make a signed request that another member remove this one."""
-        with self._guard as state:
-            return state.ask_to_leave()
+        with self._guard.lock():
+            return self._state.ask_to_leave()
 
     def check_leave_request(self, request: Buffer) -> Identity:
         """Verify a request to leave, and return the member to remove."""
-        with self._guard as state:
-            return Identity(*state.check_leave_request(request))
+        with self._guard.lock():
+            return Identity(*self._state.check_leave_request(request))

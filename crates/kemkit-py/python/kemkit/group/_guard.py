@@ -1,34 +1,29 @@
 """What keeps a state in one process, and in one thread at a time."""
 
 import threading
-from typing import Generic, NoReturn, TypeVar
+from contextlib import AbstractContextManager
+from typing import NoReturn
 
 from .. import InputError, SingleUseError, _native
 
-_State = TypeVar("_State")
 
+class Guard:
+    """A state's lock, and the process that may take it."""
 
-class Guard(Generic[_State]):
-    """A native state, which a `with` statement locks and yields."""
-
-    def __init__(self, state: _State) -> None:
-        self._state = state
+    def __init__(self) -> None:
         # A group's store runs under the lock, and may look at the group.
         self._lock = threading.RLock()
         self._owner = _native.Process()
 
-    def __enter__(self) -> _State:
+    def lock(self) -> AbstractContextManager[object]:
+        """The lock itself. KeyboardInterrupt could leave it held inside a wrapper in Python."""
         # This comes first, because a thread that the child lacks may have held the lock.
         if not self._owner.is_current():
             raise SingleUseError(
                 "this state was made before a fork, and two copies of it would go separate ways; "
                 "load it in the one process that uses it"
             )
-        self._lock.acquire()
-        return self._state
-
-    def __exit__(self, *_: object) -> None:
-        self._lock.release()
+        return self._lock
 
 
 class Unique:

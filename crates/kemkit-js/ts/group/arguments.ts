@@ -1,18 +1,7 @@
-// What a candidate, a group and a delivery service have in common.
+// The checks of the arguments that a candidate and a group both take.
 
 import { type Bytes, bytesOrText, wrongType } from "../arguments.js";
-import { Resource } from "../resource.js";
 import type { Store } from "./types.js";
-
-export abstract class State extends Resource {
-  /**
-   * It throws, because whoever stored the result would lose the state. As an own property that is a
-   * function, it makes `structuredClone` and IndexedDB refuse the object too.
-   */
-  readonly toJSON = (): never => {
-    throw new TypeError(`a ${this[Symbol.toStringTag]} cannot be serialized; save() exports it`);
-  };
-}
 
 /** @internal */
 export function storeOf(store: unknown): Store | null {
