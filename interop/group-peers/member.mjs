@@ -53,7 +53,10 @@ const member = {
     return hex(await group.seal(Buffer.from(text), { associatedData: Buffer.from(data) }));
   },
   async open(message) {
-    const { sender, text, associatedData, hasReplacedKey } = group.open(unhex(message));
+    const { sender, text, associatedData, hasReplacedKey } = await group.open(
+      unhex(message),
+      () => {},
+    );
     await group.save();
     return [sender.name, decode(text), decode(associatedData), hasReplacedKey];
   },

@@ -64,7 +64,7 @@ class Member:
         return self.group.seal(text.encode(), associated_data=data.encode()).hex()
 
     def open(self, message: str) -> list[str | bool]:
-        received = self.group.open(unhex(message))
+        received = self.group.open(unhex(message), lambda _: None)
         self.group.save()
         text, data = received.text.decode(), received.associated_data.decode()
         return [received.sender.name, text, data, received.has_replaced_key]
