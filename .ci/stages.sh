@@ -51,7 +51,12 @@ run_lint-targets() {
 }
 
 stage lint-ports debug 'clippy, on the crates and their tests, for Windows and macOS' component:clippy target:{$windows,$macos}
-run_lint-ports() { lint --all-targets --workspace --all-features --target $windows --target $macos; }
+run_lint-ports() {
+    # In one call, Cargo would give each target the other's features of libcrux.
+    for target in $windows $macos; do
+        lint --all-targets --workspace --all-features --target $target
+    done
+}
 
 stage api debug 'the public API against api/, and the links in its documentation' apt:build-essential
 run_api() { checks/api; }
