@@ -68,7 +68,7 @@ pack_deb() {
     mv "$share"/doc/kemkit/{CHANGELOG.md,changelog}
     gzip --best --no-name "$share"/man/man1/* "$share"/doc/kemkit/changelog*
 
-    install -D --target-directory "$root/DEBIAN" dist/deb/prerm
+    install -D --target-directory "$root/DEBIAN" dist/deb/{prerm,postrm}
     (cd "$root" && find usr -type f | sort | xargs md5sum > DEBIAN/md5sums)
     cat - dist/deb/control > "$root/DEBIAN/control" <<END
 Package: kemkit

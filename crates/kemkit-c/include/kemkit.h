@@ -98,8 +98,8 @@ typedef struct {
 // A ciphertext is malformed: it has a nonzero padding bit, or a point that is not on its curve.
 #define KEMKIT_ERROR_INVALID_CIPHERTEXT 10
 
-// An ML-KEM-EtM ciphertext, an HPKE message or a whole mKEM ciphertext was altered, or made for
-// another key.
+// An ML-KEM-EtM ciphertext or an HPKE message was altered, or made for another key; or an mKEM
+// ciphertext has no intact part for this key.
 #define KEMKIT_ERROR_REJECTED 11
 
 // A single-use key cannot be imported or exported.

@@ -30,8 +30,8 @@ pub const KEMKIT_ERROR_INVALID_PUBLIC_KEY: Status = 8;
 pub const KEMKIT_ERROR_INVALID_PRIVATE_KEY: Status = 9;
 /// A ciphertext is malformed: it has a nonzero padding bit, or a point that is not on its curve.
 pub const KEMKIT_ERROR_INVALID_CIPHERTEXT: Status = 10;
-/// An ML-KEM-EtM ciphertext, an HPKE message or a whole mKEM ciphertext was altered, or made for
-/// another key.
+/// An ML-KEM-EtM ciphertext or an HPKE message was altered, or made for another key; or an mKEM
+/// ciphertext has no intact part for this key.
 pub const KEMKIT_ERROR_REJECTED: Status = 11;
 /// A single-use key cannot be imported or exported.
 pub const KEMKIT_ERROR_SINGLE_USE: Status = 12;

@@ -158,8 +158,8 @@ impl PrivateKey {
     /// Return a key file for load_private_key(), encrypted if there is a password.
     ///
     /// encoding is "pem", "der", "raw" or "jwk", and only the first two take a password.
-    /// For ML-KEM and X-Wing those two hold PKCS#8. With use_oid they do for FrodoKEM and
-    /// Classic McEliece too, under ISO's identifiers, which have only the expanded form.
+    /// For ML-KEM and X-Wing those two hold PKCS#8. With use_oid they do for the sets of
+    /// FrodoKEM and Classic McEliece that have ISO's identifiers, and only in the expanded form.
     ///
     /// form is "seed", "expanded" or "both". By default it is "seed", but "both" for Classic
     /// McEliece, whose seed is slow to expand, and "expanded" for a key that has no seed.

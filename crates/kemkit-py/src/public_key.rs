@@ -101,7 +101,7 @@ impl PublicKey {
     /// Return a key file for load_public_key(). encoding is "pem", "der", "raw" or "jwk".
     ///
     /// For ML-KEM and X-Wing, PEM and DER hold a SubjectPublicKeyInfo. With use_oid they do
-    /// for FrodoKEM and Classic McEliece too, under ISO's identifiers.
+    /// for the sets of FrodoKEM and Classic McEliece that have ISO's identifiers.
     #[pyo3(signature = (*, encoding = "pem", use_oid = false))]
     fn public_bytes<'py>(
         &self,

@@ -21,7 +21,8 @@ pub fn explain(error: Error) -> anyhow::Error {
              `kemkit cert ca --renew -o CA` makes one that does, for every end that takes --crl"
         ),
         Error::NoCrl { .. } => anyhow!(
-            "{error}; with --crl every authority needs one, and `kemkit cert crl --ca CA` makes it"
+            "{error}; with --crl every authority needs one: add its CA.crl, or if it never had a \
+             list, begin one with `kemkit cert crl --new --ca CA`"
         ),
         Error::TooLong { .. } => {
             anyhow!("{error}; a key as large as Classic McEliece's can only be pinned")
