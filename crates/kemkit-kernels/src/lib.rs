@@ -14,7 +14,7 @@
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
-#[cfg(any(feature = "std", all(target_arch = "wasm32", target_os = "unknown")))]
+#[cfg(any(feature = "std", all(target_arch = "wasm32", feature = "lazy_table")))]
 extern crate std;
 
 mod backend;

@@ -26,12 +26,12 @@ pub(super) type Words = [u64; COMBS];
 pub struct Table(pub(super) [[[Words; 4]; 3]; ENTRIES]);
 
 /// The table of the base point, u = 9.
-#[cfg(not(all(target_arch = "wasm32", target_os = "unknown")))]
+#[cfg(not(all(target_arch = "wasm32", feature = "lazy_table")))]
 #[allow(long_running_const_eval)] // It takes the compiler about a second.
 pub(super) static BASE: Table = base_table();
 
 /// In a browser it is built at its first use, which takes far less time than downloading 12 kB.
-#[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
+#[cfg(all(target_arch = "wasm32", feature = "lazy_table"))]
 pub(super) static BASE: std::sync::LazyLock<Table> = std::sync::LazyLock::new(base_table);
 
 const fn base_table() -> Table {
