@@ -17,10 +17,12 @@ pub(super) const KERNELS: Kernels = Kernels { lanes: Zmm::LANES, ladders, ladder
 /// A Zen 4 takes half as long over a vector of half the width.
 #[target_feature(enable = "avx512ifma,avx512vl")]
 fn ladders(products: &[Operands<'_>], blind: &Blind, out: &mut [Quotient]) {
+    // A compiler that knows the count reads the operands with masked gathers, which the checks forbid.
+    let operands = core::hint::black_box(products);
     if products.len() <= Ymm::LANES {
-        super::ladder::side_by_side::<Radix51<Ymm>>(products, blind, out);
+        super::ladder::side_by_side::<Radix51<Ymm>>(operands, blind, out);
     } else {
-        super::ladder::side_by_side::<Radix51<Zmm>>(products, blind, out);
+        super::ladder::side_by_side::<Radix51<Zmm>>(operands, blind, out);
     }
 }
 

@@ -49,9 +49,7 @@ pub(super) fn side_by_side<F: Field>(
     out: &mut [Quotient],
 ) {
     let [mut scalars, mut points] = [[[0; 4]; MAX_LANES]; 2];
-    for (lane, operands) in products.iter().enumerate() {
-        // Vectorized, this loop would have masked gathers, which the check of constant time forbids here.
-        let (scalar, point) = core::hint::black_box(operands);
+    for (lane, (scalar, point)) in products.iter().enumerate() {
         (scalars[lane], points[lane]) = (swaps(scalar), words_of(point));
     }
     let swaps = transpose::<F::Vector>(&scalars);
