@@ -68,7 +68,11 @@ function startChromium(url, profile) {
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
   ];
   if (process.getuid?.() === 0) flags.push("--no-sandbox");
-  return spawn(process.env.CHROMIUM ?? "chromium", [...flags, url], { stdio: "ignore" });
+  // Its other processes write to the profile too. They share its stderr, which closes when all have ended.
+  const stdio = ["ignore", "ignore", "pipe"];
+  const browser = spawn(process.env.CHROMIUM ?? "chromium", [...flags, url], { stdio });
+  browser.stderr.resume();
+  return browser;
 }
 
 test("the examples run in a page, and the first in a worker", { timeout: 300_000 }, async (t) => {
@@ -81,7 +85,7 @@ test("the examples run in a page, and the first in a worker", { timeout: 300_000
 
   const profile = mkdtempSync(join(tmpdir(), "kemkit-chromium-"));
   const browser = startChromium(`http://127.0.0.1:${server.address().port}/`, profile);
-  const exit = once(browser, "exit").then(
+  const exit = once(browser, "close").then(
     ([status]) => `Chromium ended with status ${status}`,
     (error) => `install Chromium, or set CHROMIUM to its path: ${error.message}`,
   );
