@@ -127,9 +127,8 @@ impl<V: Multiply52> Field for Radix51<V> {
         self
     }
 
-    /// Six elements fit in the registers, so the formulas are best compiled whole.
     #[inline(always)]
     fn operation<T>(work: impl FnOnce() -> T) -> T {
-        work()
+        V::operation(work)
     }
 }

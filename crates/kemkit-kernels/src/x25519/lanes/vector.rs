@@ -82,4 +82,10 @@ pub(super) trait Multiply52: Vector {
     fn add_small_product(self, a: Self, b: Self) -> Self {
         self.add_low_product(a, b)
     }
+
+    /// Runs one operation on whole elements. Six fit in the registers, so the formulas are best compiled whole.
+    #[inline(always)]
+    fn operation<T>(work: impl FnOnce() -> T) -> T {
+        work()
+    }
 }

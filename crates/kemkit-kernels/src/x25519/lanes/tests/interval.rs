@@ -152,6 +152,12 @@ impl<const N: usize, const ANY: bool> Multiply32 for Intervals<N, ANY> {
 }
 
 impl<const N: usize, const ANY: bool> Multiply52 for Intervals<N, ANY> {
+    /// A whole formula on intervals would be one function that takes a minute to compile.
+    #[inline(never)]
+    fn operation<T>(work: impl FnOnce() -> T) -> T {
+        work()
+    }
+
     fn add_low_product(self, a: Self, b: Self) -> Self {
         Self::each(|i| self.0[i].add(Interval::low_bits(a.0[i].product(b.0[i], 52), 52)))
     }
