@@ -41,8 +41,9 @@ run_lint-tools() {
 stage report debug "the verdicts, charts and page of the papers' benchmark"
 run_report() { (cd bench && CARGO_TARGET_DIR=../target cargo test --locked --quiet -p report); }
 
-stage lint-targets debug 'clippy, on the kernels for Arm and WebAssembly, and on each feature without std' component:clippy target:{$arm,$thumb,wasm32-wasip1}
+stage lint-targets separate 'clippy, on the kernels for Arm and WebAssembly, and on each feature without std' component:clippy target:{$arm,$thumb,wasm32-wasip1}
 run_lint-targets() {
+    export CARGO_TARGET_DIR=$PWD/target/other-targets
     lint --no-default-features -p kemkit-kernels --features std --target $arm
     CARGO_TARGET_WASM32_WASIP1_RUSTFLAGS='-C target-feature=+simd128' lint -p kemkit-kernels --features chacha20,x25519 --target wasm32-wasip1
     for features in '' etm,xwing alloc alloc,etm frodo csidh mkem nist_curves ntru saber keyfile,hpke,kem_0_3,frodo,mceliece,mkem,saber; do
@@ -50,8 +51,9 @@ run_lint-targets() {
     done
 }
 
-stage lint-ports debug 'clippy, on the crates and their tests, for Windows and macOS' component:clippy target:{$windows,$macos}
+stage lint-ports separate 'clippy, on the crates and their tests, for Windows and macOS' component:clippy target:{$windows,$macos}
 run_lint-ports() {
+    export CARGO_TARGET_DIR=$PWD/target/other-targets
     # In one call, Cargo would give each target the other's features of libcrux.
     for target in $windows $macos; do
         lint --all-targets --workspace --all-features --target $target
@@ -131,7 +133,7 @@ stage javascript separate 'the npm package as installed, in Node and Chromium, w
     apt:chromium component:{clippy,rustfmt} target:wasm32-unknown-unknown vectors
 run_javascript() { crates/kemkit-js/check; }
 
-stage avx512 release 'the AVX-512 kernels and their constant time, in Bochs' \
+stage avx512 release 'the AVX-512 kernels and their constant time, in Bochs if this CPU lacks them' \
     apt:{binutils,bochs,bochs-term,bochsbios,vgabios} target:{$x86,x86_64-unknown-none} vectors
 run_avx512() { checks/avx512; }
 
