@@ -33,6 +33,7 @@ impl Failure {
     }
 }
 
+#[doc(hidden)]
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let message = error.to_string();
