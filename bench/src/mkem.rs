@@ -6,7 +6,7 @@ use harness::{Case, Suite, time};
 use kemkit::any::{Algorithm, DecapsulationKey, EncapsulationKey};
 use kemkit::mkem::Setup;
 
-use crate::results::{OURS, Results, microseconds, print_table};
+use crate::results::{Comparison, OURS, Results, microseconds, print_table};
 
 pub const RECIPIENTS: usize = 1000;
 pub const OPERATIONS: [&str; 2] = ["encaps", "encaps, prepared"];
@@ -70,9 +70,10 @@ pub fn run(peers: Vec<Case>) {
     let rows = SETS[..3].iter().flat_map(|&many| {
         let one = many.replace("mKEM", "ML-KEM");
         OPERATIONS.map(|operation| {
-            let mut comparison = results.compare(&one, operation, &[operation]);
-            (comparison.scheme, comparison.ours) = (many.to_owned(), results.ours(many, operation));
-            comparison.cells()
+            let (peer, theirs) = results.fastest(&one, operation, false);
+            let ours = results.ours(many, operation);
+            let [scheme, operation, peer] = [many, operation, peer].map(str::to_owned);
+            Comparison { scheme, operation, ours, peer, theirs }.cells()
         })
     });
     print_table("Set | Operation | kemkit µs | Fastest ML-KEM peer | Peer µs | Ratio", rows);
