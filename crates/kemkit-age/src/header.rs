@@ -88,7 +88,17 @@ impl Header {
         let bytes_left = MAX_HEADER_LEN - text.len();
         let mut lines = Lines { source: file, bytes_left, fields_left: MAX_HEADER_FIELDS };
         let mut stanzas_end = text.len();
-        while lines.next(&mut text)?.starts_with(b"->") {
+        loop {
+            let outcome = lines.next(&mut text).map(drop);
+            let line = &text[stanzas_end..];
+            // A MAC's line that runs on has lost its newline, wherever the file ends.
+            if line.starts_with(b"---") && line.len() > MAC_LINE_LEN {
+                return Err(Error::DamagedHeader);
+            }
+            outcome?;
+            if !line.starts_with(b"->") {
+                break;
+            }
             lines.body(&mut text)?;
             stanzas_end = text.len();
         }

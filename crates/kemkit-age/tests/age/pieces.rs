@@ -94,6 +94,15 @@ fn every_encoding_and_every_fault_is_read_as_in_a_stream() {
 }
 
 #[test]
+fn a_mac_without_its_newline_is_damage_and_not_truncation() {
+    let mut file = encrypt(&recipients(&*KEYS), &[7; 100]);
+    let newline = header_len(&file) - 1;
+    file[newline..].fill(b'a');
+    assert!(matches!(decrypt(&KEYS[0], &file[..]), Err(kemkit_age::Error::DamagedHeader)));
+    assert_agrees(&KEYS[0], &file, &[13]);
+}
+
+#[test]
 fn a_fault_is_reported_as_soon_as_it_comes_and_ever_after() {
     let file = encrypt(&recipients(&*KEYS), &[7; 100]);
     let (start, mut stranger) =
